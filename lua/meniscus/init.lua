@@ -1,0 +1,10 @@
+---The library, as in `local mn = require "meniscus"`. Each module loads when it is first used.
+---@class mn
+local mn = {}
+
+return setmetatable(mn, {
+  __index = function(_, name)
+    mn[name] = require("meniscus." .. name)
+    return mn[name]
+  end,
+})

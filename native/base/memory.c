@@ -1,0 +1,48 @@
+#include "base/memory.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+void *mn_allocate(long long count, size_t size, mn_error *error) {
+    return mn_reallocate(NULL, count, size, error);
+}
+
+void *mn_allocate_zeroed(long long count, size_t size, mn_error *error) {
+    void *block = mn_allocate(count, size, error);
+    return block ? memset(block, 0, (size_t)count * size) : NULL;
+}
+
+char *mn_format(mn_error *error, const char *format, ...) {
+    va_list measured;
+    va_list printed;
+    va_start(measured, format);
+    va_copy(printed, measured);
+    const int size = vsnprintf(NULL, 0, format, measured) + 1;
+    char *text = mn_allocate(size, 1, error);
+    if (text) {
+        vsnprintf(text, (size_t)size, format, printed);
+    }
+    va_end(printed);
+    va_end(measured);
+    return text;
+}
+
+int mn_reserve(void **array, long long *capacity, long long count, size_t size, mn_error *error) {
+    if (count <= *capacity && *array) {
+        return MN_OK;
+    }
+    const long long wanted = count > 2 * *capacity ? count : 2 * *capacity;
+    void *grown = mn_reallocate(*array, wanted, size, error);
+    if (!grown) {
+        return MN_NO_MEMORY;
+    }
+    *array = grown;
+    *capacity = wanted;
+    return MN_OK;
+}
+
+void mn_release_memory(void *variable) {
+    free(*(void **)variable);
+}

@@ -1,0 +1,17 @@
+#pragma once
+
+#include <meniscus/task.h>
+
+#include "base/error.h"
+
+/* One piece of a parallel loop. `worker` is below mn_task_threads() and no two threads share one,
+ * so it can index scratch space. */
+typedef int mn_step(void *context, int worker, long long index, mn_error *error);
+
+/* Runs steps 0 to count - 1, handed out in order, on threads that are joined before it returns.
+ * The first failure ends the loop, after the steps that have begun. */
+int mn_parallel(long long count, mn_step *step, void *context, const mn_task *task,
+                mn_error *error);
+
+/* For serial loops: MN_STOPPED if the task's owner wants to stop. */
+int mn_task_report(const mn_task *task, long long done, long long total, mn_error *error);

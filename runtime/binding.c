@@ -1,0 +1,217 @@
+#include "binding.h"
+
+#include <limits.h>
+#include <string.h>
+
+#include "state.h"
+
+typedef struct {
+    void *object;
+    const object_type *type;
+    long long bytes;
+} handle;
+
+static const long long LEAST_COLLECTION = 64LL << 20;
+
+/* Null unless the value is an object of this type, live or freed. */
+static handle *test_handle(lua_State *L, int index, const object_type *type) {
+    if (lua_type(L, index) != LUA_TUSERDATA || !lua_getmetatable(L, index)) {
+        return NULL;
+    }
+    lua_rawgetp(L, LUA_REGISTRYINDEX, type);
+    const bool same = lua_rawequal(L, -1, -2);
+    lua_pop(L, 2);
+    return same ? lua_touserdata(L, index) : NULL;
+}
+
+static int free_object(lua_State *L) {
+    const object_type *type = lua_touserdata(L, lua_upvalueindex(1));
+    handle *self = test_handle(L, 1, type);
+    if (!self) {
+        return luaL_typeerror(L, 1, type->name);
+    }
+    if (self->object) {
+        type->free(self->object);
+        state_of(L)->native_bytes -= self->bytes;
+        *self = (handle){.type = type};
+    }
+    return 0;
+}
+
+void define_type(lua_State *L, const object_type *type, const luaL_Reg *methods) {
+    luaL_newmetatable(L, type->name);
+    lua_pushvalue(L, -1);
+    lua_rawsetp(L, LUA_REGISTRYINDEX, type);
+    lua_pushvalue(L, -1);
+    lua_setfield(L, -2, "__index");
+    luaL_setfuncs(L, methods, 0);
+
+    static const luaL_Reg FREEING[] = {
+        {"free", free_object}, {"__gc", free_object}, {"__close", free_object}, {0}};
+    lua_pushlightuserdata(L, (void *)type);
+    luaL_setfuncs(L, FREEING, 1);
+}
+
+void **push_object(lua_State *L, const object_type *type) {
+    handle *self = lua_newuserdatauv(L, sizeof *self, 0);
+    *self = (handle){.type = type};
+    if (lua_rawgetp(L, LUA_REGISTRYINDEX, type) == LUA_TNIL) {
+        lua_pop(L, 1);
+        require_module(L, type->module);
+        lua_pop(L, 1);
+        lua_rawgetp(L, LUA_REGISTRYINDEX, type);
+    }
+    lua_setmetatable(L, -2);
+    return &self->object;
+}
+
+void *test_object(lua_State *L, int index, const object_type *type) {
+    const handle *self = test_handle(L, index, type);
+    if (self && !self->object) {
+        luaL_error(L, "this %s has been freed", type->name);
+    }
+    return self ? self->object : NULL;
+}
+
+void *check_object(lua_State *L, int index, const object_type *type) {
+    void *object = test_object(L, index, type);
+    if (!object) {
+        luaL_typeerror(L, index, type->name);
+        __builtin_unreachable();
+    }
+    return object;
+}
+
+/* Lua's collector sees only the few bytes of a handle, so it would let dead tensors pile up. */
+void weigh_object(lua_State *L, int index) {
+    handle *self = lua_touserdata(L, index);
+    if (!self->object || !self->type->bytes) {
+        return;
+    }
+    runtime_state *state = state_of(L);
+    state->native_bytes -= self->bytes;
+    self->bytes = self->type->bytes(self->object);
+    state->native_bytes += self->bytes;
+    if (state->native_bytes > LEAST_COLLECTION &&
+        state->native_bytes > 2 * state->surviving_bytes) {
+        lua_gc(L, LUA_GCCOLLECT);
+        state->surviving_bytes = state->native_bytes;
+    }
+}
+
+void check_status(lua_State *L, int status, const mn_error *error) {
+    if (status != MN_OK) {
+        luaL_error(L, "%s", error->message);
+    }
+}
+
+int finish_object(lua_State *L, int status, const mn_error *error) {
+    check_status(L, status, error);
+    weigh_object(L, -1);
+    return 1;
+}
+
+void *push_scratch(lua_State *L, long long count, size_t size) {
+    size_t bytes = 0;
+    if (count < 0 || __builtin_mul_overflow(count, size, &bytes)) {
+        luaL_error(L, "not enough memory");
+    }
+    return lua_newuserdatauv(L, bytes, 0);
+}
+
+const char *check_text(lua_State *L, int index) {
+    size_t length = 0;
+    const char *text = luaL_checklstring(L, index, &length);
+    luaL_argcheck(L, strlen(text) == length, index, "the text holds a zero byte");
+    return text;
+}
+
+int check_int(lua_State *L, int index) {
+    const lua_Integer value = luaL_checkinteger(L, index);
+    luaL_argcheck(L, value > INT_MIN && value < INT_MAX, index, "the number is too large");
+    return (int)value;
+}
+
+void check_options(lua_State *L, int index, const char *const *keys) {
+    if (lua_isnoneornil(L, index)) {
+        return;
+    }
+    index = lua_absindex(L, index);
+    luaL_checktype(L, index, LUA_TTABLE);
+    require_module(L, "meniscus.options");
+    lua_getfield(L, -1, "check");
+    lua_pushvalue(L, index);
+    lua_newtable(L);
+    for (int i = 0; keys[i]; i++) {
+        lua_pushstring(L, keys[i]);
+        lua_rawseti(L, -2, i + 1);
+    }
+    lua_call(L, 2, 0);
+    lua_pop(L, 1);
+}
+
+/* Pushes the option and returns true, or pushes nothing if it is absent. The access is raw, so that
+ * no script runs while a binding holds pointers, and the table keeps the value alive. */
+static bool push_option(lua_State *L, int index, const char *key, int type) {
+    if (!lua_istable(L, index)) {
+        return false;
+    }
+    index = lua_absindex(L, index);
+    lua_pushstring(L, key);
+    if (lua_rawget(L, index) == LUA_TNIL) {
+        lua_pop(L, 1);
+        return false;
+    }
+    if (lua_type(L, -1) != type) {
+        luaL_error(L, "option \"%s\" must be a %s, not a %s", key, lua_typename(L, type),
+                   luaL_typename(L, -1));
+    }
+    return true;
+}
+
+double option_number(lua_State *L, int index, const char *key, double otherwise) {
+    if (!push_option(L, index, key, LUA_TNUMBER)) {
+        return otherwise;
+    }
+    const double value = lua_tonumber(L, -1);
+    lua_pop(L, 1);
+    return value;
+}
+
+int option_int(lua_State *L, int index, const char *key, int otherwise) {
+    const double value = option_number(L, index, key, otherwise);
+    if (!(value > INT_MIN && value < INT_MAX) || value != (int)value) {
+        return luaL_error(L, "option \"%s\" must be a whole number, not %f", key, value);
+    }
+    return (int)value;
+}
+
+bool option_boolean(lua_State *L, int index, const char *key, bool otherwise) {
+    if (!push_option(L, index, key, LUA_TBOOLEAN)) {
+        return otherwise;
+    }
+    const bool value = lua_toboolean(L, -1);
+    lua_pop(L, 1);
+    return value;
+}
+
+const char *option_text(lua_State *L, int index, const char *key, const char *otherwise) {
+    if (!push_option(L, index, key, LUA_TSTRING)) {
+        return otherwise;
+    }
+    const char *text = check_text(L, -1);
+    lua_pop(L, 1);
+    return text;
+}
+
+void *option_object(lua_State *L, int index, const char *key, const object_type *type) {
+    if (!push_option(L, index, key, LUA_TUSERDATA)) {
+        return NULL;
+    }
+    void *object = test_object(L, -1, type);
+    if (!object) {
+        luaL_error(L, "option \"%s\" must be a %s", key, type->name);
+    }
+    lua_pop(L, 1);
+    return object;
+}

@@ -1,0 +1,58 @@
+/* Facts about this process, and its top-level error handling. */
+#include <stdio.h>
+#include <unistd.h>
+
+#include "binding.h"
+#include "interrupt.h"
+#include "modules.h"
+#include "progress.h"
+#include "state.h"
+
+static int process_protect(lua_State *L) {
+    luaL_checktype(L, 1, LUA_TFUNCTION);
+    luaL_checktype(L, 2, LUA_TFUNCTION);
+    lua_pushliteral(L, "done");
+    lua_insert(L, 2);
+    const int status = lua_pcall(L, lua_gettop(L) - 3, LUA_MULTRET, 1);
+    if (clear_interrupt()) {
+        lua_pushliteral(L, "interrupted");
+        return 1;
+    }
+    if (status != LUA_OK) {
+        lua_pushliteral(L, "failed");
+        lua_replace(L, 2);
+    }
+    return lua_gettop(L) - 1;
+}
+
+static int process_clock(lua_State *L) {
+    lua_pushnumber(L, seconds_now());
+    return 1;
+}
+
+static int process_threads(lua_State *L) {
+    const mn_task task = silent_task(L);
+    lua_pushinteger(L, mn_task_threads(&task));
+    return 1;
+}
+
+static int process_is_terminal(lua_State *L) {
+    const luaL_Stream *file = luaL_checkudata(L, 1, LUA_FILEHANDLE);
+    lua_pushboolean(L, file->closef && isatty(fileno(file->f)));
+    return 1;
+}
+
+static int process_version(lua_State *L) {
+    lua_pushstring(L, mn_version());
+    return 1;
+}
+
+int open_process(lua_State *L) {
+    static const luaL_Reg FUNCTIONS[] = {
+        {"protect", process_protect}, {"clock", process_clock},
+        {"threads", process_threads}, {"is_terminal", process_is_terminal},
+        {"version", process_version}, {0},
+    };
+    luaL_newlib(L, FUNCTIONS);
+    return 1;
+}

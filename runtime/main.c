@@ -1,0 +1,50 @@
+/* Starts Lua and hands the command line to meniscus.cli. */
+#include <lauxlib.h>
+#include <lualib.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "interrupt.h"
+#include "state.h"
+
+static int run_command(lua_State *L) {
+    char **words = lua_touserdata(L, 1);
+    luaL_openlibs(L);
+    register_modules(L);
+    require_module(L, "meniscus.cli");
+    lua_newtable(L);
+    for (int i = 1; words[i]; i++) {
+        lua_pushstring(L, words[i]);
+        lua_rawseti(L, -2, i);
+    }
+    lua_call(L, 1, 1);
+    return 1;
+}
+
+int main(int count, char **words) {
+    lua_State *L = count > 0 ? luaL_newstate() : NULL;
+    if (!L) {
+        return EXIT_FAILURE;
+    }
+    static runtime_state state;
+    *(runtime_state **)lua_getextraspace(L) = &state;
+    catch_interrupts(L);
+
+    lua_pushcfunction(L, run_command);
+    lua_pushlightuserdata(L, words);
+    int status = EXIT_FAILURE;
+    if (lua_pcall(L, 1, 1, 0) == LUA_OK) {
+        status = (int)lua_tointeger(L, -1);
+    } else {
+        fprintf(stderr, "meniscus: %s\n", lua_tostring(L, -1));
+    }
+    clear_interrupt();
+    lua_close(L);
+
+    /* A full disk must not pass for a complete result. */
+    if ((fflush(stdout) != 0 || ferror(stdout)) && status == EXIT_SUCCESS) {
+        perror("meniscus: cannot write the output");
+        status = EXIT_FAILURE;
+    }
+    return status;
+}

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <lua.h>
+#include <stdbool.h>
+
+/* What the runtime keeps for one Lua state and its coroutines. */
+typedef struct {
+    long long native_bytes;    /* held by objects that Lua has not freed */
+    long long surviving_bytes; /* the same, after the last collection that we forced */
+    int threads;               /* for native calls; 0 for one a core */
+    bool quiet;                /* no progress on standard error */
+} runtime_state;
+
+static inline runtime_state *state_of(lua_State *L) {
+    return *(runtime_state **)lua_getextraspace(L);
+}
+
+/* Lets `require` find the bindings, the libraries and the embedded Lua sources. */
+void register_modules(lua_State *L);
+
+/* Pushes require(name), whatever a script has done to the globals. */
+void require_module(lua_State *L, const char *name);

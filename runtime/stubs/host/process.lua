@@ -1,0 +1,32 @@
+---@meta meniscus.host.process
+
+---Facts about this process, and its top-level error handling.
+---@class mn.host.process
+local process = {}
+
+---Like `xpcall`, but Ctrl-C ends here too, where `pcall` and `xpcall` cannot hold it.
+---@param handler fun(problem: any): any
+---@param body function
+---@param ... any arguments for the body
+---@return "done"|"failed"|"interrupted" outcome
+---@return any ... the body's results, or the handler's
+function process.protect(handler, body, ...) end
+
+---Seconds on a clock that never goes back.
+---@return number
+function process.clock() end
+
+---The number of threads that native calls use.
+---@return integer
+function process.threads() end
+
+---Whether an open file is a terminal.
+---@param file file*
+---@return boolean
+function process.is_terminal(file) end
+
+---The version of Meniscus.
+---@return string
+function process.version() end
+
+return process
