@@ -1,0 +1,66 @@
+local embedded = require "meniscus.host.embedded"
+
+---Makes errors point at the user's line, not into the library.
+---@class mn.trace
+local trace = {}
+
+-- After a stack overflow there are a million frames, and reaching each costs its depth.
+local MOST_FRAMES = 200
+
+---A user's own `lua/mine.lua` has the library's prefix, but is not among its files.
+---@param path string
+---@return boolean
+local function in_library(path)
+  return (path:find("^lua/") or path:find("^repl/") or path:find("^argparse")) ~= nil and embedded.read(path) ~= nil
+end
+
+---@param problem any
+---@return string
+local function describe(problem)
+  if type(problem) == "table" and not (debug.getmetatable(problem) or {}).__tostring then
+    local message = rawget(problem, "message")
+    return type(message) == "string" and message or "an error was raised with a table"
+  end
+  local described, text = pcall(tostring, problem)
+  return described and problem ~= nil and text or "an error was raised with no message"
+end
+
+---Takes the positions off the front of a message. Each rethrow may have added one.
+---@param message string
+---@return string? position the innermost one that is the user's
+---@return string rest
+local function split(message)
+  local path, line, rest = message:match("^([^\n]-):(%d+): (.*)")
+  if not path or path:find(": ") or path:find(" ") and not (path:find("%.lua$") or path:find("^%[string ")) then
+    return nil, message
+  end
+  local position, bare = split(rest)
+  return position or not in_library(path) and ("%s:%s: "):format(path, line) or nil, bare
+end
+
+---@return string?
+local function innermost_user_position()
+  for level = 2, MOST_FRAMES do
+    local frame = debug.getinfo(level, "Sl")
+    if not frame then
+      return nil
+    elseif frame.currentline > 0 and not in_library(frame.short_src) then
+      return ("%s:%d: "):format(frame.short_src, frame.currentline)
+    end
+  end
+end
+
+---A message handler for `xpcall` and `process.protect`: the message, after the user's `file:line:` if there is one.
+---With MENISCUS_TRACE set, the whole traceback follows.
+---@param problem any
+---@return string
+function trace.locate(problem)
+  local position, message = split(describe(problem))
+  message = (position or innermost_user_position() or "") .. message
+  if (os.getenv("MENISCUS_TRACE") or "") ~= "" and not message:find("\nstack traceback:\n") then
+    return debug.traceback(message, 2)
+  end
+  return message
+end
+
+return trace
