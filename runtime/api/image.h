@@ -1,0 +1,15 @@
+#pragma once
+
+#include <meniscus/image.h>
+
+#include "binding.h"
+
+extern const object_type IMAGE_TYPE;
+
+static inline mn_image *check_image(lua_State *L, int index) {
+    return check_object(L, index, &IMAGE_TYPE);
+}
+
+static inline mn_image **push_image(lua_State *L) {
+    return (mn_image **)push_object(L, &IMAGE_TYPE);
+}

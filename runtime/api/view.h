@@ -1,0 +1,15 @@
+#pragma once
+
+#include <meniscus/view.h>
+
+#include "binding.h"
+
+extern const object_type VIEW_TYPE;
+
+static inline mn_view *check_view(lua_State *L, int index) {
+    return check_object(L, index, &VIEW_TYPE);
+}
+
+static inline mn_view **push_view(lua_State *L) {
+    return (mn_view **)push_object(L, &VIEW_TYPE);
+}
