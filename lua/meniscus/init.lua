@@ -1,5 +1,8 @@
 ---The library, as in `local mn = require "meniscus"`. Each module loads when it is first used.
 ---@class mn
+---@field archive mn.archive
+---@field encoder mn.encoder
+---@field folders mn.folders
 local mn = {}
 
 return setmetatable(mn, {

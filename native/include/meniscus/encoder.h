@@ -1,0 +1,68 @@
+#pragma once
+
+typedef struct mn_error mn_error;
+typedef struct mn_image mn_image;
+typedef struct mn_view mn_view;
+
+/* Turns an image into features. Threads may share one, each with a workspace of its own. */
+typedef struct mn_encoder mn_encoder;
+typedef struct mn_encoder_workspace mn_encoder_workspace;
+
+typedef enum {
+    MN_PRECISION_FASTEST, /* the fastest that this processor runs correctly */
+    MN_PRECISION_FLOAT32,
+    MN_PRECISION_INT8
+} mn_precision;
+
+/* From "fastest", "float32" or "int8". */
+int mn_precision_from_name(const char *name, int *out, mn_error *error);
+
+typedef struct {
+    /* "shape"; a hub's name such as "facebook/dinov2-small", which is looked up in the models
+     * folder and never downloaded; or a folder with config.json and model.safetensors. */
+    const char *name;
+    int precision;
+} mn_encoder_options;
+
+/* Quick: the weights are loaded when the first image is encoded. */
+int mn_encoder_open(mn_encoder_options options, mn_encoder **out, mn_error *error);
+void mn_encoder_free(mn_encoder *encoder);
+
+/* The name that opens it again, from anywhere: a folder's is its absolute path. */
+const char *mn_encoder_name(const mn_encoder *encoder);
+
+/* The SHA-256 of the weights, as text; "" if there are none. */
+const char *mn_encoder_weights(const mn_encoder *encoder);
+
+/* "float32" or "int8". */
+const char *mn_encoder_precision_name(const mn_encoder *encoder);
+
+/* A short text that changes whenever the features would. */
+const char *mn_encoder_recipe(const mn_encoder *encoder);
+
+typedef enum {
+    MN_BLOCK_EMBEDDING, /* a network's activations */
+    MN_BLOCK_MEASURES,  /* quantities that each have their own unit */
+    MN_BLOCK_SIZE       /* the logarithms of the image's short and long sides */
+} mn_block_kind;
+
+/* A run of features that belong together. */
+typedef struct mn_feature_block mn_feature_block;
+struct mn_feature_block {
+    char name[24];
+    int width;
+    int kind;
+};
+
+/* The number of features, and the blocks that they fall into. The last block is "size". */
+int mn_encoder_width(const mn_encoder *encoder);
+const mn_feature_block *mn_encoder_blocks(const mn_encoder *encoder, int *count);
+
+/* A workspace serves one encoder, and one thread at a time. Any thread may make or free it. */
+int mn_encoder_workspace_new(const mn_encoder *encoder, mn_encoder_workspace **out,
+                             mn_error *error);
+void mn_encoder_workspace_free(mn_encoder_workspace *workspace);
+
+/* Writes mn_encoder_width() finite features, the same on every call and thread. */
+int mn_encoder_encode(const mn_encoder *encoder, mn_encoder_workspace *workspace,
+                      const mn_view *view, const mn_image *image, float *features, mn_error *error);

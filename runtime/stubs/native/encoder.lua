@@ -1,0 +1,52 @@
+---@meta meniscus.native.encoder
+
+---Turns images into features.
+---@class mn.Encoder
+local Encoder = {}
+
+---A run of features that belong together.
+---@class mn.FeatureBlock
+---@field name string
+---@field width integer
+---@field kind "embedding"|"measures"|"size"
+
+---The features of one image, block after block.
+---@param image mn.Image
+---@param view? mn.View what happens between the file and the encoder
+---@return mn.Tensor features
+function Encoder:encode(image, view) end
+
+---The blocks that the features fall into. The last holds the logarithms of the image's short and long sides.
+---@return mn.FeatureBlock[]
+function Encoder:blocks() end
+
+---The name that opens this encoder again. A folder's is its absolute path.
+---@return string
+function Encoder:name() end
+
+---The SHA-256 of the weights, or "" if there are none.
+---@return string
+function Encoder:weights() end
+
+---The precision that the encoder computes in.
+---@return "float32"|"int8"
+function Encoder:precision() end
+
+---A short text that changes whenever the features would.
+---@return string
+function Encoder:recipe() end
+
+---Frees the encoder's memory now.
+function Encoder:free() end
+
+---The core's encoders. `mn.encoder` adds defaults and downloads.
+---@class mn.native.encoder
+local encoder = {}
+
+---Opens an encoder whose files are at hand.
+---@param name string
+---@param precision string
+---@return mn.Encoder
+function encoder.open(name, precision) end
+
+return encoder
