@@ -1,5 +1,9 @@
 ---The library, as in `local mn = require "meniscus"`. Each module loads when it is first used.
 ---@class mn
+---@field tensor mn.tensor
+---@field indices mn.indices
+---@field random mn.random
+---@field graph mn.graph
 ---@field archive mn.archive
 ---@field encoder mn.encoder
 ---@field folders mn.folders

@@ -1,0 +1,61 @@
+#pragma once
+
+typedef struct mn_error mn_error;
+typedef struct mn_indices mn_indices;
+typedef struct mn_task mn_task;
+typedef struct mn_tensor mn_tensor;
+
+typedef enum { MN_EUCLIDEAN, MN_MANHATTAN } mn_metric;
+
+typedef struct {
+    int k; /* lowered to the number of candidates, if there are fewer */
+    mn_metric metric;
+} mn_nearest_options;
+
+/* The k nearest rows of `points` to each row of `queries`; with null queries, each point's nearest
+ * others. `distances` is rows x k, ascending with ties to the lower index, and `neighbours` is laid
+ * out like it. A query's result is the same to the bit alone or in any batch, and a copy is at 0.
+ */
+int mn_graph_nearest(const mn_tensor *queries, const mn_tensor *points, mn_nearest_options options,
+                     mn_indices **neighbours, mn_tensor **distances, const mn_task *task,
+                     mn_error *error);
+
+/* Weighted edges from `rows` nodes to `columns` nodes, as a sparse matrix. The edges of node i are
+ * starts[i] to starts[i + 1] - 1. */
+typedef struct mn_graph mn_graph;
+struct mn_graph {
+    long long rows, columns;
+    long long *starts;
+    long long *targets;
+    float *weights;
+};
+
+typedef enum {
+    MN_WEIGHT_RANK, /* 1 / rank, scaled so that a node's edges sum to 1 */
+    MN_WEIGHT_HEAT, /* exp(-distance / dimensions) */
+    MN_WEIGHT_ONE
+} mn_weighting;
+
+/* What an edge weighs if both directions have one: their sum, or the larger. */
+typedef enum { MN_SYMMETRY_SUM, MN_SYMMETRY_UNION } mn_symmetry;
+
+/* Has room for `edges` edges, and `starts` all 0. */
+int mn_graph_new(long long rows, long long columns, long long edges, mn_graph **out,
+                 mn_error *error);
+void mn_graph_free(mn_graph *graph);
+
+/* Joins each query to what mn_graph_nearest finds, nearest first. */
+int mn_graph_connect(const mn_tensor *queries, const mn_tensor *points, mn_nearest_options options,
+                     mn_weighting weighting, mn_graph **out, const mn_task *task, mn_error *error);
+int mn_graph_symmetrise(const mn_graph *graph, mn_symmetry symmetry, mn_graph **out,
+                        mn_error *error);
+
+int mn_graph_neighbours(const mn_graph *graph, long long node, mn_indices **targets,
+                        mn_tensor **weights, mn_error *error);
+/* The sum, and the mean, of the weights of each node's edges; 0 for a node without any. */
+int mn_graph_degrees(const mn_graph *graph, mn_tensor **out, mn_error *error);
+int mn_graph_density(const mn_graph *graph, mn_tensor **out, mn_error *error);
+int mn_graph_dense(const mn_graph *graph, mn_tensor **out, mn_error *error);
+/* The product with a tensor that has one row for each column. */
+int mn_graph_matmul(const mn_graph *graph, const mn_tensor *tensor, mn_tensor **out,
+                    mn_error *error);

@@ -1,0 +1,72 @@
+---@meta meniscus.graph
+
+---Nearest neighbours, and the sparse graphs that they make.
+---@class mn.graph
+local graph = {}
+
+---Weighted edges between nodes, held as a sparse matrix. `#graph` is the number of nodes.
+---@class mn.Graph
+---@operator len: integer
+local Graph = {}
+
+---@class mn.NearestOptions
+---@field k? integer 10 by default; all the candidates if there are fewer
+---@field metric? "euclidean"|"manhattan" Euclidean by default
+---@field queries? mn.Tensor rows to search for; by default, each point looks for its nearest others
+
+---@class mn.ConnectOptions: mn.NearestOptions
+---@field weights? "rank"|"heat"|"one" 1 / rank scaled to sum to 1 (the default), exp(-distance / dimensions), or 1
+
+---Finds the k nearest rows of `points`. A query's result is the same alone or in any batch.
+---```lua
+---print(mn.graph.nearest(mn.tensor { { 0, 0 }, { 3, 4 }, { 0, 1 } }, { k = 1 }))
+---```
+---@param points mn.Tensor|table
+---@param options? mn.NearestOptions
+---@return mn.Indices neighbours k for each query in turn
+---@return mn.Tensor distances a row for each query, ascending, with ties to the lower index
+function graph.nearest(points, options) end
+
+---The graph with edges from each point, or each query, to its k nearest points.
+---```lua
+---local points = mn.random(1):normal(50, 4)
+---local graph = mn.graph.connect(points, { metric = "manhattan", weights = "heat" })
+---print(graph:symmetrise("union"):density():argmax())
+---```
+---@param points mn.Tensor|table
+---@param options? mn.ConnectOptions
+---@return mn.Graph
+function graph.connect(points, options) end
+
+---The graph with every edge in both directions.
+---@param how "sum"|"union" an edge that had both directions weighs their sum, or the larger
+---@return mn.Graph
+function Graph:symmetrise(how) end
+
+---The ends and the weights of one node's edges.
+---@param node integer
+---@return mn.Indices nodes
+---@return mn.Tensor weights
+function Graph:neighbours(node) end
+
+---The sum of the weights of each node's edges.
+---@return mn.Tensor
+function Graph:degrees() end
+
+---The mean weight of each node's edges, or 0 if it has none.
+---@return mn.Tensor
+function Graph:density() end
+
+---The weights as a matrix, with a row for each node.
+---@return mn.Tensor
+function Graph:dense() end
+
+---The product with a tensor: for each node, the weighted sum of its neighbours' rows.
+---@param tensor mn.Tensor|table
+---@return mn.Tensor
+function Graph:matmul(tensor) end
+
+---Releases the memory now, without waiting for the collector.
+function Graph:free() end
+
+return graph
