@@ -1,6 +1,7 @@
 #pragma once
 
 #include <meniscus/image.h>
+#include <stdint.h>
 
 #include "base/memory.h"
 
@@ -14,4 +15,32 @@ static inline int mn_sample_size(int format) {
 static inline long long mn_image_bytes(const mn_image *image) {
     return (long long)image->width * image->height * image->channels *
            mn_sample_size(image->format);
+}
+
+/* Refuses a size that is empty or past the limits. */
+int mn_image_check_size(long long width, long long height, mn_error *error);
+
+/* Reads `count` samples from sample `start` on, whatever their format. */
+void mn_image_load(const mn_image *image, long long start, long long count, float *values);
+
+/* Writes one sample, rounded and clamped if the format is whole numbers. */
+static inline void mn_image_put(mn_image *image, long long index, float value) {
+    const float rounded = value > 0 ? value + 0.5F : 0;
+    if (image->format == MN_SAMPLES_U8) {
+        ((uint8_t *)image->samples)[index] = rounded < UINT8_MAX ? (uint8_t)rounded : UINT8_MAX;
+    } else if (image->format == MN_SAMPLES_U16) {
+        ((uint16_t *)image->samples)[index] = rounded < UINT16_MAX ? (uint16_t)rounded : UINT16_MAX;
+    } else {
+        ((float *)image->samples)[index] = value;
+    }
+}
+
+/* Instruments mark missing points with NaN. It and minus infinity become the least finite sample,
+ * and infinity the greatest. Fails if no sample is finite. */
+int mn_image_make_finite(mn_image *image, mn_error *error);
+
+/* Limits a value to 0..1; NaN gives 0. */
+static inline float mn_clamp_unit(float value) {
+    const float positive = value > 0 ? value : 0;
+    return positive < 1 ? positive : 1;
 }

@@ -13,3 +13,6 @@ static inline mn_image *check_image(lua_State *L, int index) {
 static inline mn_image **push_image(lua_State *L) {
     return (mn_image **)push_object(L, &IMAGE_TYPE);
 }
+
+/* An mn_sample_format, from its name. */
+int check_sample_format(lua_State *L, int index, const char *otherwise);

@@ -26,6 +26,11 @@ function image.read(path, page) end
 ---@return integer
 function image.pages(path) end
 
+---Whether a file is meant as an image, by its extension or else by its first bytes. It may still be damaged.
+---@param path string
+---@return boolean
+function image.is_meant(path) end
+
 ---Makes an image from a tensor of height × width, or of height × width × 3 for colour.
 ---Values keep their meaning: "u8" rounds and clamps them to 0..255, and "u16" to 0..65535.
 ---@param tensor mn.Tensor

@@ -1,6 +1,7 @@
 #pragma once
 
 typedef struct mn_error mn_error;
+typedef struct mn_tensor mn_tensor;
 
 enum mn_sample_format { MN_SAMPLES_U8, MN_SAMPLES_U16, MN_SAMPLES_FLOAT };
 enum { MN_SAMPLE_FORMATS = 3 };
@@ -28,6 +29,11 @@ void mn_image_free(mn_image *image);
 
 /* The least and the greatest sample. */
 void mn_image_range(const mn_image *image, float *low, float *high);
+
+/* Tensors are height x width, or height x width x 3. Values are rounded and clamped to fit a format
+ * of whole numbers, and otherwise unchanged. */
+int mn_image_from_tensor(const mn_tensor *tensor, int format, mn_image **out, mn_error *error);
+int mn_image_to_tensor(const mn_image *image, mn_tensor **out, mn_error *error);
 
 /* Reads PNG, JPEG, TIFF, BMP, PBM, PGM or PPM, whatever the file's name. Pages count from 0. */
 int mn_image_read(const char *path, int page, mn_image **out, mn_error *error);

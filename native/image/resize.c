@@ -1,0 +1,139 @@
+#include "image/resize.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/vectorise.h"
+
+enum { LANES = 8 };
+typedef float lanes __attribute__((vector_size(LANES * sizeof(float)), aligned(4), may_alias));
+
+/* Along one axis, output i is the sum over k < counts[i] of weights[i][k] * input[starts[i] + k]. */
+typedef struct {
+    int *starts, *counts;
+    float *weights; /* outputs x taps, padded with zeros */
+    int taps;       /* a multiple of LANES */
+} filter;
+
+static void free_filter(filter *self) {
+    free(self->starts);
+    free(self->counts);
+    free(self->weights);
+}
+#define SCOPED_FILTER __attribute__((cleanup(free_filter))) filter
+
+static double catmull_rom(double distance) {
+    const double x = fabs(distance);
+    return x < 1 ? (1.5 * x - 2.5) * x * x + 1 : x < 2 ? ((-0.5 * x + 2.5) * x - 4) * x + 2 : 0;
+}
+
+static int make_filter(int inputs, int outputs, filter *self, mn_error *error) {
+    const double step = (double)inputs / outputs;
+    const double stretch = fmax(step, 1);
+    self->taps = ((int)fmin(4 * stretch + 2, inputs) + LANES - 1) / LANES * LANES;
+    MN_TRY(MN_NEW(self->starts, outputs, error));
+    MN_TRY(MN_NEW(self->counts, outputs, error));
+    MN_TRY(MN_NEW_ZEROED(self->weights, (long long)outputs * self->taps, error));
+    for (int i = 0; i < outputs; i++) {
+        const double centre = (i + 0.5) * step;
+        const int start = (int)fmax(centre - 2 * stretch + 0.5, 0);
+        const int count = (int)fmin(centre + 2 * stretch + 0.5, inputs) - start;
+        float *weights = self->weights + (long long)i * self->taps;
+        double total = 0;
+        for (int k = 0; k < count; k++) {
+            weights[k] = (float)catmull_rom((start + k + 0.5 - centre) / stretch);
+            total += weights[k];
+        }
+        for (int k = 0; k < count; k++) {
+            weights[k] /= (float)total;
+        }
+        self->starts[i] = start;
+        self->counts[i] = count;
+    }
+    return MN_OK;
+}
+
+/* Scales a row to 0..1, and parts its channels into lines that are `spacing` apart. */
+MN_VECTORISED static void part_row(const float *row, int width, int channels, float black,
+                                   float gain, float *restrict lines, int spacing) {
+    if (channels == 1) {
+        for (int x = 0; x < width; x++) {
+            lines[x] = mn_clamp_unit((row[x] - black) * gain);
+        }
+        return;
+    }
+    for (int c = 0; c < 3; c++) {
+        for (long long x = 0; x < width; x++) {
+            lines[c * spacing + x] = mn_clamp_unit((row[3 * x + c] - black) * gain);
+        }
+    }
+}
+
+MN_VECTORISED static void clamp_all(float *values, long long count) {
+    for (long long i = 0; i < count; i++) {
+        values[i] = mn_clamp_unit(values[i]);
+    }
+}
+
+/* The line is followed by `taps` zeros, so that every sum can take whole vectors. */
+MN_VECTORISED static void filter_line(const filter *across, const float *line, int width,
+                                      float *restrict resized) {
+    for (int x = 0; x < width; x++) {
+        const lanes *weights = (const lanes *)(across->weights + (long long)x * across->taps);
+        const lanes *inputs = (const lanes *)(line + across->starts[x]);
+        lanes sum = {0};
+        for (int k = 0; k < across->taps / LANES; k++) {
+            sum += weights[k] * inputs[k];
+        }
+        resized[x] = ((sum[0] + sum[4]) + (sum[2] + sum[6])) + ((sum[1] + sum[5]) + (sum[3] + sum[7]));
+    }
+}
+
+MN_VECTORISED static void add_line(float *restrict sums, float weight, const float *line,
+                                   int width) {
+    for (int x = 0; x < width; x++) {
+        sums[x] += weight * line[x];
+    }
+}
+
+/* Each row of the image is resized once and added to the few output rows that it reaches, so the
+ * work space is a few rows, however tall the image is. */
+int mn_resize(const mn_image *image, float black, float white, int width, int height, float *planes,
+              mn_error *error) {
+    SCOPED_FILTER across = {0};
+    SCOPED_FILTER down = {0};
+    MN_TRY(make_filter(image->width, width, &across, error));
+    MN_TRY(make_filter(image->height, height, &down, error));
+    const int channels = image->channels;
+    const long long length = (long long)image->width * channels;
+    const int spacing = image->width + across.taps;
+    MN_SCOPED float *row = NULL;
+    MN_SCOPED float *lines = NULL;
+    MN_SCOPED float *resized = NULL;
+    MN_TRY(MN_NEW(row, length, error));
+    MN_TRY(MN_NEW_ZEROED(lines, spacing * channels, error));
+    MN_TRY(MN_NEW(resized, width, error));
+
+    const long long area = (long long)width * height;
+    const float gain = (float)(1 / ((double)white - black));
+    memset(planes, 0, channels * area * sizeof *planes);
+    int first = 0;
+    for (int y = 0; y < image->height; y++) {
+        while (first < height && down.starts[first] + down.counts[first] <= y) {
+            first++;
+        }
+        mn_image_load(image, y * length, length, row);
+        part_row(row, image->width, channels, black, gain, lines, spacing);
+        for (int c = 0; c < channels; c++) {
+            filter_line(&across, lines + c * spacing, width, resized);
+            clamp_all(resized, width);
+            for (long long i = first; i < height && down.starts[i] <= y; i++) {
+                const float weight = down.weights[i * down.taps + y - down.starts[i]];
+                add_line(planes + c * area + i * width, weight, resized, width);
+            }
+        }
+    }
+    clamp_all(planes, channels * area);
+    return MN_OK;
+}

@@ -1,0 +1,357 @@
+/* TIFF, block by block: libtiff's RGBA interface would cut samples to 8 bits. */
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+#include <tiffio.h>
+#include <unistd.h>
+
+#include "image/raster.h"
+
+enum { MOST_SAMPLES = 8, LARGEST_SPARE_BLOCK = 1 << 28 };
+
+typedef struct {
+    TIFF *tiff;
+    char complaint[200]; /* libtiff's first, or empty */
+} reader;
+
+/* How a page's samples are stored. */
+typedef struct {
+    uint16_t bits, number_kind, samples, photometric, planes;
+    uint16_t *palette[3];
+    float palette_gain, gain; /* to the raster's values, from a palette entry and from a sample */
+} layout;
+
+static int note_error(TIFF *tiff, void *context, const char *module, const char *format,
+                      va_list arguments) {
+    (void)tiff;
+    (void)module;
+    reader *self = context;
+    if (!self->complaint[0]) {
+        vsnprintf(self->complaint, sizeof self->complaint, format, arguments);
+    }
+    return 1;
+}
+
+/* The JPEG and fax codecs only warn when they have to invent pixels. */
+static int note_warning(TIFF *tiff, void *context, const char *module, const char *format,
+                        va_list arguments) {
+    if (module && (strcmp(module, "JPEGLib") == 0 || strncmp(module, "Fax", 3) == 0)) {
+        note_error(tiff, context, module, format, arguments);
+    }
+    return 1;
+}
+
+static int fail_damaged(const reader *self, mn_error *error) {
+    return MN_FAIL(error, MN_DAMAGED, "the TIFF data is damaged or cut short (%s)",
+                   self->complaint[0] ? self->complaint : "a page is missing");
+}
+
+static void close_reader(reader *self) {
+    if (self->tiff) {
+        TIFFCleanup(self->tiff); /* which leaves the stream's descriptor open */
+    }
+}
+#define SCOPED_READER __attribute__((cleanup(close_reader))) reader
+
+/* In `mode`, "m" keeps libtiff from mapping the file, "h" from reading the first directory, and "O"
+ * from reading the places of blocks until it needs them. */
+static int open_reader(FILE *stream, const char *mode, reader *self, mn_error *error) {
+    TIFFOpenOptions *options = TIFFOpenOptionsAlloc();
+    if (!options) {
+        return MN_FAIL(error, MN_NO_MEMORY, "not enough memory");
+    }
+    TIFFOpenOptionsSetErrorHandlerExtR(options, note_error, self);
+    TIFFOpenOptionsSetWarningHandlerExtR(options, note_warning, self);
+    lseek(fileno(stream), 0, SEEK_SET);
+    self->tiff = TIFFFdOpenExt(fileno(stream), "TIFF", mode, options);
+    TIFFOpenOptionsFree(options);
+    return self->tiff ? MN_OK : fail_damaged(self, error);
+}
+
+static uint16_t short_field(TIFF *tiff, uint32_t tag, uint16_t otherwise) {
+    TIFFGetField(tiff, tag, &otherwise);
+    return otherwise;
+}
+
+static uint32_t long_field(TIFF *tiff, uint32_t tag, uint32_t otherwise) {
+    TIFFGetField(tiff, tag, &otherwise);
+    return otherwise;
+}
+
+static layout layout_of(TIFF *tiff) {
+    layout page = {.bits = short_field(tiff, TIFFTAG_BITSPERSAMPLE, 1),
+                   .number_kind = short_field(tiff, TIFFTAG_SAMPLEFORMAT, SAMPLEFORMAT_UINT),
+                   .samples = short_field(tiff, TIFFTAG_SAMPLESPERPIXEL, 1)};
+    page.photometric = short_field(tiff, TIFFTAG_PHOTOMETRIC,
+                                   page.samples < 3 ? PHOTOMETRIC_MINISBLACK : PHOTOMETRIC_RGB);
+    const bool planar = short_field(tiff, TIFFTAG_PLANARCONFIG, 0) == PLANARCONFIG_SEPARATE;
+    page.planes = planar ? page.samples : 1;
+    if (page.number_kind == SAMPLEFORMAT_VOID) {
+        page.number_kind = SAMPLEFORMAT_UINT;
+    }
+    return page;
+}
+
+/* These are left to libtiff's conversion to RGB. */
+static bool needs_conversion(const layout *page) {
+    return page->photometric == PHOTOMETRIC_YCBCR || page->photometric == PHOTOMETRIC_CIELAB;
+}
+
+static int format_of(const layout *page) {
+    if (page->photometric == PHOTOMETRIC_PALETTE || needs_conversion(page)) {
+        return MN_SAMPLES_U8;
+    }
+    if (page->number_kind != SAMPLEFORMAT_UINT || page->bits > 16) {
+        return MN_SAMPLES_FLOAT;
+    }
+    return page->bits > 8 ? MN_SAMPLES_U16 : MN_SAMPLES_U8;
+}
+
+/* ImageJ gives a stack of over 4 GB one directory, and counts the pages in its description. */
+static long promised_pages(TIFF *tiff) {
+    const char *text = "";
+    TIFFGetField(tiff, TIFFTAG_IMAGEDESCRIPTION, &text);
+    const char *count = strncmp(text, "ImageJ=", 7) == 0 ? strstr(text, "\nimages=") : NULL;
+    return count ? strtol(count + strlen("\nimages="), NULL, 10) : 0;
+}
+
+/* Tools that save one page of a stack copy the description too, so the file's size decides. */
+static bool hides_pages(TIFF *tiff) {
+    const double size = (double)TIFFGetSizeProc(tiff)(TIFFClientdata(tiff));
+    const double page_size =
+        (double)TIFFScanlineSize64(tiff) * long_field(tiff, TIFFTAG_IMAGELENGTH, 0);
+    const long promised = promised_pages(tiff);
+    return promised > 1 && TIFFLastDirectory(tiff) && size >= page_size * (double)promised;
+}
+
+int mn_list_tiff_pages(FILE *stream, mn_page **pages, int *count, mn_error *error) {
+    SCOPED_READER self = {0};
+    MN_TRY(open_reader(stream, "rmO", &self, error));
+    if (hides_pages(self.tiff)) {
+        return MN_FAIL(error, MN_UNSUPPORTED,
+                       "it is an ImageJ stack whose pages only ImageJ finds; save it as BigTIFF");
+    }
+    long long capacity = 0;
+    while (true) {
+        const uint32_t role = long_field(self.tiff, TIFFTAG_SUBFILETYPE, 0);
+        if (!(role & (FILETYPE_REDUCEDIMAGE | FILETYPE_MASK))) {
+            if (*count == MN_IMAGE_MOST_PAGES) {
+                return MN_FAIL(error, MN_TOO_LARGE, "it is past the limit of %d pages", *count);
+            }
+            MN_TRY(MN_RESERVE(*pages, capacity, *count + 1, error));
+            const layout page = layout_of(self.tiff);
+            (*pages)[(*count)++] = (mn_page){TIFFCurrentDirOffset(self.tiff), format_of(&page)};
+        }
+        if (TIFFLastDirectory(self.tiff)) {
+            return *count ? MN_OK : MN_FAIL(error, MN_UNSUPPORTED, "it holds only thumbnails");
+        }
+        self.complaint[0] = '\0';
+        if (!TIFFReadDirectory(self.tiff)) {
+            return fail_damaged(&self, error);
+        }
+    }
+}
+
+/* The samples that give a pixel's colour, or 0 for a kind that is not read. */
+static int count_colours(TIFF *tiff, const layout *page) {
+    switch (page->photometric) {
+    case PHOTOMETRIC_MINISWHITE:
+    case PHOTOMETRIC_MINISBLACK:
+    case PHOTOMETRIC_PALETTE:
+        return 1;
+    case PHOTOMETRIC_RGB:
+        return 3;
+    case PHOTOMETRIC_SEPARATED:
+        return short_field(tiff, TIFFTAG_INKSET, INKSET_CMYK) == INKSET_CMYK ? 4 : 0;
+    default:
+        return 0;
+    }
+}
+
+static int read_palette(TIFF *tiff, layout *page, mn_error *error) {
+    uint16_t **palette = page->palette;
+    if (page->bits > 16 || page->number_kind != SAMPLEFORMAT_UINT ||
+        !TIFFGetField(tiff, TIFFTAG_COLORMAP, &palette[0], &palette[1], &palette[2])) {
+        return MN_FAIL(error, MN_DAMAGED, "the TIFF's palette is damaged");
+    }
+    /* Entries should have 16 bits, but some programs write 8. */
+    int used = 0;
+    for (int i = 0; i < 1 << page->bits; i++) {
+        used |= palette[0][i] | palette[1][i] | palette[2][i];
+    }
+    page->palette_gain = used <= UINT8_MAX ? 1 : used & UINT8_MAX ? 1.0F / 257 : 1.0F / 256;
+    return MN_OK;
+}
+
+static int describe(TIFF *tiff, layout *page, mn_raster *raster, mn_error *error) {
+    const bool whole = page->number_kind <= SAMPLEFORMAT_INT;
+    const bool is_float = page->number_kind == SAMPLEFORMAT_IEEEFP &&
+                          (page->bits == 16 || page->bits == 32 || page->bits == 64);
+    if (!is_float && !(whole && page->bits >= 1 && (page->bits <= 32 || page->bits == 64))) {
+        return MN_FAIL(error, MN_UNSUPPORTED, "TIFF samples of %d bits in format %d are not read",
+                       page->bits, page->number_kind);
+    }
+    uint16_t extras = 0;
+    const uint16_t *extra = NULL;
+    TIFFGetField(tiff, TIFFTAG_EXTRASAMPLES, &extras, &extra);
+    const int colours = count_colours(tiff, page);
+    raster->alpha = page->samples > colours && extras && extra[0] != EXTRASAMPLE_UNSPECIFIED;
+    raster->premultiplied = raster->alpha && extra[0] == EXTRASAMPLE_ASSOCALPHA;
+    raster->inverted = page->photometric == PHOTOMETRIC_MINISWHITE;
+    raster->from_palette = page->photometric == PHOTOMETRIC_PALETTE;
+    /* Further samples beside a colour are padding; beside grey they are data that would be lost. */
+    const int most = colours == 1 ? 1 + raster->alpha : MOST_SAMPLES;
+    if (colours == 0 || page->samples < colours || page->samples > most) {
+        return MN_FAIL(error, MN_UNSUPPORTED,
+                       "its %d channels (TIFF colour space %d) are not grey, RGB or CMYK",
+                       page->samples, page->photometric);
+    }
+    MN_TRY(mn_raster_describe(raster, long_field(tiff, TIFFTAG_IMAGEWIDTH, 0),
+                              long_field(tiff, TIFFTAG_IMAGELENGTH, 0),
+                              (raster->from_palette ? 3 : colours) + raster->alpha, format_of(page),
+                              error));
+    const int value_bits = page->bits - (page->number_kind == SAMPLEFORMAT_INT);
+    const float greatest = whole ? ldexpf(1, value_bits) - 1 : 1;
+    if (raster->pixels.format != MN_SAMPLES_U8) {
+        raster->full = greatest;
+    }
+    page->gain = raster->full / greatest;
+    return raster->from_palette ? read_palette(tiff, page, error) : MN_OK;
+}
+
+static float half_to_float(int half) {
+    const int exponent = half >> 10 & 31;
+    const float fraction = (float)(half & 1023);
+    const float size = exponent == 0   ? ldexpf(fraction, -24)
+                       : exponent < 31 ? ldexpf(1024 + fraction, exponent - 25)
+                       : fraction == 0 ? INFINITY
+                                       : NAN;
+    return half >> 15 ? -size : size;
+}
+
+/* libtiff puts whole bytes in the machine's order; other widths are packed from the top bit down.
+ * This reads eight bytes, so blocks are padded. */
+static inline float unpack(const layout *page, const uint8_t *row, long long index) {
+    const long long bit = index * page->bits;
+    const int unused = 64 - page->bits;
+    union {
+        uint64_t whole;
+        float single;
+        double twice;
+    } word;
+    memcpy(&word, row + bit / 8, sizeof word);
+    if (page->number_kind == SAMPLEFORMAT_IEEEFP) {
+        return page->bits == 16   ? half_to_float((int)(word.whole & UINT16_MAX))
+               : page->bits == 32 ? word.single
+                                  : (float)word.twice;
+    }
+    const uint64_t top =
+        page->bits % 8 ? __builtin_bswap64(word.whole) << bit % 8 : word.whole << unused;
+    return page->number_kind == SAMPLEFORMAT_INT ? (float)((int64_t)top >> unused)
+                                                 : (float)(top >> unused);
+}
+
+/* Stores `count` pixels of one plane, from the image's pixel `first` on. */
+static void store_row(const layout *page, int plane, const uint8_t *row, int count, mn_image *image,
+                      long long first) {
+    const int step = page->samples / page->planes;
+    const int size = mn_sample_size(image->format);
+    const bool same_numbers = image->format == MN_SAMPLES_FLOAT
+                                  ? page->number_kind == SAMPLEFORMAT_IEEEFP
+                                  : !page->palette[0];
+    if (same_numbers && step == image->channels && page->bits == 8 * size) {
+        memcpy((char *)image->samples + first * step * size, row, (size_t)count * step * size);
+        return;
+    }
+    for (int s = 0; s < step; s++) {
+        const int sample = plane + s;
+        const int channel = page->palette[0] && sample > 0 ? sample + 2 : sample;
+        for (long long x = 0; x < count && channel < image->channels; x++) {
+            const float value = unpack(page, row, x * step + s);
+            const long long place = (first + x) * image->channels + channel;
+            if (page->palette[0] && sample == 0) {
+                for (int c = 0; c < 3; c++) {
+                    const float entry = page->palette[c][(int)value];
+                    mn_image_put(image, place + c, entry * page->palette_gain);
+                }
+            } else {
+                mn_image_put(image, place, value * page->gain);
+            }
+        }
+    }
+}
+
+/* A block is a tile, or a strip of whole rows. */
+static int read_blocks(reader *self, const layout *page, mn_raster *raster, mn_error *error) {
+    TIFF *tiff = self->tiff;
+    mn_image *image = &raster->pixels;
+    const bool tiled = TIFFIsTiled(tiff);
+    const long long across = tiled ? long_field(tiff, TIFFTAG_TILEWIDTH, 0) : image->width;
+    const long long down =
+        long_field(tiff, tiled ? TIFFTAG_TILELENGTH : TIFFTAG_ROWSPERSTRIP, image->height);
+    const long long row_size = tiled ? TIFFTileRowSize(tiff) : TIFFScanlineSize(tiff);
+    const long long size = tiled ? TIFFTileSize(tiff) : TIFFStripSize(tiff);
+    if (across < 1 || down < 1 || row_size < 1 || size < 1) {
+        return fail_damaged(self, error);
+    }
+    if (tiled && size > mn_image_bytes(image) + LARGEST_SPARE_BLOCK) {
+        return MN_FAIL(error, MN_TOO_LARGE, "its tiles of %lldx%lld pixels are too large", across,
+                       down);
+    }
+    MN_TRY(mn_raster_allocate(raster, error));
+    MN_SCOPED uint8_t *block = NULL;
+    MN_TRY(MN_NEW(block, size + sizeof(uint64_t), error));
+
+    for (int plane = 0; plane < page->planes; plane++) {
+        for (long long y = 0; y < image->height; y += down) {
+            for (long long x = 0; x < image->width; x += across) {
+                const long long rows = y + down < image->height ? down : image->height - y;
+                const long long columns = x + across < image->width ? across : image->width - x;
+                const long long got =
+                    tiled ? TIFFReadTile(tiff, block, x, y, 0, plane)
+                          : TIFFReadEncodedStrip(tiff, TIFFComputeStrip(tiff, y, plane), block, size);
+                if (got < rows * row_size || self->complaint[0]) {
+                    return fail_damaged(self, error);
+                }
+                for (long long row = 0; row < rows; row++) {
+                    store_row(page, plane, block + row * row_size, (int)columns, image,
+                              (y + row) * image->width + x);
+                }
+            }
+        }
+    }
+    return MN_OK;
+}
+
+static int read_converted(reader *self, mn_raster *raster, mn_error *error) {
+    mn_image *image = &raster->pixels;
+    raster->alpha = raster->premultiplied = true;
+    MN_TRY(mn_raster_describe(raster, long_field(self->tiff, TIFFTAG_IMAGEWIDTH, 0),
+                              long_field(self->tiff, TIFFTAG_IMAGELENGTH, 0), 4, MN_SAMPLES_U8,
+                              error));
+    MN_TRY(mn_raster_allocate(raster, error));
+    /* Asked for the file's own orientation, libtiff leaves the rows as they are stored. */
+    const bool done = TIFFReadRGBAImageOriented(self->tiff, image->width, image->height,
+                                                image->samples, raster->orientation, 1);
+    return done && !self->complaint[0] ? MN_OK : fail_damaged(self, error);
+}
+
+int mn_decode_tiff_page(FILE *stream, mn_page place, mn_raster *raster, mn_error *error) {
+    SCOPED_READER self = {0};
+    MN_TRY(open_reader(stream, "rmh", &self, error));
+    if (!TIFFSetSubDirectory(self.tiff, place.offset)) {
+        return fail_damaged(&self, error);
+    }
+    self.complaint[0] = '\0'; /* about tags that libtiff could do without */
+    const int compression = short_field(self.tiff, TIFFTAG_COMPRESSION, COMPRESSION_NONE);
+    if (!TIFFIsCODECConfigured(compression)) {
+        return MN_FAIL(error, MN_UNSUPPORTED, "TIFF compression %d is not read", compression);
+    }
+    raster->orientation = short_field(self.tiff, TIFFTAG_ORIENTATION, ORIENTATION_TOPLEFT);
+    layout page = layout_of(self.tiff);
+    if (needs_conversion(&page)) {
+        return read_converted(&self, raster, error);
+    }
+    MN_TRY(describe(self.tiff, &page, raster, error));
+    return read_blocks(&self, &page, raster, error);
+}
