@@ -1,6 +1,6 @@
 # libmeniscus. Lua's include path is not on this target, so the compiler keeps Lua out of the core.
 pkg_check_modules(CORE_LIBRARIES REQUIRED IMPORTED_TARGET
-                  openblas lapacke libpng libjpeg libtiff-4 libexif stb libcrypto jansson)
+                  openblas lapacke libpng libjpeg libtiff-4>=4.5 libexif zlib libcrypto jansson)
 find_library(DNNL_LIBRARY dnnl REQUIRED)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)

@@ -1,5 +1,7 @@
 ---The library, as in `local mn = require "meniscus"`. Each module loads when it is first used.
 ---@class mn
+---@field image mn.image
+---@field view mn.view
 ---@field tensor mn.tensor
 ---@field indices mn.indices
 ---@field random mn.random

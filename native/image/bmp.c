@@ -67,7 +67,8 @@ static int read_header(FILE *stream, bitmap *bmp, mn_raster *raster, mn_error *e
     }
     raster->alpha = bmp->masks[3] != 0;
     raster->from_palette = bmp->bits <= 8;
-    return mn_raster_describe(raster, width, llabs(height), 3 + raster->alpha, MN_SAMPLES_U8, error);
+    return mn_raster_describe(raster, width, llabs(height), 3 + raster->alpha, MN_SAMPLES_U8,
+                              error);
 }
 
 static int read_palette(FILE *stream, bitmap *bmp, mn_error *error) {
@@ -101,13 +102,15 @@ static inline void paint(const bitmap *bmp, mn_image *image, long long x, long l
     }
     const long long y = bmp->top_down ? row : image->height - 1 - row;
     uint8_t *pixel = (uint8_t *)image->samples + (y * image->width + x) * image->channels;
-    for (int c = 0; c < image->channels && c < 4; c++) {
-        if (bmp->bits <= 8) {
+    if (bmp->bits <= 8) {
+        for (int c = 0; c < 3; c++) {
             pixel[c] = bmp->palette[value][2 - c];
-        } else {
-            const uint32_t mask = bmp->masks[c];
-            pixel[c] = mask ? (uint8_t)((float)(value & mask) / (float)mask * 255 + 0.5F) : 0;
         }
+        return;
+    }
+    for (int c = 0; c < image->channels; c++) {
+        const uint32_t mask = bmp->masks[c];
+        pixel[c] = mask ? (uint8_t)((float)(value & mask) / (float)mask * 255 + 0.5F) : 0;
     }
 }
 

@@ -39,9 +39,9 @@ static const file_kind KINDS[] = {
     {AT(4, "JXL \r\n"), NULL, "JPEG XL"},
 };
 
-static const char *const EXTENSIONS[] = {".png",  ".jpg",  ".jpeg", ".jpe",  ".jfif", ".tif", ".tiff",
-                                         ".bmp",  ".pbm",  ".pgm",  ".ppm",  ".pnm",  ".gif", ".webp",
-                                         ".heic", ".heif", ".avif", ".jp2", ".jxl"};
+static const char *const EXTENSIONS[] = {
+    ".png", ".jpg", ".jpeg", ".jpe",  ".jfif", ".tif",  ".tiff", ".bmp", ".pbm", ".pgm",
+    ".ppm", ".pnm", ".gif",  ".webp", ".heic", ".heif", ".avif", ".jp2", ".jxl"};
 
 /* It holds no descriptor: each call opens the path anew, so threads share nothing. */
 struct mn_image_file {
@@ -80,16 +80,18 @@ static int open_source(const char *path, source *self, mn_error *error) {
         if (kind->offset + kind->size <= size &&
             memcmp(head + kind->offset, kind->magic, kind->size) == 0) {
             self->kind = kind;
-            return kind->refused ? MN_FAIL(error, MN_UNSUPPORTED,
-                                           "%s images are not read; convert it to PNG or TIFF",
-                                           kind->refused)
-                                 : MN_OK;
+            return kind->refused
+                       ? MN_FAIL(error, MN_UNSUPPORTED,
+                                 "%s images are not read; convert it to PNG or TIFF", kind->refused)
+                       : MN_OK;
         }
     }
-    return MN_FAIL(error, MN_UNSUPPORTED, "it is not a PNG, JPEG, TIFF, BMP, PBM, PGM or PPM image");
+    return MN_FAIL(error, MN_UNSUPPORTED,
+                   "it is not a PNG, JPEG, TIFF, BMP, PBM, PGM or PPM image");
 }
 
-/* Puts the image's name before the cause of a failure. `page` counts from 1; 0 is the whole file. */
+/* Puts the image's name before the cause of a failure. `page` counts from 1; 0 is the whole file.
+ */
 static void name_failure(int status, const char *path, int page, mn_error *error) {
     if (status != MN_OK && error && page > 0) {
         mn_error_set(error, status, "cannot read %s#%d: %s", path, page, error->message);

@@ -30,7 +30,8 @@ static int explain(j_common_ptr jpeg, mn_error *error) {
         return MN_FAIL_CUT_SHORT(error);
     case JERR_BAD_PRECISION:
     case JERR_SOF_UNSUPPORTED:
-        return MN_FAIL(error, MN_UNSUPPORTED, "12-bit and lossless JPEG are not read (%s)", message);
+        return MN_FAIL(error, MN_UNSUPPORTED, "12-bit and lossless JPEG are not read (%s)",
+                       message);
     default:
         return MN_FAIL(error, MN_DAMAGED, "the JPEG data is damaged (%s)", message);
     }

@@ -22,11 +22,10 @@ static int read_pixels(png_structp png, png_infop info, bool headers_only, mn_ra
     const int kind = png_get_color_type(png, info);
     raster->from_palette = kind == PNG_COLOR_TYPE_PALETTE;
     raster->alpha = kind & PNG_COLOR_MASK_ALPHA || png_get_valid(png, info, PNG_INFO_tRNS);
-    MN_TRY(mn_raster_describe(raster, png_get_image_width(png, info),
-                              png_get_image_height(png, info),
-                              (kind & PNG_COLOR_MASK_COLOR ? 3 : 1) + raster->alpha,
-                              png_get_bit_depth(png, info) == 16 ? MN_SAMPLES_U16 : MN_SAMPLES_U8,
-                              error));
+    MN_TRY(mn_raster_describe(
+        raster, png_get_image_width(png, info), png_get_image_height(png, info),
+        (kind & PNG_COLOR_MASK_COLOR ? 3 : 1) + raster->alpha,
+        png_get_bit_depth(png, info) == 16 ? MN_SAMPLES_U16 : MN_SAMPLES_U8, error));
     if (headers_only) {
         return MN_OK;
     }

@@ -9,7 +9,8 @@
 enum { LANES = 8 };
 typedef float lanes __attribute__((vector_size(LANES * sizeof(float)), aligned(4), may_alias));
 
-/* Along one axis, output i is the sum over k < counts[i] of weights[i][k] * input[starts[i] + k]. */
+/* Along one axis, output i is the sum over k < counts[i] of weights[i][k] * input[starts[i] + k].
+ */
 typedef struct {
     int *starts, *counts;
     float *weights; /* outputs x taps, padded with zeros */
@@ -86,7 +87,8 @@ MN_VECTORISED static void filter_line(const filter *across, const float *line, i
         for (int k = 0; k < across->taps / LANES; k++) {
             sum += weights[k] * inputs[k];
         }
-        resized[x] = ((sum[0] + sum[4]) + (sum[2] + sum[6])) + ((sum[1] + sum[5]) + (sum[3] + sum[7]));
+        resized[x] =
+            ((sum[0] + sum[4]) + (sum[2] + sum[6])) + ((sum[1] + sum[5]) + (sum[3] + sum[7]));
     }
 }
 

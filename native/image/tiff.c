@@ -73,7 +73,7 @@ static uint16_t short_field(TIFF *tiff, uint32_t tag, uint16_t otherwise) {
     return otherwise;
 }
 
-static uint32_t long_field(TIFF *tiff, uint32_t tag, uint32_t otherwise) {
+static long long long_field(TIFF *tiff, uint32_t tag, uint32_t otherwise) {
     TIFFGetField(tiff, tag, &otherwise);
     return otherwise;
 }
@@ -133,7 +133,7 @@ int mn_list_tiff_pages(FILE *stream, mn_page **pages, int *count, mn_error *erro
     }
     long long capacity = 0;
     while (true) {
-        const uint32_t role = long_field(self.tiff, TIFFTAG_SUBFILETYPE, 0);
+        const long long role = long_field(self.tiff, TIFFTAG_SUBFILETYPE, 0);
         if (!(role & (FILETYPE_REDUCEDIMAGE | FILETYPE_MASK))) {
             if (*count == MN_IMAGE_MOST_PAGES) {
                 return MN_FAIL(error, MN_TOO_LARGE, "it is past the limit of %d pages", *count);
@@ -206,10 +206,9 @@ static int describe(TIFF *tiff, layout *page, mn_raster *raster, mn_error *error
                        "its %d channels (TIFF colour space %d) are not grey, RGB or CMYK",
                        page->samples, page->photometric);
     }
-    MN_TRY(mn_raster_describe(raster, long_field(tiff, TIFFTAG_IMAGEWIDTH, 0),
-                              long_field(tiff, TIFFTAG_IMAGELENGTH, 0),
-                              (raster->from_palette ? 3 : colours) + raster->alpha, format_of(page),
-                              error));
+    MN_TRY(mn_raster_describe(
+        raster, long_field(tiff, TIFFTAG_IMAGEWIDTH, 0), long_field(tiff, TIFFTAG_IMAGELENGTH, 0),
+        (raster->from_palette ? 3 : colours) + raster->alpha, format_of(page), error));
     const int value_bits = page->bits - (page->number_kind == SAMPLEFORMAT_INT);
     const float greatest = whole ? ldexpf(1, value_bits) - 1 : 1;
     if (raster->pixels.format != MN_SAMPLES_U8) {
@@ -308,8 +307,9 @@ static int read_blocks(reader *self, const layout *page, mn_raster *raster, mn_e
                 const long long rows = y + down < image->height ? down : image->height - y;
                 const long long columns = x + across < image->width ? across : image->width - x;
                 const long long got =
-                    tiled ? TIFFReadTile(tiff, block, x, y, 0, plane)
-                          : TIFFReadEncodedStrip(tiff, TIFFComputeStrip(tiff, y, plane), block, size);
+                    tiled
+                        ? TIFFReadTile(tiff, block, x, y, 0, plane)
+                        : TIFFReadEncodedStrip(tiff, TIFFComputeStrip(tiff, y, plane), block, size);
                 if (got < rows * row_size || self->complaint[0]) {
                     return fail_damaged(self, error);
                 }

@@ -124,9 +124,9 @@ int mn_view_from_text(const char *text, mn_view **out, mn_error *error) {
     json_error_t problem;
     json_auto_t *root = json_loads(text, JSON_REJECT_DUPLICATES, &problem);
     json_t *scales[MN_SAMPLE_FORMATS] = {0};
-    if (!root || json_unpack_ex(root, &problem, JSON_STRICT, "{s?os?o}", FORMAT_KEYS[MN_SAMPLES_U16],
-                                &scales[MN_SAMPLES_U16], FORMAT_KEYS[MN_SAMPLES_FLOAT],
-                                &scales[MN_SAMPLES_FLOAT]) != 0) {
+    if (!root || json_unpack_ex(root, &problem, JSON_STRICT, "{s?os?o}",
+                                FORMAT_KEYS[MN_SAMPLES_U16], &scales[MN_SAMPLES_U16],
+                                FORMAT_KEYS[MN_SAMPLES_FLOAT], &scales[MN_SAMPLES_FLOAT]) != 0) {
         return MN_FAIL(error, MN_INVALID, "this is not a view: %s", problem.text);
     }
     MN_OWNED(mn_view) view = NULL;

@@ -92,12 +92,20 @@ static int image_to_string(lua_State *L) {
 
 int open_image(lua_State *L) {
     static const luaL_Reg METHODS[] = {
-        {"to_tensor", image_to_tensor}, {"size", image_size}, {"format", image_format},
-        {"range", image_range}, {"save", image_save}, {"__tostring", image_to_string}, {0},
+        {"to_tensor", image_to_tensor},
+        {"size", image_size},
+        {"format", image_format},
+        {"range", image_range},
+        {"save", image_save},
+        {"__tostring", image_to_string},
+        {0},
     };
     static const luaL_Reg FUNCTIONS[] = {
-        {"read", image_read}, {"pages", image_pages}, {"is_meant", image_is_meant},
-        {"from_tensor", image_from_tensor}, {0},
+        {"read", image_read},
+        {"pages", image_pages},
+        {"is_meant", image_is_meant},
+        {"from_tensor", image_from_tensor},
+        {0},
     };
     define_type(L, &IMAGE_TYPE, METHODS);
     luaL_newlib(L, FUNCTIONS);

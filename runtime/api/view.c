@@ -92,9 +92,14 @@ static int view_render(lua_State *L) {
 
 int open_view(lua_State *L) {
     static const luaL_Reg METHODS[] = {
-        {"text", view_text}, {"set_scale", view_set_scale}, {"cover", view_cover},
-        {"scale", view_scale}, {"apply", view_apply}, {"render", view_render},
-        {"__tostring", view_to_string}, {0},
+        {"text", view_text},
+        {"set_scale", view_set_scale},
+        {"cover", view_cover},
+        {"scale", view_scale},
+        {"apply", view_apply},
+        {"render", view_render},
+        {"__tostring", view_to_string},
+        {0},
     };
     static const luaL_Reg FUNCTIONS[] = {{"new", view_new}, {0}};
     define_type(L, &TEXT_TYPE, (luaL_Reg[]){{0}});
