@@ -2,6 +2,8 @@
 ---@class mn
 ---@field image mn.image
 ---@field view mn.view
+---@field droplets mn.droplets
+---@field shadowgraph mn.shadowgraph
 ---@field tensor mn.tensor
 ---@field indices mn.indices
 ---@field random mn.random

@@ -2,7 +2,7 @@
 
 #include "image/view.h"
 
-enum { MN_SHAPE_WIDTH = 48 };
+enum { MN_SHAPE_WIDTH = 36 };
 
 /* The `shape` encoder: fills `features` with MN_SHAPE_WIDTH measures of the image's silhouette.
  * They are finite for any image, and on scales of their own, so standardise each column. */

@@ -1,0 +1,186 @@
+local fail = require "meniscus.fail"
+local folders = require "meniscus.folders"
+local new_random = require "meniscus.random"
+local options = require "meniscus.options"
+local shadowgraph = require "meniscus.shadowgraph"
+
+---Simulated shadowgraphs of an inkjet's pinch-off, with the process settings that led to each.
+---The model is a plausible sketch for trying Meniscus out, and predicts no real printer.
+---@class mn.droplets
+local droplets = {}
+
+---Where the ligament first breaks: at the head, at the nozzle, at both, or in between.
+---@alias mn.PinchOff "front"|"exit"|"hybrid"|"middle"
+
+---@class mn.DropletSettings
+---@field back_pressure number from -6 to -3 inches of water
+---@field dwell_voltage number from 48.1 to 70 volts
+---@field dwell_time number from 28.2 to 35.8 microseconds
+
+-- The ranges and the class counts are those of the reinforced active learning paper's experiments.
+local SETTINGS = { "back_pressure", "dwell_voltage", "dwell_time" }
+local RANGES = { back_pressure = { -6, -3 }, dwell_voltage = { 48.1, 70 }, dwell_time = { 28.2, 35.8 } }
+local CLASSES = { { "exit", 157 }, { "front", 150 }, { "hybrid", 81 }, { "middle", 48 } }
+local PAPER_COUNT = 436
+
+---A setting as a share of its range.
+local function share(settings, name)
+  local value, low, high = settings[name], table.unpack(RANGES[name])
+  if type(value) ~= "number" or not (value >= low and value <= high) then
+    fail("%s must be a number from %g to %g, not %s", name, low, high, tostring(value))
+  end
+  return (value - low) / (high - low)
+end
+
+---The jet that the settings make: its speed and volume, roughly from 0 to 1, and where it breaks.
+local function jet_of(settings, random)
+  settings = options.check(settings, SETTINGS)
+  local suction = 1 - share(settings, "back_pressure")
+  local voltage, time = share(settings, "dwell_voltage"), share(settings, "dwell_time")
+  local function jitter()
+    return random and 0.01 * random:normal() or 0
+  end
+
+  -- The pulse pushes hardest when it lasts as long as the channel's acoustic echo.
+  local resonance = 1 - 2 * (time - 0.55) ^ 2
+  local speed = 0.7 * voltage + 0.4 * resonance - 0.12 * suction - 0.1 + jitter()
+
+  -- Three necks race. A slow head rounds up and cuts itself off. Suction and a long pulse draw the meniscus back,
+  -- which thins the thread at the exit. A fast jet stretches the ligament until it gives way by itself.
+  local front = 0.55 + 0.9 * speed + jitter()
+  local exit = 1.22 - 0.25 * suction - 0.2 * time + jitter()
+  local middle = 2.9 - 2.4 * speed + jitter()
+  local class = front < exit and "front" or "exit"
+  if middle < math.min(front, exit) then
+    class = "middle"
+  elseif math.abs(front - exit) < 0.07 then
+    class = "hybrid"
+  end
+  return { class = class, speed = speed, volume = 0.5 * voltage + 0.5 * time }
+end
+
+---Where the ligament first breaks at these settings.
+---```lua
+---print(mn.droplets.outcome { back_pressure = -4.5, dwell_voltage = 50, dwell_time = 30 })
+---```
+---@param settings mn.DropletSettings
+---@param random? mn.Random adds the scatter between one drop and the next
+---@return mn.PinchOff
+function droplets.outcome(settings, random)
+  return jet_of(settings, random).class
+end
+
+local function photograph(jet, random)
+  local function between(low, high)
+    return low + (high - low) * random:uniform()
+  end
+  local class = jet.class
+  return shadowgraph.draw({
+    width = 240,
+    height = 320,
+    nozzle_x = between(110, 130),
+    nozzle_y = between(26, 36),
+    nozzle_radius = 46,
+    orifice_radius = 17,
+    length = 150 + 70 * jet.speed + between(-12, 12),
+    tilt = between(-0.03, 0.03),
+    head_radius = 20 + 5 * jet.volume + between(-1, 1),
+    ligament_radius = 7 - 2 * jet.speed + between(-0.5, 0.5),
+    ripple = between(0.02, 0.12),
+    ripple_phase = between(0, 2 * math.pi),
+    exit_gap = (class == "exit" or class == "hybrid") and between(10, 24) or 0,
+    front_gap = (class == "front" or class == "hybrid") and between(10, 20) or 0,
+    middle_gap = class == "middle" and between(10, 24) or 0,
+    middle = between(0.42, 0.62),
+    light = between(0.62, 0.78),
+    slope_x = between(-0.25, 0.25),
+    slope_y = between(-0.25, 0.25),
+    vignette = between(0.15, 0.35),
+    blur = between(0.8, 1.3),
+    noise = between(0.01, 0.016),
+  }, random)
+end
+
+---Photographs one drop as it pinches off: a grey frame, 240 pixels wide and 320 high.
+---```lua
+---local settings = { back_pressure = -4.5, dwell_voltage = 62, dwell_time = 33 }
+---local frame, class = mn.droplets.draw(settings, mn.random(1))
+---frame:save(class .. ".png")
+---```
+---@param settings mn.DropletSettings
+---@param random mn.Random
+---@return mn.Image frame
+---@return mn.PinchOff class
+function droplets.draw(settings, random)
+  if not random then
+    fail("drawing a drop needs a source of random numbers, such as mn.random(1)")
+  end
+  local jet = jet_of(settings, random)
+  return photograph(jet, random), jet.class
+end
+
+---`count` class names in the paper's shares, shuffled so that a frame's number says nothing of its class.
+local function deal_classes(count, random)
+  local classes, cumulative = {}, 0
+  for _, class in ipairs(CLASSES) do
+    cumulative = cumulative + class[2]
+    for i = #classes + 1, math.floor(count * cumulative / PAPER_COUNT + 0.5) do
+      classes[i] = class[1]
+    end
+  end
+  return random:shuffle(classes)
+end
+
+---Tries settings at random, in steps of 0.1, until a jet breaks in the wanted way.
+local function find_jet(class, random)
+  while true do
+    local settings = {}
+    for _, name in ipairs(SETTINGS) do
+      local low, high = table.unpack(RANGES[name])
+      settings[name] = math.floor(10 * (low + (high - low) * random:uniform()) + 0.5) / 10
+    end
+    local jet = jet_of(settings, random)
+    if jet.class == class then
+      return jet, settings
+    end
+  end
+end
+
+---@class mn.DropletOptions
+---@field count? integer the number of frames; 436 unless given
+---@field seed? integer 1 unless given
+
+---@class mn.DropletFrame
+---@field file string the path within the folder
+---@field class mn.PinchOff
+---@field settings mn.DropletSettings
+
+---Writes a labelled set of frames, as `CLASS/NAME.png`, and their process settings, as `settings.csv`.
+---```lua
+---local frames = mn.droplets.write("drops", { count = 12 })
+---print(frames[1].file, frames[1].settings.dwell_voltage)
+---```
+---@param folder string
+---@param given? mn.DropletOptions
+---@return mn.DropletFrame[]
+function droplets.write(folder, given)
+  given = options.check(given, { "count", "seed" })
+  local count = options.count("count", given.count or PAPER_COUNT)
+  local random = new_random(options.count("seed", given.seed or 1, 0))
+  local frames, lines = {}, { "file," .. table.concat(SETTINGS, ",") }
+  for i, class in ipairs(deal_classes(count, random)) do
+    local jet, settings = find_jet(class, random)
+    local file = ("%s/frame_%04d.png"):format(class, i)
+    local frame <close> = photograph(jet, random)
+    folders.make(folder .. "/" .. class)
+    frame:save(folder .. "/" .. file)
+    frames[i] = { file = file, class = class, settings = settings }
+    lines[i + 1] = ("%s,%g,%g,%g"):format(file, settings.back_pressure, settings.dwell_voltage, settings.dwell_time)
+  end
+  local table_file <close> = assert(io.open(folder .. "/settings.csv", "w"))
+  assert(table_file:write(table.concat(lines, "\n"), "\n"))
+  assert(table_file:flush())
+  return frames
+end
+
+return droplets

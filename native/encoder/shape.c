@@ -1,0 +1,211 @@
+#include "encoder/shape.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "image/measures.h"
+#include "image/silhouette.h"
+
+enum { WORKING_PIXELS = 1 << 19, BANDS = 8, SLICES = 64, SPECK = 5 };
+
+/* Sizes and ratios are logarithms, and shares run from 0 to 1. "Along" is the silhouette's main
+ * axis, from its heavy end to its tail. */
+typedef struct {
+    float area, elongation, roundness, solidity;
+} piece_features;
+
+typedef struct {
+    piece_features whole; /* all the pieces as one */
+    float length, thickness, convexity, disc_share, skew;
+    float holes, hole_share, pieces;
+    float widths[BANDS];     /* along, against the mean width */
+    float bulge, neck_depth; /* the widest place, and the narrowest between two wider ones */
+    float neck_position;
+    float gap_share, first_gap, last_gap; /* with no gap, both positions are 1 */
+    float first_share, last_share;        /* of the area, in the pieces at the two ends */
+    piece_features first, last;
+} shape_features;
+
+_Static_assert(sizeof(shape_features) == MN_SHAPE_WIDTH * sizeof(float), "update MN_SHAPE_WIDTH");
+
+static bool has_two_tones(const mn_image *image) {
+    const size_t size = (size_t)image->channels * mn_sample_size(image->format);
+    const char *first = image->samples;
+    const char *other = NULL;
+    for (const char *pixel = first; pixel < first + mn_image_bytes(image); pixel += size) {
+        if (memcmp(pixel, first, size) != 0) {
+            if (other && memcmp(pixel, other, size) != 0) {
+                return false;
+            }
+            other = pixel;
+        }
+    }
+    return true;
+}
+
+/* What the view makes of the image, in grey, shrunk only if it is large. */
+static int see_grey(const mn_view *view, const mn_image *image, mn_image **out, mn_error *error) {
+    const double zoom = fmin(1, sqrt(WORKING_PIXELS / ((double)image->width * image->height)));
+    const int width = (int)ceil(image->width * zoom);
+    const int height = (int)ceil(image->height * zoom);
+    const int count = width * height;
+    MN_SCOPED float *planes = NULL;
+    MN_TRY(MN_NEW(planes, 3 * count, error));
+    MN_TRY(mn_view_apply(view, image, width, height, planes, error));
+    MN_TRY(mn_image_new(width, height, 1, MN_SAMPLES_FLOAT, out, error));
+    for (int i = 0; i < count; i++) {
+        ((float *)(*out)->samples)[i] = (planes[i] + planes[count + i] + planes[2 * count + i]) / 3;
+    }
+    return MN_OK;
+}
+
+static int find_silhouette(const mn_image *grey, bool two_tones, mn_image **mask, mn_error *error) {
+    if (!two_tones) {
+        return mn_silhouette_of_photograph(grey, mask, error);
+    }
+    float low = 0;
+    float high = 0;
+    mn_image_range(grey, &low, &high);
+    /* One tone may be a crop that its object fills, and resizing may have left rounding errors. */
+    return mn_silhouette_of_two_tones(grey, high - low < 1e-3F ? 0.5F : (low + high) / 2, mask,
+                                      error);
+}
+
+static piece_features describe_piece(double area, const mn_ellipse *ellipse,
+                                     const mn_outline *outline, double zoom) {
+    return (piece_features){
+        .area = log(area * zoom * zoom),
+        .elongation = log(ellipse->major / ellipse->minor),
+        .roundness = log(4 * M_PI * area / (outline->perimeter * outline->perimeter)),
+        .solidity = area / outline->hull_area,
+    };
+}
+
+static int measure_piece(mn_region piece, double zoom, piece_features *out, mn_error *error) {
+    const mn_ellipse ellipse = mn_region_ellipse(piece);
+    mn_outline outline;
+    MN_TRY(mn_region_outline(piece, &outline, error));
+    *out = describe_piece(piece.area, &ellipse, &outline, zoom);
+    return MN_OK;
+}
+
+/* The area in each slice across the axis, against the mean. A pixel is spread over the slices that
+ * it spans, so that a shape of a few pixels has no false gaps. */
+static void slice_up(mn_region region, const mn_ellipse *axis, double *widths) {
+    double start = INFINITY;
+    double end = -INFINITY;
+    for (int i = 0; i < region.area; i++) {
+        start = fmin(start, mn_ellipse_position(axis, region.pixels[i]));
+        end = fmax(end, mn_ellipse_position(axis, region.pixels[i]));
+    }
+    const double extent = fabs(axis->along_x) + fabs(axis->along_y); /* of one pixel */
+    const double per_pixel = SLICES / (end - start + extent);
+    for (int i = 0; i < region.area; i++) {
+        const double from = (mn_ellipse_position(axis, region.pixels[i]) - start) * per_pixel;
+        const double to = from + extent * per_pixel;
+        for (int slice = (int)from; slice < to && slice < SLICES; slice++) {
+            const double part = (fmin(to, slice + 1) - fmax(from, slice)) / (to - from);
+            widths[slice] += part * SLICES / region.area;
+        }
+    }
+}
+
+static void measure_profile(mn_region region, const mn_ellipse *axis, shape_features *out) {
+    double widths[SLICES] = {0};
+    slice_up(region, axis, widths);
+    double widest_after[SLICES + 1] = {0};
+    double bands[BANDS] = {0};
+    for (int i = SLICES - 1; i >= 0; i--) {
+        widest_after[i] = fmax(widest_after[i + 1], widths[i]);
+        bands[i * BANDS / SLICES] += widths[i] * BANDS / SLICES;
+    }
+    for (int i = 0; i < BANDS; i++) {
+        out->widths[i] = log(bands[i] + 0.1);
+    }
+    out->bulge = log(widest_after[0]);
+
+    double widest_before = 0;
+    out->first_gap = out->last_gap = 1;
+    for (int i = 0; i < SLICES; i++) {
+        const float position = (i + 0.5F) / SLICES;
+        widest_before = fmax(widest_before, widths[i]);
+        const float depth = 1 - (widths[i] + 0.01) / (fmin(widest_before, widest_after[i]) + 0.01);
+        if (depth > out->neck_depth + 1e-4F) {
+            out->neck_depth = depth;
+            out->neck_position = position;
+        }
+        if (widths[i] == 0) {
+            out->gap_share += 1.0F / SLICES;
+            out->first_gap = fminf(out->first_gap, position);
+            out->last_gap = position;
+        }
+    }
+}
+
+/* Measures the first and last pieces along the axis, such as a nozzle and a drop's head. Dust is
+ * passed over. */
+static int measure_ends(const mn_regions *pieces, const mn_ellipse *axis, double zoom,
+                        shape_features *out, mn_error *error) {
+    mn_region first = pieces->all;
+    mn_region last = pieces->all;
+    double least = INFINITY;
+    double most = -INFINITY;
+    for (int i = 0; i < pieces->count; i++) {
+        const mn_region piece = pieces->each[i];
+        if (piece.area >= pieces->all.area / 100) {
+            const mn_ellipse own = mn_region_ellipse(piece);
+            const double position = mn_ellipse_position(axis, (mn_pixel){(int)own.x, (int)own.y});
+            first = position < least ? piece : first;
+            last = position > most ? piece : last;
+            least = fmin(least, position);
+            most = fmax(most, position);
+        }
+    }
+    out->first_share = (float)first.area / pieces->all.area;
+    out->last_share = (float)last.area / pieces->all.area;
+    MN_TRY(measure_piece(first, zoom, &out->first, error));
+    return measure_piece(last, zoom, &out->last, error);
+}
+
+/* `zoom` is the side of the mask's pixels in the image's. */
+static int measure_mask(mn_image *mask, int least_area, double zoom, shape_features *out,
+                        mn_error *error) {
+    int holes = 0;
+    int hole_area = 0;
+    MN_TRY(mn_fill_holes(mask, &holes, &hole_area, error));
+    MN_OWNED(mn_regions) pieces = NULL;
+    MN_TRY(mn_regions_find(mask, true, least_area, &pieces, error));
+    if (pieces->count == 0) {
+        return MN_OK;
+    }
+    const double area = pieces->all.area;
+    const mn_ellipse axis = mn_region_ellipse(pieces->all);
+    mn_outline outline;
+    MN_TRY(mn_region_outline(pieces->all, &outline, error));
+    *out = (shape_features){
+        .whole = describe_piece(area, &axis, &outline, zoom),
+        .length = log(outline.feret * zoom),
+        .thickness = log(outline.thickness * zoom),
+        .convexity = log(outline.hull_perimeter / outline.perimeter),
+        .disc_share = log(M_PI / 4 * outline.thickness * outline.thickness / area),
+        .skew = log1p(axis.skew),
+        .holes = log1p(holes),
+        .hole_share = sqrt(hole_area / area),
+        .pieces = log1p(pieces->count),
+    };
+    measure_profile(pieces->all, &axis, out);
+    return measure_ends(pieces, &axis, zoom, out, error);
+}
+
+int mn_shape_measure(const mn_view *view, const mn_image *image, float *features, mn_error *error) {
+    MN_OWNED(mn_image) grey = NULL;
+    MN_OWNED(mn_image) mask = NULL;
+    const bool two_tones = has_two_tones(image);
+    MN_TRY(see_grey(view, image, &grey, error));
+    MN_TRY(find_silhouette(grey, two_tones, &mask, error));
+    const double zoom = sqrt((double)image->width * image->height / grey->width / grey->height);
+    shape_features measured = {0};
+    MN_TRY(measure_mask(mask, two_tones ? 1 : SPECK, zoom, &measured, error));
+    memcpy(features, &measured, sizeof measured);
+    return MN_OK;
+}

@@ -1,0 +1,34 @@
+#pragma once
+
+/* The connected regions of a mask (see silhouette.h). */
+
+#include <stdbool.h>
+
+#include "image/image.h"
+
+typedef struct {
+    int x, y;
+} mn_pixel;
+
+/* Any set of pixels. It borrows them. */
+typedef struct {
+    const mn_pixel *pixels;
+    int area;
+} mn_region;
+
+typedef struct {
+    mn_region *each; /* in reading order of their first pixels */
+    int count;
+    mn_region all;
+    mn_pixel *pixels;
+} mn_regions;
+
+/* The mask's objects, whose pixels join at corners too, or else the parts of its background, whose
+ * pixels join only at sides. Pieces of fewer than `least_area` pixels are left out. */
+int mn_regions_find(const mn_image *mask, bool objects, int least_area, mn_regions **out,
+                    mn_error *error);
+void mn_regions_free(mn_regions *regions);
+MN_DEFINE_OWNED(mn_regions)
+
+/* Adds to the objects any background that they enclose, and says how much that was. */
+int mn_fill_holes(mn_image *mask, int *holes, int *area, mn_error *error);
