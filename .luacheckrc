@@ -5,4 +5,5 @@ self = false
 
 -- Stubs declare parameters and use none.
 files["runtime/stubs"] = { unused = false }
+files["repl/editor.lua"] = { unused = false }
 files["tests"] = { std = "+busted" }

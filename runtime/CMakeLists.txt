@@ -2,16 +2,16 @@
 include(${PROJECT_SOURCE_DIR}/cmake/embed.cmake)
 
 pkg_check_modules(HOST_LIBRARIES REQUIRED IMPORTED_TARGET
-                  lua5.4 lua5.4-lpeg lua5.4-filesystem sqlite3 libcurl libutf8proc cairo)
+                  lua5.4 lua5.4-lpeg lua5.4-filesystem sqlite3 libcurl libutf8proc libedit cairo)
 find_library(CSV_LIBRARY csv REQUIRED)
 find_file(ARGPARSE_SOURCE argparse.lua REQUIRED
           PATHS /usr/share/lua /usr/local/share/lua PATH_SUFFIXES 5.4 5.3 5.1)
 
 file(GLOB_RECURSE own_files CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}
-     ${PROJECT_SOURCE_DIR}/lua/* ${PROJECT_SOURCE_DIR}/runtime/stubs/*.lua)
+     ${PROJECT_SOURCE_DIR}/lua/* ${PROJECT_SOURCE_DIR}/runtime/stubs/*.lua ${PROJECT_SOURCE_DIR}/repl/*.lua)
 embed_files(${CMAKE_CURRENT_BINARY_DIR}/embedded_files.c ${own_files} ${ARGPARSE_SOURCE})
 
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c ${PROJECT_SOURCE_DIR}/repl/*.c)
 add_library(runtime OBJECT ${sources} ${CMAKE_CURRENT_BINARY_DIR}/embedded_files.c)
 target_include_directories(runtime PUBLIC .)
 target_link_libraries(runtime PUBLIC core PkgConfig::HOST_LIBRARIES ${CSV_LIBRARY})

@@ -10,6 +10,7 @@
 static int run_command(lua_State *L) {
     char **words = lua_touserdata(L, 1);
     luaL_openlibs(L);
+    catch_interrupts(L);
     register_modules(L);
     require_module(L, "meniscus.cli");
     lua_newtable(L);
@@ -28,7 +29,6 @@ int main(int count, char **words) {
     }
     static runtime_state state;
     *(runtime_state **)lua_getextraspace(L) = &state;
-    catch_interrupts(L);
 
     lua_pushcfunction(L, run_command);
     lua_pushlightuserdata(L, words);

@@ -11,6 +11,7 @@
 ---@field archive mn.archive
 ---@field encoder mn.encoder
 ---@field folders mn.folders
+---@field help mn.help
 local mn = {}
 
 return setmetatable(mn, {

@@ -25,6 +25,20 @@ static int process_protect(lua_State *L) {
     return lua_gettop(L) - 1;
 }
 
+/* A loop in Lua around protect() would leave a few instructions open to a second Ctrl-C. */
+static int process_persist(lua_State *L) {
+    luaL_checktype(L, 1, LUA_TFUNCTION);
+    int status = LUA_OK;
+    survive_interrupts(true);
+    do {
+        lua_settop(L, 1);
+        lua_pushvalue(L, 1);
+        status = lua_pcall(L, 0, 0, 0);
+    } while (clear_interrupt());
+    survive_interrupts(false);
+    return status == LUA_OK ? 0 : lua_error(L);
+}
+
 static int process_clock(lua_State *L) {
     lua_pushnumber(L, seconds_now());
     return 1;
@@ -49,7 +63,7 @@ static int process_version(lua_State *L) {
 
 int open_process(lua_State *L) {
     static const luaL_Reg FUNCTIONS[] = {
-        {"protect", process_protect}, {"clock", process_clock},
+        {"protect", process_protect}, {"persist", process_persist}, {"clock", process_clock},
         {"threads", process_threads}, {"is_terminal", process_is_terminal},
         {"version", process_version}, {0},
     };

@@ -12,6 +12,10 @@ local process = {}
 ---@return any ... the body's results, or the handler's
 function process.protect(handler, body, ...) end
 
+---Calls a function again and again until it ends without Ctrl-C. Meanwhile a second Ctrl-C does not end the process.
+---@param body function
+function process.persist(body) end
+
 ---Seconds on a clock that never goes back.
 ---@return number
 function process.clock() end
