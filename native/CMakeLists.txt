@@ -7,7 +7,16 @@ file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
 add_library(core OBJECT ${sources})
 target_include_directories(core PUBLIC include .)
 target_compile_definitions(core PRIVATE MENISCUS_VERSION="${PROJECT_VERSION}")
-target_link_libraries(core PUBLIC PkgConfig::CORE_LIBRARIES ${DNNL_LIBRARY} Threads::Threads m)
+target_link_libraries(core PUBLIC PkgConfig::CORE_LIBRARIES ${DNNL_LIBRARY} gomp Threads::Threads m)
+
+# The loops between the encoders' matrix products vectorise only if they may reorder sums and ignore
+# NaN. Nothing else is compiled so.
+set(loose_arithmetic -fno-trapping-math -ffinite-math-only -fassociative-math -fno-signed-zeros
+    -ffp-contract=fast)
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
+  list(APPEND loose_arithmetic -mprefer-vector-width=512)
+endif()
+set_source_files_properties(encoder/rows.c PROPERTIES COMPILE_OPTIONS "${loose_arithmetic}")
 
 # The headers hold no export macros, which LuaJIT's FFI would reject. The library exports exactly
 # the functions that they declare.

@@ -28,6 +28,12 @@ typedef struct {
 int mn_encoder_open(mn_encoder_options options, mn_encoder **out, mn_error *error);
 void mn_encoder_free(mn_encoder *encoder);
 
+/* Loads the weights now, so that a fault in them is not taken for a fault in an image. */
+int mn_encoder_load(const mn_encoder *encoder, mn_error *error);
+
+/* Writes, in at most `size` bytes, where the files of a model of this name belong. */
+int mn_encoder_folder(const char *name, char *path, long long size, mn_error *error);
+
 /* The name that opens it again, from anywhere: a folder's is its absolute path. */
 const char *mn_encoder_name(const mn_encoder *encoder);
 

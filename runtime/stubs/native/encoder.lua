@@ -49,4 +49,13 @@ local encoder = {}
 ---@return mn.Encoder
 function encoder.open(name, precision) end
 
+---Where the files of a model of this name belong.
+---@param name string
+---@return string path
+function encoder.folder(name) end
+
+---Raises if a `config.json` describes a model that cannot be run.
+---@param path string
+function encoder.check_config(path) end
+
 return encoder

@@ -1,0 +1,162 @@
+/* Compiled with loose arithmetic (see CMakeLists.txt), so a check for NaN here would vanish. */
+#include "encoder/rows.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "base/vectorise.h"
+
+/* A plain `inline` is not inlined into a clone for another processor. */
+#define INLINED static inline __attribute__((always_inline))
+
+typedef union {
+    float value;
+    uint32_t bits;
+} float_bits;
+
+INLINED uint16_t to_bfloat(float value) {
+    return (uint16_t)(((float_bits){value}.bits + 0x8000) >> 16);
+}
+
+MN_VECTORISED void mn_row_store(const float *restrict row, int count, mn_number number,
+                                void *restrict out) {
+    if (number == MN_FLOAT32) {
+        memcpy(out, row, count * sizeof *row);
+        return;
+    }
+    for (int i = 0; i < count; i++) {
+        ((uint16_t *)out)[i] = to_bfloat(row[i]);
+    }
+}
+
+MN_VECTORISED void mn_row_scale(const float *row, int count, float factor, float *out) {
+    for (int i = 0; i < count; i++) {
+        out[i] = row[i] * factor;
+    }
+}
+
+MN_VECTORISED void mn_row_add(const float *first, const float *second, int count, float *out) {
+    for (int i = 0; i < count; i++) {
+        out[i] = first[i] + second[i];
+    }
+}
+
+MN_VECTORISED void mn_row_normalise(const float *row, int count, const float *gain,
+                                    const float *bias, float epsilon, float *restrict out) {
+    float sum = 0;
+    for (int i = 0; i < count; i++) {
+        sum += row[i];
+    }
+    const float mean = sum / (float)count;
+    float squares = 0;
+    for (int i = 0; i < count; i++) {
+        squares += (row[i] - mean) * (row[i] - mean);
+    }
+    const float factor = 1 / sqrtf(squares / (float)count + epsilon);
+    for (int i = 0; i < count; i++) {
+        out[i] = (row[i] - mean) * factor * gain[i] + bias[i];
+    }
+}
+
+/* x times the normal distribution function, for which a minimax polynomial stands in between -4
+ * and 4, where it is made to reach exactly 0 and 1. */
+MN_VECTORISED void mn_row_gelu(float *row, int count) {
+    for (int i = 0; i < count; i++) {
+        const float x = fmaxf(row[i], -4);
+        const float held = fminf(x, 4);
+        const float square = held * held;
+        float odd = 2.36811997e-08F;
+        odd = odd * square - 1.65265471e-06F;
+        odd = odd * square + 4.92377521e-05F;
+        odd = odd * square - 0.000829204685F;
+        odd = odd * square + 0.00886555183F;
+        odd = odd * square - 0.0648466859F;
+        odd = odd * square + 0.398172237F;
+        row[i] = x * (0.5F + held * odd);
+    }
+}
+
+/* For powers up to 0, to within 8 parts in 100,000. The floor keeps later products clear of
+ * subnormal numbers, which are slow. */
+INLINED float power_of_two(float power) {
+    const float held = fmaxf(power, -60);
+    const float whole = rintf(held);
+    const float part = held - whole;
+    float_bits result = {((0.0551716446F * part + 0.242611197F) * part + 0.693260996F) * part +
+                         0.999928061F};
+    result.bits += (uint32_t)(int32_t)whole << 23;
+    return result.value;
+}
+
+MN_VECTORISED float mn_row_exponentiate(const float *restrict scores, int count, mn_number number,
+                                        void *restrict out) {
+    float largest = scores[0];
+    for (int i = 0; i < count; i++) {
+        largest = fmaxf(largest, scores[i]);
+    }
+    float sum = 0;
+    if (number == MN_FLOAT32) {
+        for (int i = 0; i < count; i++) {
+            sum += ((float *)out)[i] = power_of_two(scores[i] - largest);
+        }
+    } else {
+        for (int i = 0; i < count; i++) {
+            const float weight = power_of_two(scores[i] - largest);
+            ((uint16_t *)out)[i] = to_bfloat(weight);
+            sum += weight;
+        }
+    }
+    return sum;
+}
+
+MN_VECTORISED mn_row_range mn_row_quantise(const float *restrict row, int count,
+                                           uint8_t *restrict bytes, uint8_t *restrict remainders) {
+    float low = row[0];
+    float high = row[0];
+    for (int i = 0; i < count; i++) {
+        low = fminf(low, row[i]);
+        high = fmaxf(high, row[i]);
+    }
+    const float step = fmaxf(high - low, 1e-20F) / 255;
+    const float factor = 1 / step;
+    if (remainders) {
+        for (int i = 0; i < count; i++) {
+            const int parts = (int)rintf((row[i] - low) * factor * MN_ROW_PARTS);
+            bytes[i] = (uint8_t)(parts / MN_ROW_PARTS);
+            remainders[i] = (uint8_t)(parts % MN_ROW_PARTS);
+        }
+    } else {
+        for (int i = 0; i < count; i++) {
+            bytes[i] = (uint8_t)(int)rintf((row[i] - low) * factor);
+        }
+    }
+    return (mn_row_range){low, step};
+}
+
+MN_VECTORISED float mn_row_peak(const float *row, int count) {
+    float peak = 0;
+    for (int i = 0; i < count; i++) {
+        peak = fmaxf(peak, fabsf(row[i]));
+    }
+    return peak;
+}
+
+MN_VECTORISED int mn_row_quantise_weights(const float *restrict weights, int count, float step,
+                                          int8_t *restrict out) {
+    const float factor = 1 / fmaxf(step, 1e-30F);
+    int total = 0;
+    for (int i = 0; i < count; i++) {
+        const int rounded = (int)rintf(weights[i] * factor);
+        out[i] = (int8_t)rounded;
+        total += rounded;
+    }
+    return total;
+}
+
+MN_VECTORISED void mn_row_dequantise(const int32_t *sums, int count, mn_row_range range,
+                                     const float *steps, const float *totals, const float *bias,
+                                     float *restrict out) {
+    for (int i = 0; i < count; i++) {
+        out[i] = ((float)sums[i] * range.step + totals[i] * range.low) * steps[i] + bias[i];
+    }
+}

@@ -1,0 +1,44 @@
+#pragma once
+
+/* The loops between the matrix products. Each takes one token's row, which stays in the first-level
+ * cache from one loop to the next. They assume finite numbers. */
+
+#include <stdint.h>
+
+#include "encoder/product.h"
+
+/* Copies into MN_FLOAT32 or MN_BFLOAT16. */
+void mn_row_store(const float *row, int count, mn_number number, void *out);
+
+/* out = row x factor, and out = first + second, where `out` may be an input. */
+void mn_row_scale(const float *row, int count, float factor, float *out);
+void mn_row_add(const float *first, const float *second, int count, float *out);
+
+void mn_row_normalise(const float *row, int count, const float *gain, const float *bias,
+                      float epsilon, float *out);
+
+/* In place, to within 0.0002. */
+void mn_row_gelu(float *row, int count);
+
+/* Stores 2^(score - the largest) as `number` and returns their sum: a softmax before dividing. */
+float mn_row_exponentiate(const float *scores, int count, mn_number number, void *out);
+
+/* A byte of a quantised row stands for low + step x byte. */
+typedef struct {
+    float low, step;
+} mn_row_range;
+
+/* Unless it is null, `remainders` gets what the bytes leave over, in parts of a step. */
+enum { MN_ROW_PARTS = 32 };
+mn_row_range mn_row_quantise(const float *row, int count, uint8_t *bytes, uint8_t *remainders);
+
+/* The largest magnitude. */
+float mn_row_peak(const float *row, int count);
+
+/* Rounds weight / step, and returns the sum of the results. */
+int mn_row_quantise_weights(const float *weights, int count, float step, int8_t *out);
+
+/* Turns the sums of a quantised row times quantised weights back into floats. For each column,
+ * `steps` has its weights' step and `totals` their sum. */
+void mn_row_dequantise(const int32_t *sums, int count, mn_row_range range, const float *steps,
+                       const float *totals, const float *bias, float *out);
