@@ -1,0 +1,81 @@
+local mn = require "meniscus"
+local support = require "tests.support"
+
+local function settings(back_pressure, dwell_voltage, dwell_time)
+  return { back_pressure = back_pressure, dwell_voltage = dwell_voltage, dwell_time = dwell_time }
+end
+
+-- Where runs of rows without liquid start, as shares of the way from the nozzle to the tip of the head.
+local function breaks(frame)
+  local middle = frame:to_tensor():slice(2, 80, 160)
+  local darkest, brightest = middle:min(2):totable(), middle:max(2):totable()
+  local starts, nozzle = {}, nil
+  for y = 2, #darkest do
+    nozzle = nozzle or brightest[y] > 100 and y
+    if darkest[y] > 90 and darkest[y - 1] <= 90 then
+      starts[#starts + 1] = y
+    end
+  end
+  local tip = table.remove(starts)
+  for i, y in ipairs(starts) do
+    local share = (y - nozzle) / (tip - nozzle)
+    starts[i] = share < 0.16 and "exit" or share < 0.5 and "middle" or "front"
+  end
+  return table.concat(starts, " ")
+end
+
+describe("simulated droplets", function()
+  it("pass through the four classes in turn as the voltage rises", function()
+    local seen = {}
+    for voltage = 49, 70, 0.25 do
+      local class = mn.droplets.outcome(settings(-4.5, voltage, 32))
+      seen[#seen + 1] = class ~= seen[#seen] and class or nil
+    end
+    assert.same({ "front", "hybrid", "exit", "middle" }, seen)
+  end)
+
+  it("scatter only near a boundary", function()
+    local random, changed = mn.random(1), 0
+    for voltage = 49, 70, 0.05 do
+      local given = settings(-4.5, voltage, 32)
+      changed = changed + (mn.droplets.outcome(given, random) == mn.droplets.outcome(given) and 0 or 1)
+    end
+    assert.is_true(changed > 0 and changed < 40)
+  end)
+
+  it("show the break that their class names", function()
+    local random = mn.random(2)
+    for voltage = 49, 70, 0.5 do
+      local frame, class = mn.droplets.draw(settings(-4.5, voltage, 32), random)
+      assert.equal(class == "hybrid" and "exit front" or class, breaks(frame))
+    end
+  end)
+
+  it("are written in the paper's shares, with their settings, the same for the same seed", function()
+    local folder = support.folder()
+    local frames, counts = mn.droplets.write(folder .. "/a", { count = 44 }), {}
+    local lines = io.lines(folder .. "/a/settings.csv")
+    assert.equal("file,back_pressure,dwell_voltage,dwell_time", lines())
+    for _, frame in ipairs(frames) do
+      counts[frame.class] = (counts[frame.class] or 0) + 1
+      assert.matches("^" .. frame.class .. "/frame_%d+%.png$", frame.file)
+      local file, pressure, voltage, time = lines():match("(.*),(.*),(.*),(.*)")
+      assert.same({ frame.file, frame.settings }, { file, settings(tonumber(pressure), tonumber(voltage), tonumber(time)) })
+      assert.equal("image 240x320, grey, u8", tostring(mn.image.read(folder .. "/a/" .. file)))
+    end
+    assert.same({ exit = 16, front = 15, hybrid = 8, middle = 5 }, counts)
+    mn.droplets.write(folder .. "/b", { count = 44, seed = 1 })
+    support.must("diff -r %s %s", folder .. "/a", folder .. "/b")
+    assert.not_same(frames[1], mn.droplets.write(folder .. "/c", { count = 1, seed = 2 })[1])
+  end)
+
+  it("refuse settings and scenes that are out of range", function()
+    assert.error_matches(function()
+      mn.droplets.outcome(settings(-4, 90, 30))
+    end, "dwell_voltage must be a number from 48.1 to 70, not 90")
+    assert.error_matches(function()
+      ---@diagnostic disable-next-line: missing-fields
+      mn.shadowgraph.draw({ width = 10, height = 10, nozzle_x = 0 / 0 }, mn.random(1))
+    end, "nozzle_x must be from 0")
+  end)
+end)
