@@ -55,25 +55,18 @@ static int make_filter(int inputs, int outputs, filter *self, mn_error *error) {
     return MN_OK;
 }
 
-/* Scales a row to 0..1, and parts its channels into lines that are `spacing` apart. */
-MN_VECTORISED static void part_row(const float *row, int width, int channels, float black,
-                                   float gain, float *restrict lines, int spacing) {
-    if (channels == 1) {
-        for (int x = 0; x < width; x++) {
-            lines[x] = mn_clamp_unit((row[x] - black) * gain);
-        }
-        return;
-    }
-    for (int c = 0; c < 3; c++) {
-        for (long long x = 0; x < width; x++) {
-            lines[c * spacing + x] = mn_clamp_unit((row[3 * x + c] - black) * gain);
-        }
+/* Parts a row of RGB into lines that are `spacing` apart. */
+MN_VECTORISED static void part_channels(const float *restrict row, int width, float *restrict lines, int spacing) {
+    for (long long x = 0; x < width; x++) {
+        lines[x] = row[3 * x];
+        lines[spacing + x] = row[3 * x + 1];
+        lines[2LL * spacing + x] = row[3 * x + 2];
     }
 }
 
-MN_VECTORISED static void clamp_all(float *values, long long count) {
+MN_VECTORISED static void normalise(float *values, long long count, float black, float gain) {
     for (long long i = 0; i < count; i++) {
-        values[i] = mn_clamp_unit(values[i]);
+        values[i] = mn_clamp_unit((values[i] - black) * gain);
     }
 }
 
@@ -125,17 +118,20 @@ int mn_resize(const mn_image *image, float black, float white, int width, int he
         while (first < height && down.starts[first] + down.counts[first] <= y) {
             first++;
         }
-        mn_image_load(image, y * length, length, row);
-        part_row(row, image->width, channels, black, gain, lines, spacing);
+        mn_image_load(image, y * length, length, channels == 1 ? lines : row);
+        if (channels == 3) {
+            part_channels(row, image->width, lines, spacing);
+        }
         for (int c = 0; c < channels; c++) {
+            normalise(lines + c * spacing, image->width, black, gain);
             filter_line(&across, lines + c * spacing, width, resized);
-            clamp_all(resized, width);
+            normalise(resized, width, 0, 1);
             for (long long i = first; i < height && down.starts[i] <= y; i++) {
                 const float weight = down.weights[i * down.taps + y - down.starts[i]];
                 add_line(planes + c * area + i * width, weight, resized, width);
             }
         }
     }
-    clamp_all(planes, channels * area);
+    normalise(planes, channels * area, 0, 1);
     return MN_OK;
 }

@@ -139,6 +139,12 @@ describe("reading an image", function()
     assert.same({ 255, 55 }, samples(mn.image.read(tiff(2, { { 258, 8 }, { 262, 0 } }, "\0\200"))))
   end)
 
+  it("reads the last row of Huffman run lengths, which libtiff alone garbles", function()
+    -- From the tables of ITU-T T.4: 1000 010 is 3 white and 1 black, and 000111 10 is 1 white and 3 black.
+    local path = tiff(4, { { 258, 1 }, { 259, 2 }, { 262, 0 } }, "\x84\x84\x1e", 3)
+    assert.same({ 255, 255, 255, 0, 255, 255, 255, 0, 255, 0, 0, 0 }, samples(mn.image.read(path)))
+  end)
+
   it("gives NaN and infinities the ends of the finite range", function()
     local tags = { { 258, 32 }, { 262, 1 }, { 339, 3 } }
     local path = tiff(5, tags, string.pack("<fffff", 0 / 0, 2, 5, math.huge, -math.huge))
