@@ -1,5 +1,6 @@
 /* BMP. The usual library, stb_image, takes half a file as a success and refuses the run-length
  * coding that common tools use for grey images. */
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -79,7 +80,7 @@ static int read_palette(FILE *stream, bitmap *bmp, mn_error *error) {
         return MN_FAIL(error, MN_DAMAGED, "the BMP has no palette");
     }
     fseek(stream, first, SEEK_SET);
-    for (uint32_t i = 0; i < count && i < 1U << bmp->bits; i++) {
+    for (uint32_t i = 0; i < count && i < MN_COUNT(bmp->palette); i++) {
         if (!fread(bmp->palette[i], size, 1, stream)) {
             return MN_FAIL_CUT_SHORT(error);
         }
@@ -94,14 +95,19 @@ static uint32_t unpack(const uint8_t *bytes, long long x, uint32_t bits) {
                      : *first >> (8 - bits - x * bits % 8) & ((1U << bits) - 1);
 }
 
-/* Rows count in the file's order. Runs may reach into a row's padding, which is passed over. */
+/* Rows count in the file's order. */
+static uint8_t *pixel_at(const bitmap *bmp, mn_image *image, long long x, long long row) {
+    const long long y = bmp->top_down ? row : image->height - 1 - row;
+    return (uint8_t *)image->samples + (y * image->width + x) * image->channels;
+}
+
+/* Runs may reach into a row's padding, which is passed over. */
 static inline void paint(const bitmap *bmp, mn_image *image, long long x, long long row,
                          uint32_t value) {
     if (x >= image->width || row >= image->height) {
         return;
     }
-    const long long y = bmp->top_down ? row : image->height - 1 - row;
-    uint8_t *pixel = (uint8_t *)image->samples + (y * image->width + x) * image->channels;
+    uint8_t *pixel = pixel_at(bmp, image, x, row);
     if (bmp->bits <= 8) {
         for (int c = 0; c < 3; c++) {
             pixel[c] = bmp->palette[value][2 - c];
@@ -110,7 +116,26 @@ static inline void paint(const bitmap *bmp, mn_image *image, long long x, long l
     }
     for (int c = 0; c < image->channels; c++) {
         const uint32_t mask = bmp->masks[c];
-        pixel[c] = mask ? (uint8_t)((float)(value & mask) / (float)mask * 255 + 0.5F) : 0;
+        pixel[c] = mask ? (uint8_t)lrintf((float)(value & mask) / (float)mask * UINT8_MAX) : 0;
+    }
+}
+
+/* Cameras write 8 or 24 bits, so those get a quicker loop. */
+static void paint_row(const bitmap *bmp, mn_image *image, int row, const uint8_t *bytes) {
+    const long long width = image->width;
+    if (bmp->bits != 8 && bmp->bits != 24) {
+        for (long long x = 0; x < width; x++) {
+            paint(bmp, image, x, row, unpack(bytes, x, bmp->bits));
+        }
+        return;
+    }
+    const bool indexed = bmp->bits == 8;
+    uint8_t *restrict pixels = pixel_at(bmp, image, 0, row);
+    for (long long x = 0; x < width; x++) {
+        const uint8_t *colour = indexed ? bmp->palette[bytes[x]] : bytes + 3 * x;
+        for (int c = 0; c < 3; c++) {
+            pixels[3 * x + c] = colour[2 - c];
+        }
     }
 }
 
@@ -122,9 +147,7 @@ static int read_rows(FILE *stream, const bitmap *bmp, mn_image *image, mn_error 
         if (!fread(bytes, size, 1, stream)) {
             return MN_FAIL_CUT_SHORT(error);
         }
-        for (int x = 0; x < image->width; x++) {
-            paint(bmp, image, x, row, unpack(bytes, x, bmp->bits));
-        }
+        paint_row(bmp, image, row, bytes);
     }
     return MN_OK;
 }

@@ -56,7 +56,8 @@ static int make_filter(int inputs, int outputs, filter *self, mn_error *error) {
 }
 
 /* Parts a row of RGB into lines that are `spacing` apart. */
-MN_VECTORISED static void part_channels(const float *restrict row, int width, float *restrict lines, int spacing) {
+MN_VECTORISED static void part_channels(const float *restrict row, int width, float *restrict lines,
+                                        int spacing) {
     for (long long x = 0; x < width; x++) {
         lines[x] = row[3 * x];
         lines[spacing + x] = row[3 * x + 1];

@@ -286,14 +286,16 @@ static int read_block(reader *self, uint32_t index, void *block, long long size,
     const bool tiled = TIFFIsTiled(tiff);
     bool whole = false;
     if (short_field(tiff, TIFFTAG_COMPRESSION, COMPRESSION_NONE) != COMPRESSION_CCITTRLE) {
-        whole = (tiled ? TIFFReadEncodedTile : TIFFReadEncodedStrip)(tiff, index, block, size) == size;
+        whole =
+            (tiled ? TIFFReadEncodedTile : TIFFReadEncodedStrip)(tiff, index, block, size) == size;
     } else {
         /* MATLAB saves masks this way. libtiff garbles the last row if it looks ahead past the end
          * of the codes, so they get padding. They never take 8 bits for a pixel. */
         enum { PADDING = 4 };
         MN_SCOPED uint8_t *codes = NULL;
         MN_TRY(MN_NEW_ZEROED(codes, 8 * size + PADDING, error));
-        const tmsize_t got = (tiled ? TIFFReadRawTile : TIFFReadRawStrip)(tiff, index, codes, 8 * size);
+        const tmsize_t got =
+            (tiled ? TIFFReadRawTile : TIFFReadRawStrip)(tiff, index, codes, 8 * size);
         whole = got > 0 && TIFFReadFromUserBuffer(tiff, index, codes, got + PADDING, block, size);
     }
     return whole && !self->complaint[0] ? MN_OK : fail_damaged(self, error);
@@ -324,7 +326,8 @@ static int read_blocks(reader *self, const layout *page, mn_raster *raster, mn_e
             for (long long x = 0; x < image->width; x += across) {
                 const long long rows = y + down < image->height ? down : image->height - y;
                 const long long columns = x + across < image->width ? across : image->width - x;
-                const uint32_t index = tiled ? TIFFComputeTile(tiff, x, y, 0, plane) : TIFFComputeStrip(tiff, y, plane);
+                const uint32_t index = tiled ? TIFFComputeTile(tiff, x, y, 0, plane)
+                                             : TIFFComputeStrip(tiff, y, plane);
                 MN_TRY(read_block(self, index, block, tiled ? size : rows * row_size, error));
                 for (long long row = 0; row < rows; row++) {
                     store_row(page, plane, block + row * row_size, (int)columns, image,

@@ -43,7 +43,11 @@ static void measure(mn_image *image, float *features) {
 }
 
 TEST(objects_join_at_corners_and_enclose_holes) {
-    MN_OWNED(mn_image) mask = sketch(6, ".#...#" "#.#..." ".#..##");
+    MN_OWNED(mn_image)
+    mask = sketch(6,
+                  ".#...#"
+                  "#.#..."
+                  ".#..##");
     MN_OWNED(mn_regions) regions = NULL;
     assert_ok(mn_regions_find(mask, true, 2, &regions, &error));
     assert_int_equal(regions->count, 2);
@@ -71,7 +75,11 @@ TEST(an_ellipse_measures_as_geometry_says) {
 }
 
 TEST(the_hull_spans_all_pieces) {
-    MN_OWNED(mn_image) mask = sketch(4, "#..." "...." "####");
+    MN_OWNED(mn_image)
+    mask = sketch(4,
+                  "#..."
+                  "...."
+                  "####");
     MN_OWNED(mn_regions) regions = NULL;
     assert_ok(mn_regions_find(mask, true, 1, &regions, &error));
     mn_outline outline;
@@ -87,8 +95,8 @@ TEST(objects_are_found_under_uneven_light_whatever_their_size_and_tone) {
     for (int c = 0; c < MN_COUNT(cases); c++) {
         const float radius = cases[c][0];
         MN_OWNED(mn_image) truth = ellipse(MN_SAMPLES_U8, radius, radius, 255, 0, 0, 0);
-        MN_OWNED(mn_image) grey =
-            ellipse(MN_SAMPLES_FLOAT, radius, radius, cases[c][1], cases[c][2], 0.5F, 0.01F);
+        MN_OWNED(mn_image)
+        grey = ellipse(MN_SAMPLES_FLOAT, radius, radius, cases[c][1], cases[c][2], 0.5F, 0.01F);
         MN_OWNED(mn_image) mask = NULL;
         assert_ok(mn_silhouette_of_photograph(grey, &mask, &error));
         int wrong = 0;
@@ -114,14 +122,21 @@ TEST(a_shape_measures_the_same_as_a_mask_a_negative_or_a_photograph) {
 
 TEST(a_tight_crop_keeps_its_object) {
     float features[MN_SHAPE_WIDTH];
-    measure(sketch(4, ".###" "####" "####"), features);
+    measure(sketch(4,
+                   ".###"
+                   "####"
+                   "####"),
+            features);
     assert_float_equal(features[0], log(11), 1e-5);
     measure(sketch(1, "##"), features);
     assert_float_equal(features[0], log(2), 1e-5);
 }
 
 TEST(features_are_finite_for_blank_noisy_and_tiny_images) {
-    mn_image *images[] = {sketch(1, "."), sketch(1, "#"), sketch(5, "#.#.#"), sketch(1, "#..#"),
+    mn_image *images[] = {sketch(1, "."),
+                          sketch(1, "#"),
+                          sketch(5, "#.#.#"),
+                          sketch(1, "#..#"),
                           ellipse(MN_SAMPLES_U8, 1, 1, 90, 90, 0, 0),
                           ellipse(MN_SAMPLES_U8, 1, 1, 0, 0, 0, 200),
                           ellipse(MN_SAMPLES_FLOAT, 1, 1, 0, 0, 0, 1e30F)};
