@@ -127,7 +127,8 @@ local function lua_choices(session, source, is_help)
   end
   local choices = option_keys(session, tokens, depth)
   if not matching(choices, typed)[1] then
-    for _, names in ipairs { session.globals, session.locals, typed ~= "" and not is_help and syntax.keywords or {} } do
+    local keywords = typed ~= "" and not is_help and syntax.keywords or {}
+    for _, names in ipairs { keywords, session.locals, table.unpack(peek.tables(session.globals)) } do
       for name in next, names do
         choices[name] = syntax.is_name(name) and "" or syntax.keywords[name] and ""
       end

@@ -103,10 +103,26 @@ local function follow(session)
   return status
 end
 
+---The user's globals are the real ones, which files that they load share. But `type = "crack"` or `table = {}` only
+---hides Lua's own from their entries, so that the REPL and the library go on working.
+---@return table
+local function guarded_globals()
+  local is_standard = {}
+  for name in pairs(_G) do
+    is_standard[name] = true
+  end
+  return setmetatable({}, {
+    __index = _G,
+    __newindex = function(own, name, value)
+      rawset(is_standard[name] and own or _G, name, value)
+    end,
+  })
+end
+
 ---@return integer status
 return function()
   _G.mn, _G.help = require "meniscus", commands.help
-  local session = Session.new(_G)
+  local session = Session.new(guarded_globals())
   local status = (process.is_terminal(io.stdin) and process.is_terminal(io.stdout) and converse or follow)(session)
   return attempt(tostring, session.close, session) == "done" and status or 1
 end

@@ -200,11 +200,11 @@ function actions.complete(editing, before)
   if before:find("\n[ \t]*$") then
     return editor.insert("  ")
   end
-  local addition, choices = require "repl.complete"(editing.session, (before:gsub("^\n", "")))
-  if addition ~= "" then
+  local worked, addition, choices = pcall(require "repl.complete", editing.session, (before:gsub("^\n", "")))
+  if worked and addition ~= "" then
     editor.insert(addition)
-  elseif #choices > 1 then
-    io.stdout:write("\n\27[J", require "repl.display".choices(choices), "\n")
+  elseif not worked or #choices > 1 then -- a module may fail to load, which must not end the session
+    io.stdout:write("\n\27[J", worked and require "repl.display".choices(choices) or style.problem(addition), "\n")
     editor.redraw()
   end
 end

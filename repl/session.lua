@@ -1,4 +1,5 @@
 local fail = require "meniscus.fail"
+local peek = require "meniscus.help.peek"
 local syntax = require "repl.syntax"
 
 ---@class repl.Local
@@ -31,7 +32,7 @@ function Session:value(name)
   if self.locals[name] then
     return self.locals[name].holder()
   end
-  return rawget(self.globals, name)
+  return peek.field(self.globals, name)
 end
 
 ---Compiles source inside a function that declares the earlier locals that it mentions, then joins those to the real
@@ -67,7 +68,7 @@ end
 function Session:declare(declaration, holder)
   local value = holder()
   if declaration.attribute == "close" and value then
-    if not (debug.getmetatable(value) or {}).__close then
+    if not peek.metafield(value, "__close") then
       fail("variable '%s' got a non-closable value", declaration.name)
     end
     table.insert(self.closing, value)

@@ -37,6 +37,7 @@ describe("Ctrl-C in the REPL", function()
     { "a pcall loop", "while true do pcall(spin) end" },
     { "nested coroutines", "while true do coroutine.resume(coroutine.create(coroutine.wrap(spin))) end" },
     { "a pcall loop in a coroutine", "coroutine.wrap(function() while true do pcall(spin) end end)()" },
+    { "a long native call", "local p = mn.random(1):normal(1000000, 8) print 'busy' mn.graph.nearest(p)" },
     { "a wait for input", "print 'busy' io.read()" },
     { "cleanup that never ends", [[do
         local _ <close> = setmetatable({}, { __close = function() while true do pcall(function() end) end end })

@@ -49,6 +49,10 @@ limit + other]])
     assert.same({ status = 1, out = "11\nb\na\n", err = "stdin:2: attempt to assign to const variable 'limit'\n" }, result)
   end)
 
+  it("goes on when a global hides one of Lua's own", function()
+    assert_prints('{ "crack", 1 }\n2\n', "type, table = 'crack', 1\n{ type, table }\nshared = 2\nload 'return shared' ()")
+  end)
+
   it("keeps what the statements before a failure did", function()
     assert.same({ status = 1, out = "1\n", err = "stdin:1: no\n" }, repl("local a = 1; error 'no'\na"))
   end)
