@@ -159,11 +159,19 @@ static int editor_width(lua_State *L) {
 }
 
 int open_editor(lua_State *L) {
-    static const luaL_Reg FUNCTIONS[] = {
-        {"bind", editor_bind},       {"prompt", editor_prompt}, {"read", editor_read},
-        {"text", editor_text},       {"move", editor_move},     {"erase", editor_erase},
-        {"insert", editor_insert},   {"key", editor_key},       {"press", editor_press},
-        {"redraw", editor_redraw},   {"columns", editor_columns}, {"width", editor_width}, {0}};
+    static const luaL_Reg FUNCTIONS[] = {{"bind", editor_bind},
+                                         {"prompt", editor_prompt},
+                                         {"read", editor_read},
+                                         {"text", editor_text},
+                                         {"move", editor_move},
+                                         {"erase", editor_erase},
+                                         {"insert", editor_insert},
+                                         {"key", editor_key},
+                                         {"press", editor_press},
+                                         {"redraw", editor_redraw},
+                                         {"columns", editor_columns},
+                                         {"width", editor_width},
+                                         {0}};
     luaL_newlib(L, FUNCTIONS);
     return 1;
 }

@@ -63,9 +63,13 @@ static int process_version(lua_State *L) {
 
 int open_process(lua_State *L) {
     static const luaL_Reg FUNCTIONS[] = {
-        {"protect", process_protect}, {"persist", process_persist}, {"clock", process_clock},
-        {"threads", process_threads}, {"is_terminal", process_is_terminal},
-        {"version", process_version}, {0},
+        {"protect", process_protect},
+        {"persist", process_persist},
+        {"clock", process_clock},
+        {"threads", process_threads},
+        {"is_terminal", process_is_terminal},
+        {"version", process_version},
+        {0},
     };
     luaL_newlib(L, FUNCTIONS);
     return 1;

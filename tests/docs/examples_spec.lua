@@ -35,7 +35,8 @@ end
 local function assert_runs(blocks)
   local entries, home = {}, support.folder()
   for i, block in ipairs(blocks) do
-    entries[i] = ("{ code = %q, path = %q, line = %d, file = %q }"):format(block.code, block.path, block.line, block.file)
+    entries[i] = ("{ code = %q, path = %q, line = %d, file = %q }")
+      :format(block.code, block.path, block.line, block.file)
   end
   local list = support.write(home .. "/blocks.lua", "return " .. table.concat(entries, ",\n"))
   local result = support.shell("cd %s && XDG_DATA_HOME=%s MENISCUS_CACHE=%s %s run %s %s", support.folder(), home,

@@ -120,7 +120,8 @@ function reference.pages()
       end
     end
     pages[file_of(module)] = table.concat(parts, "\n\n") .. "\n"
-    index[#index + 1] = ("| %s | %s | %s |"):format(linked(module.name), text.summary(module), table.concat(types, ", "))
+    local cells = { linked(module.name), text.summary(module), table.concat(types, ", ") }
+    index[#index + 1] = "| " .. table.concat(cells, " | ") .. " |"
   end
   pages["README.md"] = table.concat(index, "\n") .. "\n"
   return pages
