@@ -16,14 +16,14 @@ function History.open(path)
   local entries = {}
   local file <close> = io.open(path, "rb")
   if file then
-    local is_cut = file:seek("end", -MOST_BYTES)
+    local is_cut = file:seek("end", -MOST_BYTES) ~= nil
     for line in (file:read("a") or ""):gmatch("([^\n]+)\n") do
       if not is_cut and utf8.len(line) and not line:find("\0") then
         entries[#entries + 1] = line:gsub("\\(.)", function(letter)
           return UNESCAPED[letter] or letter
         end)
       end
-      is_cut = nil
+      is_cut = false
     end
   end
   return setmetatable({ entries = entries, path = path }, History)

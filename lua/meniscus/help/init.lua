@@ -70,10 +70,11 @@ function help.text(subject, width)
     local topics = named(subject or "mn")
     return topics[2] and text.list(topics, width) or text.page(topics[1], width)
   end
-  local topic = identify(subject) or type(subject) == "function" and foreign(subject)
-  if not topic then
+  local topic = identify(subject)
+  if not topic and type(subject) ~= "function" then
     fail("no help on this %s", peek.metafield(subject, "__name") or type(subject))
   end
+  topic = topic or foreign(subject)
   topic.name = topic.name or "function"
   return text.page(topic, width)
 end
@@ -133,7 +134,7 @@ function help.annotations()
   return folder
 end
 
-return setmetatable(help, {
+return setmetatable(help --[[@as table]], {
   __call = function(_, subject)
     print(help.text(subject))
   end,
