@@ -18,6 +18,12 @@ if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
 endif()
 set_source_files_properties(encoder/rows.c PROPERTIES COMPILE_OPTIONS "${loose_arithmetic}")
 
+# These let the tensor loops vectorise. None of them assumes that values are finite.
+set(tensor_sources ${sources})
+list(FILTER tensor_sources INCLUDE REGEX "/native/(tensor|graph)/[^/]*$")
+set_property(SOURCE ${tensor_sources} PROPERTY COMPILE_OPTIONS -fopenmp-simd -fno-trapping-math)
+set_property(SOURCE tensor/reduce.c APPEND PROPERTY COMPILE_OPTIONS -fassociative-math -fno-signed-zeros)
+
 # The headers hold no export macros, which LuaJIT's FFI would reject. The library exports exactly
 # the functions that they declare.
 file(GLOB headers CONFIGURE_DEPENDS include/meniscus/*.h)

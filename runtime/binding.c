@@ -53,7 +53,7 @@ void define_type(lua_State *L, const object_type *type, const luaL_Reg *methods)
 }
 
 void **push_object(lua_State *L, const object_type *type) {
-    handle *self = lua_newuserdatauv(L, sizeof *self, 0);
+    handle *self = lua_newuserdatauv(L, sizeof *self, 1);
     *self = (handle){.type = type};
     if (lua_rawgetp(L, LUA_REGISTRYINDEX, type) == LUA_TNIL) {
         lua_pop(L, 1);
@@ -132,12 +132,30 @@ int check_int(lua_State *L, int index) {
     return (int)value;
 }
 
+static bool has_only_keys(lua_State *L, int index, const char *const *keys) {
+    for (lua_pushnil(L); lua_next(L, index); lua_pop(L, 1)) {
+        const char *key = lua_type(L, -2) == LUA_TSTRING ? lua_tostring(L, -2) : "";
+        const char *const *known = keys;
+        while (*known && strcmp(*known, key) != 0) {
+            known++;
+        }
+        if (!*known) {
+            lua_pop(L, 2);
+            return false;
+        }
+    }
+    return true;
+}
+
 void check_options(lua_State *L, int index, const char *const *keys) {
     if (lua_isnoneornil(L, index)) {
         return;
     }
     index = lua_absindex(L, index);
     luaL_checktype(L, index, LUA_TTABLE);
+    if (has_only_keys(L, index, keys)) {
+        return;
+    }
     require_module(L, "meniscus.options");
     lua_getfield(L, -1, "check");
     lua_pushvalue(L, index);
@@ -202,6 +220,20 @@ const char *option_text(lua_State *L, int index, const char *key, const char *ot
     const char *text = check_text(L, -1);
     lua_pop(L, 1);
     return text;
+}
+
+int option_choice(lua_State *L, int index, const char *key, const char *const *choices) {
+    const char *given = option_text(L, index, key, choices[0]);
+    for (int i = 0; choices[i]; i++) {
+        if (strcmp(given, choices[i]) == 0) {
+            return i;
+        }
+    }
+    const char *listed = choices[0];
+    for (int i = 1; choices[i]; i++) {
+        listed = lua_pushfstring(L, "%s, %s", listed, choices[i]);
+    }
+    return luaL_error(L, "option \"%s\" cannot be \"%s\" (there are: %s)", key, given, listed);
 }
 
 void *option_object(lua_State *L, int index, const char *key, const object_type *type) {

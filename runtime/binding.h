@@ -25,7 +25,8 @@ typedef struct {
  * leaves it on the stack. Methods are looked up in it unless they include __index. */
 void define_type(lua_State *L, const object_type *type, const luaL_Reg *methods);
 
-/* Pushes an object that holds nothing yet, and returns the place for the core to fill. */
+/* Pushes an object that holds nothing yet, and returns the place for the core to fill. Its one
+ * user value is the binding's. */
 void **push_object(lua_State *L, const object_type *type);
 
 /* Raises if the value is of another type or has been freed. */
@@ -59,6 +60,9 @@ double option_number(lua_State *L, int index, const char *key, double otherwise)
 int option_int(lua_State *L, int index, const char *key, int otherwise);
 bool option_boolean(lua_State *L, int index, const char *key, bool otherwise);
 const char *option_text(lua_State *L, int index, const char *key, const char *otherwise);
+
+/* The place of the option's text among `choices` (null-terminated); 0 if absent. */
+int option_choice(lua_State *L, int index, const char *key, const char *const *choices);
 
 /* Null if absent. */
 void *option_object(lua_State *L, int index, const char *key, const object_type *type);

@@ -1,6 +1,7 @@
 /* Starts Lua and hands the command line to meniscus.cli. */
 #include <lauxlib.h>
 #include <lualib.h>
+#include <malloc.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -22,7 +23,15 @@ static int run_command(lua_State *L) {
     return 1;
 }
 
+/* The collector frees tensors in bursts. Left alone, glibc would hand each burst back to the system
+ * and then fault the same pages in again, which costs more than the arithmetic. */
+static void keep_freed_memory(void) {
+    mallopt(M_MMAP_THRESHOLD, 32 << 20);
+    mallopt(M_TRIM_THRESHOLD, 128 << 20);
+}
+
 int main(int count, char **words) {
+    keep_freed_memory();
     lua_State *L = count > 0 ? luaL_newstate() : NULL;
     if (!L) {
         return EXIT_FAILURE;

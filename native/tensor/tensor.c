@@ -1,5 +1,8 @@
 #include "tensor/tensor.h"
 
+#include <limits.h>
+#include <math.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -14,9 +17,22 @@ int mn_tensor_new(int rank, const long long *shape, mn_tensor **out, mn_error *e
     tensor->count = 1;
     for (int axis = 0; axis < rank; axis++) {
         tensor->shape[axis] = shape[axis];
-        if (shape[axis] < 0 || __builtin_mul_overflow(tensor->count, shape[axis], &tensor->count)) {
-            return MN_FAIL(error, MN_INVALID, "an axis cannot have length %lld", shape[axis]);
+    }
+
+    /* BLAS counts in ints. An empty axis does not excuse the others, since loops still visit them.
+     */
+    double extent = 1;
+    for (int axis = 0; axis < rank; axis++) {
+        if (tensor->shape[axis] < 0) {
+            return MN_FAIL(error, MN_INVALID, "an axis cannot have length %lld",
+                           tensor->shape[axis]);
         }
+        extent *= tensor->shape[axis] ? (double)tensor->shape[axis] : 1;
+        if (extent > INT_MAX) {
+            return MN_FAIL(error, MN_TOO_LARGE, "a tensor of %s is past the limit of %d elements",
+                           mn_shape_of(tensor).text, INT_MAX);
+        }
+        tensor->count *= tensor->shape[axis];
     }
     MN_TRY(MN_NEW(tensor->data, tensor->count, error));
     *out = MN_TAKE(tensor);
@@ -45,6 +61,10 @@ void mn_tensor_free(mn_tensor *tensor) {
 }
 
 int mn_indices_new(long long count, mn_indices **out, mn_error *error) {
+    if (count < 0 || count > INT_MAX) {
+        return MN_FAIL(error, count < 0 ? MN_INVALID : MN_TOO_LARGE,
+                       "there can be 0 to %d indices, not %lld", INT_MAX, count);
+    }
     MN_OWNED(mn_indices) indices = NULL;
     MN_TRY(MN_NEW_ZEROED(indices, 1, error));
     MN_TRY(MN_NEW(indices->data, count, error));
@@ -58,4 +78,38 @@ void mn_indices_free(mn_indices *indices) {
         free(indices->data);
         free(indices);
     }
+}
+
+mn_shape_name mn_shape_of(const mn_tensor *tensor) {
+    mn_shape_name name = {"a number"};
+    int used = 0;
+    for (int axis = 0; axis < tensor->rank; axis++) {
+        used += snprintf(name.text + used, sizeof name.text - used, "%s%lld", axis ? " x " : "",
+                         tensor->shape[axis]);
+    }
+    return name;
+}
+
+bool mn_same_shape(const mn_tensor *a, const mn_tensor *b) {
+    return a->rank == b->rank && memcmp(a->shape, b->shape, a->rank * sizeof *a->shape) == 0;
+}
+
+int mn_resolve(long long position, long long length, const char *noun, long long *out,
+               mn_error *error) {
+    if (position < -length || position >= length) {
+        return MN_FAIL(error, MN_INVALID, "%s %.0f is out of range: there %s %lld", noun,
+                       (double)position + (position >= 0), length == 1 ? "is" : "are", length);
+    }
+    *out = position < 0 ? position + length : position;
+    return MN_OK;
+}
+
+int mn_check_finite(const mn_tensor *tensor, const char *name, mn_error *error) {
+    const double norm = mn_reduce_run(MN_NORM, tensor->data, tensor->count);
+    if (!(norm < 1e18)) {
+        return MN_FAIL(error, MN_INVALID, "found %s in %s",
+                       isfinite(norm) ? "values too large for 32-bit floats" : "NaN or infinity",
+                       name);
+    }
+    return MN_OK;
 }

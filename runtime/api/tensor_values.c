@@ -1,5 +1,7 @@
 /* Tensors and indices to and from the Lua stack. */
-#include "api/tensor.h"
+#include <limits.h>
+
+#include "api/tensor_parts.h"
 
 static void free_tensor(void *tensor) {
     mn_tensor_free(tensor);
@@ -39,15 +41,15 @@ mn_tensor *test_tensor(lua_State *L, int index) {
 }
 
 /* Copies the nested list on top of the stack to `next`, and returns the place after it. */
-static float *read_elements(lua_State *L, const mn_tensor *tensor, int axis, float *next) {
-    const long long length = tensor->shape[axis];
+static float *read_elements(lua_State *L, const long long *shape, int rank, float *next) {
+    const long long length = *shape;
     if (!lua_istable(L, -1) || (long long)lua_rawlen(L, -1) != length) {
         luaL_error(L, "the rows differ in length: the first has %I elements", length);
     }
     for (long long i = 1; i <= length; i++) {
         const int type = lua_rawgeti(L, -1, i);
-        if (axis + 1 < tensor->rank) {
-            next = read_elements(L, tensor, axis + 1, next);
+        if (rank > 1) {
+            next = read_elements(L, shape + 1, rank - 1, next);
         } else if (type == LUA_TNUMBER || type == LUA_TBOOLEAN) {
             *next++ = (float)(type == LUA_TNUMBER ? lua_tonumber(L, -1) : lua_toboolean(L, -1));
         } else {
@@ -76,7 +78,7 @@ mn_tensor *check_tensor(lua_State *L, int index) {
     mn_error error;
     finish_object(L, mn_tensor_new(rank, shape, tensor, &error), &error);
     lua_pushvalue(L, index);
-    read_elements(L, *tensor, 0, (*tensor)->data);
+    read_elements(L, (*tensor)->shape, rank, (*tensor)->data);
     lua_pop(L, 1);
     lua_replace(L, index);
     return *tensor;
@@ -131,4 +133,79 @@ int check_shape(lua_State *L, int index, long long shape[MN_TENSOR_MOST_AXES]) {
         lua_pop(L, 1);
     }
     return (int)rank;
+}
+
+int finish_value(lua_State *L, int status, const mn_error *error) {
+    finish_object(L, status, error);
+    const mn_tensor *result = check_tensor(L, -1);
+    if (result->rank == 0) {
+        lua_pushnumber(L, *result->data);
+    }
+    return 1;
+}
+
+const mn_tensor *check_operand(lua_State *L, int index, number_room *room) {
+    if (lua_type(L, index) != LUA_TNUMBER) {
+        return check_tensor(L, index);
+    }
+    *room = (number_room){{&room->value, 1, 0, {0}}, (float)lua_tonumber(L, index)};
+    return &room->tensor;
+}
+
+int optional_axis(lua_State *L, int index, int otherwise) {
+    if (lua_isnoneornil(L, index)) {
+        return otherwise;
+    }
+    const int axis = check_int(L, index);
+    luaL_argcheck(L, axis != 0, index, "axes count from 1, or from -1 at the end");
+    return axis > 0 ? axis - 1 : axis;
+}
+
+void check_span(lua_State *L, int index, long long length, long long *first, long long *last) {
+    *first = check_position(L, index);
+    *last = -1;
+    if (*first == 0 && luaL_optinteger(L, index + 1, -1) == 0) {
+        *first = length; /* 1 to 0 is empty, as in a loop, but the core reads -1 as the end */
+    } else if (!lua_isnoneornil(L, index + 1)) {
+        *last = check_position(L, index + 1);
+    }
+}
+
+void *check_parts(lua_State *L, int index, const object_type *type, long long *count) {
+    luaL_checktype(L, index, LUA_TTABLE);
+    *count = (long long)lua_rawlen(L, index);
+    luaL_argcheck(L, *count < INT_MAX, index, "the list is too long");
+    void **parts = push_scratch(L, *count, sizeof *parts);
+    lua_createtable(L, (int)*count, 0); /* keeps alive the parts that were made from lists */
+    for (long long i = 0; i < *count; i++) {
+        if (lua_rawgeti(L, index, i + 1) != LUA_TTABLE && !test_object(L, -1, type)) {
+            luaL_error(L, "part %I is a %s, not a %s or a list", i + 1, luaL_typename(L, -1),
+                       type->name);
+        }
+        parts[i] = type == &tensor_type ? (void *)check_tensor(L, -1) : check_indices(L, -1);
+        lua_rawseti(L, -2, i + 1);
+    }
+    return parts;
+}
+
+void set_indexing(lua_State *L, lua_CFunction index) {
+    lua_pushvalue(L, -1);
+    lua_pushcclosure(L, index, 1);
+    lua_setfield(L, -2, "__index");
+}
+
+bool push_method(lua_State *L) {
+    if (lua_type(L, 2) != LUA_TSTRING) {
+        return false;
+    }
+    lua_pushvalue(L, 2);
+    lua_rawget(L, lua_upvalueindex(1));
+    return true;
+}
+
+void make_callable(lua_State *L, lua_CFunction call) {
+    lua_createtable(L, 0, 1);
+    lua_pushcfunction(L, call);
+    lua_setfield(L, -2, "__call");
+    lua_setmetatable(L, -2);
 }

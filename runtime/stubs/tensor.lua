@@ -405,7 +405,7 @@ function Tensor:argsort(axis, descending) end
 function Tensor:top(k, axis) end
 
 ---@class mn.MatmulOptions
----@field transpose? "left"|"right"|"both" the operands to use transposed, which costs no copy
+---@field transpose? "neither"|"left"|"right"|"both" the operands to use transposed, which costs no copy
 
 ---The matrix product of matrices or vectors.
 ---```lua

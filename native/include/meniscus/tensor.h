@@ -231,8 +231,9 @@ int mn_tensor_draw(mn_random *random, const mn_tensor *weights, long long *out, 
 
 /* Text and files. */
 
-/* Aligned text that leaves out the middle of long axes. Release it with free(). */
-int mn_tensor_format(const mn_tensor *tensor, char **out, mn_error *error);
+/* Aligned text that leaves out the middle of long axes. */
+enum { MN_TENSOR_TEXT_SIZE = 1 << 16 };
+void mn_tensor_format(const mn_tensor *tensor, char text[MN_TENSOR_TEXT_SIZE]);
 /* Reads floats, integers and booleans, in either byte order and either layout. */
 int mn_tensor_load_npy(const char *path, mn_tensor **out, mn_error *error);
 int mn_tensor_save_npy(const mn_tensor *tensor, const char *path, mn_error *error);
