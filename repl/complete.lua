@@ -53,7 +53,7 @@ end
 local function table_type(session, tokens, brace)
   local callee, position = brace - 1, 1
   if not resolve.ends_prefix(tokens[callee]) then
-    local opener = resolve.opener(tokens, brace, tokens[brace].depth - 1)
+    local opener = syntax.opener(tokens, brace, tokens[brace].depth - 1)
     if not opener then
       return nil
     elseif tokens[opener].text == "{" then
@@ -77,7 +77,7 @@ end
 ---@param depth integer
 ---@return repl.Choices
 local function option_keys(session, tokens, depth)
-  local choices, brace = {}, resolve.opener(tokens, #tokens, depth - 1)
+  local choices, brace = {}, syntax.opener(tokens, #tokens, depth - 1)
   if brace and tokens[brace].text == "{" and tokens[#tokens].text:find("^[{,;]$") then
     for _, class in ipairs(catalogue.classes(table_type(session, tokens, brace))) do
       for _, member in ipairs(catalogue.is_record(class) and catalogue.members(class) or {}) do

@@ -62,25 +62,17 @@ end
 ---@param line string
 ---@return string?
 local function indentation(source, line)
-  local tokens = syntax.tokens(source .. ";")
+  local tokens, depth = syntax.tokens(source)
   if tokens[1] and tokens[#tokens].kind == "unfinished" then
     return nil
   end
-  local lines, number = {}, 0 -- for each open block, the line that opened it; a line indents only once
-  for i, token in ipairs(tokens) do
-    local previous = tokens[i - 1]
-    if previous then
-      lines[token.depth] = token.depth > previous.depth and number or lines[token.depth]
-      number = number + (source:sub(previous.last, token.first):find("\n") and 1 or 0)
-    end
-  end
-  local levels = 0
-  for depth = 1, tokens[1] and tokens[#tokens].depth or 0 do
-    levels = levels + (lines[depth] ~= lines[depth - 1] and 1 or 0)
+  local opener = tokens[syntax.opener(tokens, #tokens, depth - 1)]
+  if not opener then
+    return ""
   end
   local word = line:match("^%s*([%w_]+)")
   local closes = word == "end" or word == "until" or word == "else" or word == "elseif" or line:find("^%s*[})]")
-  return ("  "):rep(levels - (closes and 1 or 0))
+  return select(2, last_line(source:sub(1, opener.first))):match("^%s*") .. (closes and "" or "  ")
 end
 
 ---@param before string

@@ -3,6 +3,7 @@
 local catalogue = require "meniscus.help.catalogue"
 local identify = require "meniscus.help.identify"
 local peek = require "meniscus.help.peek"
+local syntax = require "repl.syntax"
 
 local resolve = {}
 
@@ -10,19 +11,6 @@ local resolve = {}
 ---@field value? any
 ---@field topic? mn.help.Topic the value's class, or the function that it is
 ---@field member? mn.help.Topic how it was reached, if through a documented field
-
----The position of the innermost bracket or block that is open at a token, or that the token closes.
----@param tokens repl.Token[]
----@param position integer
----@param depth integer outside that bracket
----@return integer?
-function resolve.opener(tokens, position, depth)
-  for i = position, 1, -1 do
-    if tokens[i].depth <= depth then
-      return i
-    end
-  end
-end
 
 ---@param value any
 ---@return repl.Meaning
@@ -79,7 +67,7 @@ function resolve.expression(session, tokens, last)
   elseif token.kind == "string" then
     return resolve.ends_prefix(previous) and result(resolve.expression(session, tokens, last - 1)) or of_value ""
   end
-  local first = resolve.ends_prefix(token) and resolve.opener(tokens, last - 1, token.depth)
+  local first = resolve.ends_prefix(token) and syntax.opener(tokens, last - 1, token.depth)
   if not first then
     return {}
   elseif not resolve.ends_prefix(tokens[first - 1]) then

@@ -68,6 +68,19 @@ function syntax.tokens(source)
   return tokens, depth
 end
 
+---The position of the innermost bracket or block that is open at a token, or that the token closes.
+---@param tokens repl.Token[]
+---@param position integer
+---@param depth integer outside that bracket
+---@return integer?
+function syntax.opener(tokens, position, depth)
+  for i = position, 1, -1 do
+    if tokens[i].depth <= depth then
+      return i
+    end
+  end
+end
+
 ---@param text any
 ---@return boolean
 function syntax.is_name(text)

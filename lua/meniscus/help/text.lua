@@ -51,13 +51,12 @@ end
 ---@param head string
 ---@param words string
 ---@param width integer
----@param indent? integer the head's length unless given
 ---@return string
-local function wrap(head, words, width, indent)
+local function wrap(head, words, width)
   local lines, gap = { head }, ""
   for word in words:gsub("`(.-)`", style.code):gmatch("%S+") do
     if gap ~= "" and length(lines[#lines]) + 1 + length(word) > width then
-      lines[#lines + 1], gap = (" "):rep(indent or length(head)), ""
+      lines[#lines + 1], gap = (" "):rep(length(head)), ""
     end
     lines[#lines], gap = lines[#lines] .. gap .. word, " "
   end
@@ -73,7 +72,9 @@ local function aligned(rows, width)
     widest = #row[1] <= width // 3 and math.max(widest, #row[1]) or widest
   end
   for i, row in ipairs(rows) do
-    lines[i] = wrap("  " .. style.strong(row[1]) .. (" "):rep(widest - #row[1]) .. "  ", row[2], width, widest + 4)
+    local head, indent = "  " .. style.strong(row[1]), (" "):rep(widest + 4)
+    lines[i] = #row[1] > widest and head .. "\n" .. wrap(indent, row[2], width)
+      or wrap(head .. indent:sub(#row[1] + 3), row[2], width)
   end
   return table.concat(lines, "\n")
 end
