@@ -20,21 +20,22 @@ static int keep_quantised(mn_linear *self, const float *weights, mn_error *error
     const int depth = self->shape.depth;
     const int columns = self->shape.columns;
     const mn_processor processor = mn_product_processor();
+    if (processor == MN_PROCESSOR_AVX2) {
+        MN_TRY(mn_buffer_reserve(&self->narrow, mn_narrow_size(depth, columns), 1, error));
+        mn_narrow_pack(weights, depth, columns, self->narrow.data, self->steps, self->totals);
+        return MN_OK;
+    }
+    /* Without VNNI, oneDNN adds pairs of products in 16 bits, and saturates in silence. */
+    const float largest = processor >= MN_PROCESSOR_VNNI ? 127 : 63;
     MN_SCOPED int8_t *rounded = NULL;
     MN_TRY(MN_NEW(rounded, depth * columns, error));
     for (int i = 0; i < columns; i++) {
         const float *column = weights + i * depth;
-        self->steps[i] = processor >= MN_PROCESSOR_VNNI ? mn_row_peak(column, depth) / INT8_MAX
-                                                        : mn_narrow_step(column, depth);
+        self->steps[i] = mn_row_peak(column, depth) / largest;
         self->totals[i] =
             (float)mn_row_quantise_weights(column, depth, self->steps[i], rounded + i * depth);
     }
-    if (processor != MN_PROCESSOR_AVX2) {
-        return mn_product_new(self->shape, rounded, &self->product, error);
-    }
-    MN_TRY(mn_buffer_reserve(&self->narrow, depth, columns, error));
-    mn_narrow_pack(rounded, depth, columns, self->narrow.data);
-    return MN_OK;
+    return mn_product_new(self->shape, rounded, &self->product, error);
 }
 
 static int keep_weights(mn_linear *self, const float *weights, mn_error *error) {

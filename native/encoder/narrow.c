@@ -3,95 +3,113 @@
 #include <math.h>
 #include <string.h>
 
-#include "base/vectorise.h"
+#include "encoder/rows.h"
 
 /* A vector holds a quad of consecutive weights for each of 8 columns. A tile is 3 rows by 2 vectors
  * and widens after a run of 4 quads, so that its 16-bit and 32-bit sums just fill the registers. */
-enum { QUAD = 4, RUN = 4 * QUAD, LANES = 8, TILE_ROWS = 3, TILE_VECTORS = 2 };
-enum { TILE_COLUMNS = TILE_VECTORS * LANES };
+enum { QUAD = 4, QUADS = 4, RUN = QUADS * QUAD };
+enum { TILE_ROWS = 3, TILE_VECTORS = 2, TILE_COLUMNS = 8 * TILE_VECTORS };
+enum { LARGEST_FACTOR = 32 };
 
-/* One 16-bit sum takes the same half of each quad in a run. With inputs up to 255 it is safe while
- * neither its positive nor its negative weights add up to more than 128, and rounding can add a
- * half to each of them. */
-MN_VECTORISED float mn_narrow_step(const float *weights, int depth) {
-    float largest = 0;
-    for (const float *run = weights; run < weights + depth; run += RUN) {
-        float totals[QUAD] = {0};
-        float sizes[QUAD] = {0};
-        for (int quad = 0; quad < RUN; quad += QUAD) {
-            for (int i = 0; i < QUAD; i++) {
-                totals[i] += run[quad + i];
-                sizes[i] += fabsf(run[quad + i]);
-            }
-        }
-        for (int i = 0; i < QUAD; i += 2) {
-            const float one_sign = (sizes[i] + sizes[i + 1] + fabsf(totals[i] + totals[i + 1])) / 2;
-            largest = one_sign > largest ? one_sign : largest;
-        }
-    }
-    return largest / (128 - RUN / 4.0F);
+/* One run of a tile's columns. A 16-bit sum takes the same half of each of a column's quads. */
+typedef struct {
+    int8_t quads[QUADS][TILE_COLUMNS][QUAD];
+    int16_t factors[TILE_COLUMNS][2];
+} packed_run;
+
+size_t mn_narrow_size(int depth, int columns) {
+    return sizeof(packed_run) * (depth / RUN) * (columns / TILE_COLUMNS);
 }
 
-void mn_narrow_pack(const int8_t *weights, int depth, int columns, int8_t *packed) {
-    for (int first = 0; first < columns; first += TILE_COLUMNS) {
-        for (int quad = 0; quad < depth; quad += QUAD) {
-            for (int column = first; column < first + TILE_COLUMNS; column++, packed += QUAD) {
-                memcpy(packed, weights + column * depth + quad, QUAD);
-            }
+/* The least step for half of a run. With inputs up to 255, a 16-bit sum is safe while neither its
+ * positive nor its negative weights add up to over 128, and rounding can add a half to each. */
+static float least_step(const float *half) {
+    float total = 0;
+    float size = 0;
+    for (int i = 0; i < RUN; i += QUAD) {
+        total += half[i] + half[i + 1];
+        size += fabsf(half[i]) + fabsf(half[i + 1]);
+    }
+    return (size + fabsf(total)) * (0.5F / (128 - QUADS));
+}
+
+static void pack_column(const float *weights, int runs, int place, packed_run *restrict packed,
+                        float *step, float *total) {
+    float least[MN_NARROW_MOST_DEPTH / RUN * 2];
+    for (int half = 0; half < 2 * runs; half++) {
+        least[half] = least_step(weights + half / 2 * RUN + half % 2 * 2);
+    }
+    /* Clamped, so that the factors are in range for weights of any size. */
+    *step = fminf(fmaxf(mn_row_peak(least, 2 * runs), 1e-30F), 1e30F) / (LARGEST_FACTOR - 0.01F);
+    int sum = 0;
+    for (int run = 0; run < runs; run++, weights += RUN) {
+        int16_t *factors = packed[run].factors[place];
+        factors[0] = (int16_t)(1 + least[2 * run] / *step);
+        factors[1] = (int16_t)(1 + least[2 * run + 1] / *step);
+        const float first = 1 / (*step * (float)factors[0]);
+        const float second = 1 / (*step * (float)factors[1]);
+        for (int i = 0; i < RUN; i++) {
+            const long rounded = lrintf(weights[i] * (i % QUAD < 2 ? first : second));
+            packed[run].quads[i / QUAD][place][i % QUAD] = (int8_t)rounded;
+            sum += (int)rounded * factors[i % QUAD / 2];
         }
+    }
+    *total = (float)sum;
+}
+
+void mn_narrow_pack(const float *weights, int depth, int columns, void *packed, float *steps,
+                    float *totals) {
+    const int runs = depth / RUN;
+    for (int i = 0; i < columns; i++) {
+        pack_column(weights + i * depth, runs, i % TILE_COLUMNS,
+                    (packed_run *)packed + i / TILE_COLUMNS * runs, &steps[i], &totals[i]);
     }
 }
 
 #ifdef __x86_64__
 #include <immintrin.h>
 
-#define UNROLLED _Pragma("GCC unroll 4")
+#define AVX2 __attribute__((target("avx2")))
+#define EACH(index, count) _Pragma("GCC unroll 4") for (int index = 0; index < (count); index++)
 
-__attribute__((target("avx2"))) static inline void multiply_tile(const uint8_t *left,
-                                                                 const __m256i *weights, long depth,
-                                                                 long columns, int32_t *sums) {
+AVX2 static inline void multiply_tile(const uint8_t *left, const packed_run *weights, long depth,
+                                      long columns, int32_t *sums) {
     __m256i wide[TILE_ROWS][TILE_VECTORS] = {0};
-    for (const uint8_t *run = left; run < left + depth; run += RUN) {
+    for (const uint8_t *run = left; run < left + depth; run += RUN, weights++) {
         __m256i narrow[TILE_ROWS][TILE_VECTORS] = {0};
-        UNROLLED for (int quad = 0; quad < RUN; quad += QUAD, weights += TILE_VECTORS) {
-            UNROLLED for (int row = 0; row < TILE_ROWS; row++) {
-                int32_t bytes = 0;
-                memcpy(&bytes, run + row * depth + quad, QUAD);
-                UNROLLED for (int v = 0; v < TILE_VECTORS; v++) {
-                    narrow[row][v] = _mm256_add_epi16(
-                        narrow[row][v], _mm256_maddubs_epi16(_mm256_set1_epi32(bytes), weights[v]));
-                    /* Left to reorder these additions, the compiler runs out of registers. */
-                    __asm__ volatile("" : "+x"(narrow[row][v]));
-                }
-            }
+        EACH(quad, QUADS) EACH(row, TILE_ROWS) EACH(v, TILE_VECTORS) {
+            int32_t bytes = 0;
+            memcpy(&bytes, run + row * depth + quad * QUAD, QUAD);
+            const __m256i right = ((const __m256i *)weights->quads[quad])[v];
+            const __m256i pairs = _mm256_maddubs_epi16(_mm256_set1_epi32(bytes), right);
+            narrow[row][v] = _mm256_add_epi16(narrow[row][v], pairs);
+            /* Left to reorder these additions, the compiler runs out of registers. */
+            __asm__ volatile("" : "+x"(narrow[row][v]));
         }
-        UNROLLED for (int row = 0; row < TILE_ROWS; row++) {
-            UNROLLED for (int v = 0; v < TILE_VECTORS; v++) {
-                wide[row][v] = _mm256_add_epi32(
-                    wide[row][v], _mm256_madd_epi16(narrow[row][v], _mm256_set1_epi16(1)));
-            }
+        EACH(row, TILE_ROWS) EACH(v, TILE_VECTORS) {
+            const __m256i factors = ((const __m256i *)weights->factors)[v];
+            wide[row][v] =
+                _mm256_add_epi32(wide[row][v], _mm256_madd_epi16(narrow[row][v], factors));
         }
     }
-    UNROLLED for (int row = 0; row < TILE_ROWS; row++) {
-        UNROLLED for (int v = 0; v < TILE_VECTORS; v++) {
-            _mm256_storeu_si256((__m256i *)(sums + row * columns) + v, wide[row][v]);
-        }
+    EACH(row, TILE_ROWS) EACH(v, TILE_VECTORS) {
+        _mm256_storeu_si256((__m256i *)(sums + row * columns) + v, wide[row][v]);
     }
 }
 
-__attribute__((target("avx2"))) void mn_narrow_multiply(const uint8_t *left, const int8_t *packed,
-                                                        int rows, int depth, int columns,
-                                                        int32_t *sums) {
-    for (int column = 0; column < columns; column += TILE_COLUMNS) {
+AVX2 void mn_narrow_multiply(const uint8_t *left, const void *packed, int rows, int depth,
+                             int columns, int32_t *sums) {
+    const packed_run *weights = packed;
+    for (int column = 0; column < columns; column += TILE_COLUMNS, weights += depth / RUN) {
         for (int next = 0; next < rows; next += TILE_ROWS) {
             const int row = next + TILE_ROWS <= rows ? next : rows - TILE_ROWS; /* may overlap */
-            multiply_tile(left + row * depth, (const __m256i *)(packed + column * depth), depth,
-                          columns, sums + row * columns + column);
+            multiply_tile(left + row * depth, weights, depth, columns,
+                          sums + row * columns + column);
         }
     }
 }
 #else
-void mn_narrow_multiply(const uint8_t *, const int8_t *, int, int, int, int32_t *) {
+void mn_narrow_multiply(const uint8_t *, const void *, int, int, int, int32_t *) {
     __builtin_trap(); /* no other architecture reports AVX2 */
 }
 #endif

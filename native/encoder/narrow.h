@@ -1,20 +1,24 @@
 #pragma once
 
-/* Int8 products without VNNI. There, bytes multiply into 16-bit sums, and widening those costs as
- * much as multiplying. Weights that are narrow enough never overflow them, even when eight products
- * are added before each widening, so this kernel is half as fast again as oneDNN's. */
+/* Int8 products on AVX2 without VNNI. There, bytes multiply into 16-bit sums, and widening those
+ * costs as much as multiplying. This kernel adds eight products before each widening, which makes
+ * it half as fast again as oneDNN's. Each eight weights are kept narrow enough never to overflow,
+ * and the widening multiplies by a factor of their own, which wins back the bits that this costs.
+ */
 
+#include <stddef.h>
 #include <stdint.h>
 
-/* Depth and columns are multiples of this. */
-enum { MN_NARROW_MULTIPLE = 16 };
+/* Depth and columns are multiples of the first. The 32-bit sums are safe up to the second. */
+enum { MN_NARROW_MULTIPLE = 16, MN_NARROW_MOST_DEPTH = 16384 };
 
-/* The smallest step at which one column's weights, once rounded, are narrow enough. */
-float mn_narrow_step(const float *weights, int depth);
+/* The bytes that packed weights take. They must start on a multiple of 32. */
+size_t mn_narrow_size(int depth, int columns);
 
-/* From weights[columns][depth] into as many bytes. */
-void mn_narrow_pack(const int8_t *weights, int depth, int columns, int8_t *packed);
+/* Quantises weights[columns][depth]. Gives each column's step, and its weights' sum in steps. */
+void mn_narrow_pack(const float *weights, int depth, int columns, void *packed, float *steps,
+                    float *totals);
 
-/* sums[rows][columns] = left[rows][depth] x the packed weights, for 3 rows or more. Needs AVX2. */
-void mn_narrow_multiply(const uint8_t *left, const int8_t *packed, int rows, int depth, int columns,
+/* sums[rows][columns] = left[rows][depth] x the packed weights, for 3 rows or more. */
+void mn_narrow_multiply(const uint8_t *left, const void *packed, int rows, int depth, int columns,
                         int32_t *sums);

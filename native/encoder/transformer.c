@@ -5,7 +5,7 @@
 #include "encoder/rows.h"
 #include "encoder/weights.h"
 
-enum { MOST_LAYERS = 128, MOST_WIDTH = 4096, MOST_MLP_WIDTH = 16384 };
+enum { MOST_LAYERS = 128, MOST_WIDTH = 4096, MOST_MLP_WIDTH = MN_NARROW_MOST_DEPTH };
 
 typedef struct {
     mn_norm attention_norm, mlp_norm;
@@ -19,17 +19,14 @@ struct mn_transformer {
 };
 
 mn_arithmetic mn_arithmetic_choose(bool int8) {
-    if (!int8) {
-        return (mn_arithmetic){"float32", MN_FLOAT32, MN_FLOAT32};
-    }
-    switch (mn_product_processor()) {
-    case MN_PROCESSOR_BFLOAT16:
-        return (mn_arithmetic){"int8+bfloat16", MN_INT8, MN_BFLOAT16};
-    case MN_PROCESSOR_VNNI:
-        return (mn_arithmetic){"int8+float32", MN_INT8, MN_FLOAT32};
-    default:
-        return (mn_arithmetic){"narrow-int8+float32", MN_INT8, MN_FLOAT32};
-    }
+    static const mn_arithmetic FLOAT32 = {"float32", MN_FLOAT32, MN_FLOAT32};
+    static const mn_arithmetic INT8[] = {
+        [MN_PROCESSOR_PLAIN] = {"int7+float32", MN_INT8, MN_FLOAT32},
+        [MN_PROCESSOR_AVX2] = {"narrow+float32", MN_INT8, MN_FLOAT32},
+        [MN_PROCESSOR_VNNI] = {"int8+float32", MN_INT8, MN_FLOAT32},
+        [MN_PROCESSOR_BFLOAT16] = {"int8+bfloat16", MN_INT8, MN_BFLOAT16},
+    };
+    return int8 ? INT8[mn_product_processor()] : FLOAT32;
 }
 
 static bool is_usable_width(int width, int most) {
