@@ -8,6 +8,8 @@
 ---@field indices mn.indices
 ---@field random mn.random
 ---@field graph mn.graph
+---@field layout mn.layout
+---@field plot mn.plot
 ---@field archive mn.archive
 ---@field encoder mn.encoder
 ---@field folders mn.folders
