@@ -103,23 +103,24 @@ function Session:execute(statement, name)
   return table.pack(self:compile(("%s%s\n;(...)(%s)"):format(padding, source, table.concat(holders, ",")), name)(keep))
 end
 
----Runs an entry, and sets `_` to its result.
+---Runs an entry, and sets `_` to each result.
 ---@param entry string
 ---@param name string what errors call it
 ---@param line? integer the number of its first line, 1 unless given
 ---@return any ... the values to show: those of the last statement, unless it ends in `;`
 function Session:run(entry, name, line)
   local statements, problem = syntax.statements(entry, "=" .. name, line)
-  local results, step = { n = 0 }, nil
+  local results, step
   for _, statement in ipairs(statements or error(problem, 0)) do
     results, step = self:execute(statement, "=" .. name), statement --[[@as repl.Step]]
     self.steps[#self.steps + 1] = step
+    if results.n > 0 then
+      self.locals._, self.globals._ = nil, results[1]
+      step.has_result = true
+    end
   end
-  if step and results.n > 0 then
-    self.locals._, self.globals._ = nil, results[1]
-    step.has_result, step.shown = true, not step.hidden
-  end
-  return table.unpack(results, 1, step and step.shown and results.n or 0)
+  step.shown = results.n > 0 and not step.hidden
+  return table.unpack(results, 1, step.shown and results.n or 0)
 end
 
 ---Closes the `<close>` variables, last first, as the end of a script would.
