@@ -8,6 +8,7 @@ local syntax = require "repl.syntax"
 local display = {}
 
 local MOST_ENTRIES = { 50, 12, 6 } -- at each depth; deeper tables are only counted
+local MOST_LINES = 4 -- of an object inside a table; a longer one shows only its first
 local MOST_ROWS, MOST_CHOICES, WIDEST_CELL, LONGEST_STRING = 20, 200, 40, 200
 
 ---@param text string
@@ -65,7 +66,8 @@ local function scalar(value)
   elseif math.type(value) == "float" then
     return (("%.6g"):format(value):gsub("^%-nan$", "nan"):gsub("^%-?%d+$", "%0.0"))
   end
-  return type(value) == "function" and "function" or tostring(value)
+  local text = type(value) == "function" and "function" or tostring(value)
+  return select(2, text:gsub("\n", "")) < MOST_LINES and text or text:match("^[^\n]*") .. " …"
 end
 
 ---@param a any

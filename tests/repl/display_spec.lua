@@ -38,6 +38,11 @@ describe("display", function()
     assert.equal("{ named }", display.text(setmetatable({ named }, { __index = error, __pairs = error }), 80))
   end)
 
+  it("shows only the first line of a tall object inside a table", function()
+    local tall = setmetatable({}, { __tostring = function() return ("line\n"):rep(9) end })
+    assert.equal("{ line … }", display.text({ tall }, 80))
+  end)
+
   it("escapes what a terminal would act on", function()
     assert.equal("plain text", display.text("plain text"))
     assert.equal('"\\x1B[2J\\xFF"', display.text("\27[2J\255"))
