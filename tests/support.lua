@@ -58,6 +58,12 @@ function support.must(format, ...)
   return result.out
 end
 
+-- Asserts that the call raises an error with these words in it.
+function support.refuses(words, work, ...)
+  local done, problem = pcall(work, ...)
+  assert(not done and tostring(problem):find(words, 1, true), ("expected %q, got %s"):format(words, problem))
+end
+
 -- The path of a real data set, or nil, when the spec should call pending().
 function support.data(name)
   local data = os.getenv("MENISCUS_DATA")
