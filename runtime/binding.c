@@ -15,13 +15,8 @@ static const long long LEAST_COLLECTION = 64LL << 20;
 
 /* Null unless the value is an object of this type, live or freed. */
 static handle *test_handle(lua_State *L, int index, const object_type *type) {
-    if (lua_type(L, index) != LUA_TUSERDATA || !lua_getmetatable(L, index)) {
-        return NULL;
-    }
-    lua_rawgetp(L, LUA_REGISTRYINDEX, type);
-    const bool same = lua_rawequal(L, -1, -2);
-    lua_pop(L, 2);
-    return same ? lua_touserdata(L, index) : NULL;
+    handle *self = lua_touserdata(L, index);
+    return self && lua_rawlen(L, index) == sizeof *self && self->type == type ? self : NULL;
 }
 
 static int free_object(lua_State *L) {

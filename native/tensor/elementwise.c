@@ -151,8 +151,9 @@ static void power_run(int operation, const run *operands, float *results, long l
 static void where_run(__attribute__((unused)) int operation, const run *operands, float *results,
                       long long count) {
     for (long long i = 0; i < count; i++) {
-        const run *chosen = &operands[1 + (operands[0].data[i * operands[0].step] == 0)];
-        results[i] = chosen->data[i * chosen->step];
+        const float choices[] = {operands[2].data[i * operands[2].step],
+                                 operands[1].data[i * operands[1].step]};
+        results[i] = choices[operands[0].data[i * operands[0].step] != 0];
     }
 }
 

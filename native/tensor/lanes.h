@@ -44,7 +44,8 @@ static inline int32_t mn_order_key(float value, bool reversed) {
     memcpy(&bits, &value, sizeof bits);
     const int32_t magnitude = bits & INT32_MAX;
     const int32_t sign = (bits >> 31) ^ -(int32_t)reversed;
-    return isnan(value) ? INT32_MAX : (magnitude ^ sign) - sign;
+    const int32_t missing = (0x7f800000 - magnitude) >> 31; /* all ones for NaN, without a branch */
+    return (((magnitude ^ sign) - sign) & ~missing) | (INT32_MAX & missing);
 }
 
 static inline float mn_key_value(int32_t key, bool reversed) {

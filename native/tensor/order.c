@@ -146,11 +146,11 @@ int mn_tensor_top(const mn_tensor *tensor, long long k, int axis, mn_tensor **va
     return MN_OK;
 }
 
-MN_VECTORISED static float least_above(const float *values, long long count, float bar) {
+MN_VECTORISED static float least_above(const float *values, long long count, int32_t bar) {
     int32_t least = INT32_MAX;
     for (long long i = 0; i < count; i++) {
-        const int32_t key = mn_order_key(values[i] > bar ? values[i] : NAN, false);
-        least = key < least ? key : least;
+        const int32_t key = mn_order_key(values[i], false);
+        least = key > bar && key < least ? key : least;
     }
     return mn_key_value(least, false);
 }
@@ -181,7 +181,7 @@ static void select_pair(const float *lane, long long length, long long rank, flo
         }
     }
     pair[0] = mn_key_value((int32_t)high, false);
-    pair[1] = through_high > rank + 1 ? pair[0] : least_above(lane, length, pair[0]);
+    pair[1] = through_high > rank + 1 ? pair[0] : least_above(lane, length, (int32_t)high);
 }
 
 static void quantile_lane(const float *lane, long long length, void *results, const void *context) {

@@ -109,14 +109,22 @@ int mn_tensor_dot(const mn_tensor *left, const mn_tensor *right, double *out, mn
     return MN_OK;
 }
 
-enum { STRIP = 1024 };
+enum { STRIP = 4096 };
 
-#define DOWN_COLUMNS(statement)                       \
-    for (long long row = 0; row < rows; row++) {      \
-        for (long long j = 0; j < width; j++) {       \
-            const float x = values[row * stride + j]; \
-            statement;                                \
-        }                                             \
+/* Four rows at a time, so that a column's running result is loaded and stored less often. */
+#define DOWN_COLUMNS(statement)                                \
+    for (long long row = 0; row + 4 <= rows; row += 4) {       \
+        ACROSS(4, statement)                                   \
+    }                                                          \
+    for (long long row = rows - rows % 4; row < rows; row++) { \
+        ACROSS(1, statement)                                   \
+    }
+#define ACROSS(depth, statement)                                \
+    for (long long j = 0; j < width; j++) {                     \
+        for (int below = 0; below < (depth); below++) {         \
+            const float x = values[(row + below) * stride + j]; \
+            statement;                                          \
+        }                                                       \
     }
 
 /* Reduces up to STRIP columns at once, reading memory in its own order. */
@@ -204,5 +212,11 @@ int mn_tensor_locate(const mn_tensor *tensor, bool largest, int axis, mn_indices
     MN_TRY(mn_lanes_each(&lanes, locate_lane, &(bool){!largest}, found->data, 1,
                          sizeof *found->data, error));
     *out = MN_TAKE(found);
+    return MN_OK;
+}
+
+int mn_tensor_locate_all(const mn_tensor *tensor, bool largest, long long *out, mn_error *error) {
+    MN_TRY(check_reduction(largest ? MN_LARGEST : MN_SMALLEST, tensor->count, error));
+    locate_lane(tensor->data, tensor->count, out, &(bool){!largest});
     return MN_OK;
 }

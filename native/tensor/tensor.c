@@ -12,9 +12,8 @@ int mn_tensor_new(int rank, const long long *shape, mn_tensor **out, mn_error *e
                        MN_TENSOR_MOST_AXES, rank);
     }
     MN_OWNED(mn_tensor) tensor = NULL;
-    MN_TRY(MN_NEW_ZEROED(tensor, 1, error));
-    tensor->rank = rank;
-    tensor->count = 1;
+    MN_TRY(MN_NEW(tensor, 1, error));
+    *tensor = (mn_tensor){.count = 1, .rank = rank};
     for (int axis = 0; axis < rank; axis++) {
         tensor->shape[axis] = shape[axis];
     }

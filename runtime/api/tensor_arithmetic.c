@@ -81,34 +81,32 @@ static int reduce(lua_State *L) {
     return 1;
 }
 
-/* The tensor at 1, seen as one long vector if there is no axis at `index`. */
-static mn_tensor check_whole_or_axis(lua_State *L, int index, int *axis) {
-    const mn_tensor *tensor = check_tensor(L, 1);
-    *axis = optional_axis(L, index, 0);
-    return lua_isnoneornil(L, index) ? (mn_tensor){tensor->data, tensor->count, 1, {tensor->count}}
-                                     : *tensor;
-}
-
 static int quantile(lua_State *L) {
     const bool median = variant(L);
-    int axis = 0;
-    const mn_tensor tensor = check_whole_or_axis(L, 3 - median, &axis);
+    const int at = median ? 2 : 3;
+    mn_tensor tensor = *check_tensor(L, 1);
+    if (lua_isnoneornil(L, at)) {
+        tensor = (mn_tensor){tensor.data, tensor.count, 1, {tensor.count}};
+    }
     const double share = median ? 0.5 : luaL_checknumber(L, 2);
-    const bool keep = optional_flag(L, 4 - median);
+    const int axis = optional_axis(L, at, 0);
+    const bool keep = optional_flag(L, at + 1) && !lua_isnoneornil(L, at);
     mn_error error;
     return finish_value(L, mn_tensor_quantile(&tensor, share, axis, keep, push_tensor(L), &error),
                         &error);
 }
 
 static int locate(lua_State *L) {
-    int axis = 0;
-    const mn_tensor tensor = check_whole_or_axis(L, 2, &axis);
-    mn_indices **found = push_indices(L);
+    const mn_tensor *tensor = check_tensor(L, 1);
+    const int axis = optional_axis(L, 2, 0);
     mn_error error;
-    finish_object(L, mn_tensor_locate(&tensor, variant(L), axis, found, &error), &error);
-    if (tensor.rank == 1) {
-        push_position(L, (*found)->data[0]);
+    if (!lua_isnoneornil(L, 2)) {
+        return finish_object(L, mn_tensor_locate(tensor, variant(L), axis, push_indices(L), &error),
+                             &error);
     }
+    long long position = 0;
+    check_status(L, mn_tensor_locate_all(tensor, variant(L), &position, &error), &error);
+    push_position(L, position);
     return 1;
 }
 

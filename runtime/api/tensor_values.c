@@ -137,8 +137,8 @@ int check_shape(lua_State *L, int index, long long shape[MN_TENSOR_MOST_AXES]) {
 
 int finish_value(lua_State *L, int status, const mn_error *error) {
     finish_object(L, status, error);
-    const mn_tensor *result = check_tensor(L, -1);
-    if (result->rank == 0) {
+    const mn_tensor *result = test_tensor(L, -1);
+    if (result && result->rank == 0) {
         lua_pushnumber(L, *result->data);
     }
     return 1;

@@ -151,6 +151,7 @@ int mn_tensor_quantile(const mn_tensor *tensor, double share, int axis, _Bool ke
 /* Where the first largest or smallest element is, or the first NaN. */
 int mn_tensor_locate(const mn_tensor *tensor, _Bool largest, int axis, mn_indices **out,
                      mn_error *error);
+int mn_tensor_locate_all(const mn_tensor *tensor, _Bool largest, long long *out, mn_error *error);
 int mn_tensor_cumsum(const mn_tensor *tensor, int axis, mn_tensor **out, mn_error *error);
 int mn_tensor_softmax(const mn_tensor *tensor, int axis, mn_tensor **out, mn_error *error);
 /* To unit length; zeros stay zeros. */
