@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/ioctl.h>
+#include <termios.h>
 #include <unistd.h>
 #include <utf8proc.h>
 
@@ -12,6 +13,7 @@
 #include "modules.h"
 
 static EditLine *editor;
+static struct termios original_modes;
 static char prompt[512];
 static lua_State *reader; /* during editor.read; its stack holds the handler, then any error */
 
@@ -29,8 +31,9 @@ static unsigned char call_handler(EditLine *self, wint_t key) {
     return lua_pcall(reader, 1, 0, 0) == LUA_OK ? CC_REFRESH : CC_EOF;
 }
 
+/* Not el_end, which loses the strings of the key macros. */
 static void restore_terminal(void) {
-    el_end(editor);
+    tcsetattr(STDIN_FILENO, TCSADRAIN, &original_modes);
 }
 
 static EditLine *check_editor(lua_State *L) {
@@ -38,7 +41,8 @@ static EditLine *check_editor(lua_State *L) {
         return editor;
     }
     setlocale(LC_CTYPE, "C.UTF-8");
-    if (!isatty(STDIN_FILENO) || !(editor = el_init("meniscus", stdin, stdout, stderr))) {
+    if (tcgetattr(STDIN_FILENO, &original_modes) != 0 ||
+        !(editor = el_init("meniscus", stdin, stdout, stderr))) {
         luaL_error(L, "line editing needs a terminal");
     }
     atexit(restore_terminal);

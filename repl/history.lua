@@ -7,7 +7,7 @@ local History = {}
 History.__index = History
 
 local MOST_BYTES = 512 * 1024
-local ESCAPED, UNESCAPED = { ["\\"] = "\\\\", ["\n"] = "\\n" }, { n = "\n" }
+local ESCAPED, UNESCAPED = { ["\\"] = "\\\\", ["\n"] = "\\n" }, { ["\\\\"] = "\\", ["\\n"] = "\n" }
 
 ---Reads the end of the file, if there is one.
 ---@param path string
@@ -16,14 +16,13 @@ function History.open(path)
   local entries = {}
   local file <close> = io.open(path, "rb")
   if file then
-    local is_cut = file:seek("end", -MOST_BYTES) ~= nil
-    for line in (file:read("a") or ""):gmatch("([^\n]+)\n") do
-      if not is_cut and utf8.len(line) and not line:find("\0") then
-        entries[#entries + 1] = line:gsub("\\(.)", function(letter)
-          return UNESCAPED[letter] or letter
-        end)
+    if file:seek("end", -MOST_BYTES) then
+      local _ = file:read() -- the rest of a line
+    end
+    for line in file:lines() do
+      if utf8.len(line) and not line:find("\0", 1, true) then
+        entries[#entries + 1] = line:find("\\", 1, true) and line:gsub("\\.", UNESCAPED) or line
       end
-      is_cut = false
     end
   end
   return setmetatable({ entries = entries, path = path }, History)
