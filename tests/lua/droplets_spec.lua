@@ -60,7 +60,8 @@ describe("simulated droplets", function()
       counts[frame.class] = (counts[frame.class] or 0) + 1
       assert.matches("^" .. frame.class .. "/frame_%d+%.png$", frame.file)
       local file, pressure, voltage, time = lines():match("(.*),(.*),(.*),(.*)")
-      assert.same({ frame.file, frame.settings }, { file, settings(tonumber(pressure), tonumber(voltage), tonumber(time)) })
+      assert.equal(frame.file, file)
+      assert.same(frame.settings, settings(tonumber(pressure), tonumber(voltage), tonumber(time)))
       assert.equal("image 240x320, grey, u8", tostring(mn.image.read(folder .. "/a/" .. file)))
     end
     assert.same({ exit = 16, front = 15, hybrid = 8, middle = 5 }, counts)

@@ -48,7 +48,7 @@ local function assert_refused(path, cause, page)
   assert.matches(cause, message)
 end
 
--- An uncompressed TIFF of one row. `tags` is a list of { number, value }, in order, after the size.
+-- A TIFF of one strip, for what ImageMagick does not write. `tags` is a list of { number, value }.
 local function tiff(width, tags, pixels, height)
   local all = { { 256, width }, { 257, height or 1 }, { 273, 8 }, { 279, #pixels }, table.unpack(tags) }
   table.sort(all, function(a, b)
@@ -166,8 +166,9 @@ describe("reading an image", function()
 
   it("turns JPEG and TIFF upright in all eight ways", function()
     local jpeg = support.read(convert(COLOUR, "", "jpeg"))
-    local names = { "TopLeft", "TopRight", "BottomRight", "BottomLeft", "LeftTop", "RightTop", "RightBottom", "LeftBottom" }
-    for orientation, name in ipairs(names) do
+    local orientation = 0
+    for name in ("TopLeft TopRight BottomRight BottomLeft LeftTop RightTop RightBottom LeftBottom"):gmatch("%a+") do
+      orientation = orientation + 1
       local block = "Exif\0\0" .. exif(orientation)
       local path = write(jpeg:sub(1, 2) .. "\xff\xe1" .. string.pack(">I2", #block + 2) .. block .. jpeg:sub(3))
       local image = mn.image.read(path)
