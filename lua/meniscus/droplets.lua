@@ -53,10 +53,16 @@ local function jet_of(settings, random)
   local class = front < exit and "front" or "exit"
   if middle < math.min(front, exit) then
     class = "middle"
-  elseif math.abs(front - exit) < 0.07 then
+  elseif math.abs(front - exit) < 0.06 then
     class = "hybrid"
   end
-  return { class = class, speed = speed, volume = 0.5 * voltage + 0.5 * time }
+
+  -- A neck that lost the race is the thinner, the closer it came.
+  local function necking(due)
+    return math.max(0, 1 - 2 * (due - math.min(front, exit, middle)))
+  end
+  local volume = (voltage + time) / 2
+  return { class = class, speed = speed, volume = volume, exit_necking = necking(exit), front_necking = necking(front) }
 end
 
 ---Where the ligament first breaks at these settings.
@@ -74,29 +80,31 @@ local function photograph(jet, random)
   local function between(low, high)
     return low + (high - low) * random:uniform()
   end
-  local class = jet.class
+  local class, zoom = jet.class, between(0.75, 1.05)
   return shadowgraph.draw({
     width = 240,
     height = 320,
-    nozzle_x = between(110, 130),
-    nozzle_y = between(26, 36),
-    nozzle_radius = 46,
-    orifice_radius = 17,
-    length = 150 + 70 * jet.speed + between(-12, 12),
-    tilt = between(-0.03, 0.03),
-    head_radius = 20 + 5 * jet.volume + between(-1, 1),
-    ligament_radius = 7 - 2 * jet.speed + between(-0.5, 0.5),
-    ripple = between(0.02, 0.12),
+    nozzle_x = between(100, 140),
+    nozzle_y = between(18, 42),
+    nozzle_radius = zoom * 46,
+    orifice_radius = zoom * 17,
+    length = zoom * (155 + 55 * jet.speed + between(-20, 20)),
+    tilt = between(-0.05, 0.05),
+    head_radius = zoom * (20 + 5 * jet.volume + between(-2, 2)),
+    ligament_radius = zoom * (6.5 - 1.5 * jet.speed + between(-1.5, 1.5)),
+    ripple = between(0.02, 0.25),
     ripple_phase = between(0, 2 * math.pi),
-    exit_gap = (class == "exit" or class == "hybrid") and between(10, 24) or 0,
-    front_gap = (class == "front" or class == "hybrid") and between(10, 20) or 0,
-    middle_gap = class == "middle" and between(10, 24) or 0,
+    exit_gap = (class == "exit" or class == "hybrid") and between(8, 20) or 0,
+    front_gap = (class == "front" or class == "hybrid") and between(8, 16) or 0,
+    middle_gap = class == "middle" and between(8, 20) or 0,
     middle = between(0.42, 0.62),
+    exit_necking = jet.exit_necking,
+    front_necking = jet.front_necking,
     light = between(0.62, 0.78),
     slope_x = between(-0.25, 0.25),
     slope_y = between(-0.25, 0.25),
     vignette = between(0.15, 0.35),
-    blur = between(0.8, 1.3),
+    blur = between(0.7, 1.6),
     noise = between(0.01, 0.016),
   }, random)
 end

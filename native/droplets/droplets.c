@@ -37,6 +37,8 @@ static int check_scene(const mn_droplet_scene *scene, mn_error *error) {
         LIMIT(middle_gap, 0, LONGEST),
         LIMIT(front_gap, 0, LONGEST),
         LIMIT(middle, 0, 1),
+        LIMIT(exit_necking, 0, 1),
+        LIMIT(front_necking, 0, 1),
         LIMIT(light, 0, 1),
         LIMIT(slope_x, -2, 2),
         LIMIT(slope_y, -2, 2),
@@ -54,6 +56,11 @@ static int check_scene(const mn_droplet_scene *scene, mn_error *error) {
     return MN_OK;
 }
 
+/* Unlike fmaxf, this is one instruction. */
+static inline float greater(float a, float b) {
+    return a > b ? a : b;
+}
+
 /* From 0 at 0 to 1 at 1, level at both ends. */
 static inline float smooth_step(float x) {
     const float t = mn_clamp_unit(x);
@@ -66,6 +73,11 @@ static float pinch(float z, float start, float gap, float taper) {
     return gap == 0 ? 1 : distance < 0 ? 0 : 0.3F + 0.7F * smooth_step(distance / taper);
 }
 
+/* The same for a neck at `place` that has not broken yet. */
+static float thin(float z, float place, float necking, float taper) {
+    return 1 - 0.7F * necking * (1 - smooth_step(fabsf(z - place) / taper));
+}
+
 /* The radius at `z` below the orifice, without the head. */
 static float radius_at(const mn_droplet_scene *scene, float z) {
     const float orifice = scene->orifice_radius;
@@ -76,16 +88,19 @@ static float radius_at(const mn_droplet_scene *scene, float z) {
         1 + scene->ripple * sinf(2 * (float)M_PI * z / wavelength + scene->ripple_phase);
     float radius = ligament * swell * (0.8F + 0.4F * z / scene->length);
 
-    /* Where it holds, the ligament flares into the head and into the meniscus. */
+    /* Where it holds, the ligament flares into the head and into the meniscus, until it necks. */
     if (scene->front_gap == 0) {
-        radius +=
-            0.8F * (scene->head_radius - radius) * expf((z - scene->length) / scene->head_radius);
+        const float flare = scene->head_radius * (1.01F - scene->front_necking);
+        radius += 0.8F * (scene->head_radius - radius) * expf((z - scene->length) / flare);
+        radius *= thin(z, neck - ligament, scene->front_necking, 4 * ligament);
     } else if (z > neck) {
         return 0;
     }
     if (scene->exit_gap == 0) {
-        radius += (orifice - radius) * expf(-z / (1.5F * orifice));
-    } else if (z < orifice) {
+        radius +=
+            (0.8F * orifice - radius) * expf(-z / (orifice * (1.5F - 1.3F * scene->exit_necking)));
+        radius *= thin(z, 1.3F * orifice, scene->exit_necking, 5 * ligament);
+    } else if (z <= orifice) {
         return 0.7F * orifice * (1 - z / orifice) * (1 - z / orifice);
     }
     return radius * pinch(z, orifice, scene->exit_gap, 6 * ligament) *
@@ -108,10 +123,9 @@ static void add_sphere(const mn_droplet_scene *scene, float z, float radius, sil
             const float dy = (float)y - centre_y;
             const float distance = sqrtf(dx * dx + dy * dy);
             const int i = y * scene->width + x;
-            if (radius - distance > liquid.depths[i]) {
-                liquid.depths[i] = radius - distance;
-                liquid.glints[i] = brightest * smooth_step(1.1F - distance / (0.36F * radius));
-            }
+            const float glint = brightest * smooth_step(1.1F - distance / (0.36F * radius));
+            liquid.depths[i] = greater(radius - distance, liquid.depths[i]);
+            liquid.glints[i] = greater(glint, liquid.glints[i]);
         }
     }
 }

@@ -12,6 +12,7 @@ enum { MOST_SAMPLES = 8, LARGEST_SPARE_BLOCK = 1 << 28 };
 typedef struct {
     TIFF *tiff;
     char complaint[200]; /* libtiff's first, or empty */
+    bool lost_palette;
 } reader;
 
 /* How a page's samples are stored. */
@@ -32,12 +33,16 @@ static int note_error(TIFF *tiff, void *context, const char *module, const char 
     return 1;
 }
 
-/* The JPEG and fax codecs only warn when they have to invent pixels. */
+/* libtiff only warns when its JPEG and fax codecs have to invent pixels, and when a palette lies
+ * past the end of the file, whose indices it would then pass off as grey. */
 static int note_warning(TIFF *tiff, void *context, const char *module, const char *format,
                         va_list arguments) {
     if (module && (strcmp(module, "JPEGLib") == 0 || strncmp(module, "Fax", 3) == 0)) {
-        note_error(tiff, context, module, format, arguments);
+        return note_error(tiff, context, module, format, arguments);
     }
+    char warning[200];
+    vsnprintf(warning, sizeof warning, format, arguments);
+    ((reader *)context)->lost_palette |= strstr(warning, "IO error") && strstr(warning, "ColorMap");
     return 1;
 }
 
@@ -355,7 +360,7 @@ static int read_converted(reader *self, mn_raster *raster, mn_error *error) {
 int mn_decode_tiff_page(FILE *stream, mn_page place, mn_raster *raster, mn_error *error) {
     SCOPED_READER self = {0};
     MN_TRY(open_reader(stream, "rmh", &self, error));
-    if (!TIFFSetSubDirectory(self.tiff, place.offset)) {
+    if (!TIFFSetSubDirectory(self.tiff, place.offset) || self.lost_palette) {
         return fail_damaged(&self, error);
     }
     self.complaint[0] = '\0'; /* about tags that libtiff could do without */

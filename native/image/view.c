@@ -54,18 +54,24 @@ static bool holds(scale self, int format, float low, float high) {
     return low >= self.black - slack && high <= self.white + slack;
 }
 
-static scale snap(int format, float low, float high) {
-    const float size = fmaxf(high, -low);
-    /* Floats far below a usual range are in units of their own, and would look black in it. */
-    const bool is_float = format == MN_SAMPLES_FLOAT;
-    if (is_float && !(size > 0 && size < 1.0F / 256) && holds((scale){0, 1}, format, low, high)) {
-        return (scale){0, 1};
+/* The least bit depth that holds a sample, or else 16 bits. */
+static scale bit_depth(int format, float sample) {
+    scale depth = {0, UINT8_MAX};
+    while (depth.white < UINT16_MAX && !holds(depth, format, 0, sample)) {
+        depth.white = 4 * depth.white + 3;
     }
-    for (int bits = 8; bits <= 16 && (!is_float || size > 16); bits += 2) {
-        const scale depth = {0, (float)((1 << bits) - 1)};
-        if (holds(depth, format, low, high) || (!is_float && bits == 16)) {
-            return depth;
-        }
+    return depth;
+}
+
+static scale snap(int format, float low, float high) {
+    if (format != MN_SAMPLES_FLOAT) {
+        return bit_depth(format, high);
+    }
+    const float size = fmaxf(high, -low);
+    const scale usual = size > 16 ? bit_depth(format, size) : (scale){0, 1};
+    /* Floats far below 1 are in units of their own, and would look black. */
+    if ((size == 0 || size >= 1.0F / 256) && holds(usual, format, low, high)) {
+        return usual;
     }
     const float power = fminf(exp2f(ceilf(log2f(fmaxf(size, FLT_MIN)))), FLT_MAX);
     return (scale){holds((scale){0, power}, format, low, high) ? 0 : -power, power};

@@ -15,8 +15,9 @@ static const struct {
     FIELD(nozzle_x),  FIELD(nozzle_y),     FIELD(nozzle_radius), FIELD(orifice_radius),
     FIELD(length),    FIELD(tilt),         FIELD(head_radius),   FIELD(ligament_radius),
     FIELD(ripple),    FIELD(ripple_phase), FIELD(exit_gap),      FIELD(middle_gap),
-    FIELD(front_gap), FIELD(middle),       FIELD(light),         FIELD(slope_x),
-    FIELD(slope_y),   FIELD(vignette),     FIELD(blur),          FIELD(noise),
+    FIELD(front_gap), FIELD(middle),       FIELD(exit_necking),  FIELD(front_necking),
+    FIELD(light),     FIELD(slope_x),      FIELD(slope_y),       FIELD(vignette),
+    FIELD(blur),      FIELD(noise),
 };
 
 static int shadowgraph_draw(lua_State *L) {

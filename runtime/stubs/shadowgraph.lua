@@ -22,6 +22,8 @@ local shadowgraph = {}
 ---@field middle_gap? number the length of a break within the ligament
 ---@field front_gap? number the length of a break at the head
 ---@field middle? number where the middle break lies, as a share of the ligament's length
+---@field exit_necking? number how far the ligament has thinned at the nozzle, if it holds there, from 0 to 1
+---@field front_necking? number the same at the head
 ---@field light number the brightness in the middle of the frame, from 0 to 1
 ---@field slope_x? number the share by which the light changes from left to right
 ---@field slope_y? number the same from top to bottom

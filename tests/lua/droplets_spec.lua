@@ -7,11 +7,11 @@ end
 
 -- Where runs of rows without liquid start, as shares of the way from the nozzle to the tip of the head.
 local function breaks(frame)
-  local middle = frame:to_tensor():slice(2, 80, 160)
+  local middle = frame:to_tensor():slice(2, 70, 170)
   local darkest, brightest = middle:min(2):totable(), middle:max(2):totable()
   local starts, nozzle = {}, nil
   for y = 2, #darkest do
-    nozzle = nozzle or brightest[y] > 100 and y
+    nozzle = nozzle or brightest[y] > 80 and y
     if darkest[y] > 90 and darkest[y - 1] <= 90 then
       starts[#starts + 1] = y
     end
@@ -19,7 +19,7 @@ local function breaks(frame)
   local tip = table.remove(starts)
   for i, y in ipairs(starts) do
     local share = (y - nozzle) / (tip - nozzle)
-    starts[i] = share < 0.16 and "exit" or share < 0.5 and "middle" or "front"
+    starts[i] = share < 0.19 and "exit" or share < 0.5 and "middle" or "front"
   end
   return table.concat(starts, " ")
 end

@@ -70,7 +70,7 @@ describe("reading an image", function()
   local CASES = {
     { "png", GREY, "-monochrome", "grey, u8" },
     { "png", GREY, "-depth 4", "grey, u8" },
-    { "png", GREY, "-depth 16 -set gamma 1", "grey, u16", 65535 },
+    { "png", GREY, "-depth 16", "grey, u16", 65535 },
     { "png", GREY, FADE .. " -depth 8", "grey, u8" },
     { "png", COLOUR, "-depth 8 -interlace PNG", "colour, u8" },
     { "png", COLOUR, FADE .. " -depth 16", "colour, u16", 65535 },
@@ -127,6 +127,10 @@ describe("reading an image", function()
       end
     end)
   end
+
+  it("leaves a PNG's gamma alone", function()
+    assert.near(0, difference(mn.image.read(convert(GREY, "-set gamma 1", "png")), GREY, 65535), 0.01)
+  end)
 
   it("reads YCbCr JPEG in a TIFF as the colours that went in", function()
     local path = convert(COLOUR, "-depth 8 -colorspace YCbCr -compress JPEG -quality 100", "tiff")

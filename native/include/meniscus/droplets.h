@@ -22,6 +22,9 @@ struct mn_droplet_scene {
     float exit_gap, middle_gap, front_gap;
     float middle; /* where that break lies, as a share of the ligament's length */
 
+    /* How far an end that still holds has thinned, from 0 to 1. */
+    float exit_necking, front_necking;
+
     float light;            /* in the middle of the frame */
     float slope_x, slope_y; /* the share by which it changes across the frame */
     float vignette;         /* the share that the corners lose */
