@@ -7,12 +7,12 @@ end
 
 -- Where runs of rows without liquid start, as shares of the way from the nozzle to the tip of the head.
 local function breaks(frame)
-  local middle = frame:to_tensor():slice(2, 70, 170)
-  local darkest, brightest = middle:min(2):totable(), middle:max(2):totable()
+  local middle = frame:to_tensor():slice(2, 50, 190)
+  local widths = middle:lt(0.65 * middle:max(2, true)):sum(2):totable()
   local starts, nozzle = {}, nil
-  for y = 2, #darkest do
-    nozzle = nozzle or brightest[y] > 80 and y
-    if darkest[y] > 90 and darkest[y - 1] <= 90 then
+  for y = 2, #widths do
+    nozzle = nozzle or widths[y] < 50 and y
+    if widths[y] == 0 and widths[y - 1] > 0 then
       starts[#starts + 1] = y
     end
   end
