@@ -12,6 +12,8 @@ typedef struct {
 } handle;
 
 static const long long LEAST_COLLECTION = 64LL << 20;
+static const long long LEAST_HANDLES = 8192;
+static const long long HANDLE_WEIGHT = 160; /* twice its bytes on Lua's heap */
 
 /* Null unless the value is an object of this type, live or freed. */
 static handle *test_handle(lua_State *L, int index, const object_type *type) {
@@ -77,7 +79,9 @@ void *check_object(lua_State *L, int index, const object_type *type) {
     return object;
 }
 
-/* Lua's collector sees only the few bytes of a handle, so it would let dead tensors pile up. */
+/* Lua's collector sees only the few bytes of a handle, so it would let dead tensors pile up.
+ * Dead handles pile up too: it counts those that await finalising as live, and waits ever longer.
+ */
 void weigh_object(lua_State *L, int index) {
     handle *self = lua_touserdata(L, index);
     if (!self->object || !self->type->bytes) {
@@ -87,10 +91,14 @@ void weigh_object(lua_State *L, int index) {
     state->native_bytes -= self->bytes;
     self->bytes = self->type->bytes(self->object);
     state->native_bytes += self->bytes;
-    if (state->native_bytes > LEAST_COLLECTION &&
-        state->native_bytes > 2 * state->surviving_bytes) {
+    const bool heavy =
+        state->native_bytes > LEAST_COLLECTION && state->native_bytes > 2 * state->surviving_bytes;
+    const bool many = ++state->weighings > LEAST_HANDLES + state->surviving_heap / HANDLE_WEIGHT;
+    if (heavy || many) {
         lua_gc(L, LUA_GCCOLLECT);
         state->surviving_bytes = state->native_bytes;
+        state->surviving_heap = 1024LL * lua_gc(L, LUA_GCCOUNT);
+        state->weighings = 0;
     }
 }
 

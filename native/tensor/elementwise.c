@@ -27,6 +27,7 @@ enum { BLOCK = 16, AXES = MN_TENSOR_MOST_AXES };
 MN_VECTORISED static void map_blocks(mn_unary operation, const float *values, float *results,
                                      long long count) {
     switch (operation) {
+        // NOLINTNEXTLINE(bugprone-branch-clone): it does not look inside OpenMP loops
         UNARY(MN_NEGATE, -x);
         UNARY(MN_ABS, fabsf(x));
         UNARY(MN_SQRT, sqrtf(x));
@@ -114,6 +115,7 @@ MN_VECTORISED static void combine_run(int operation, const run *operands, float 
     const run right = operands[1];
     const float repeated = left.step ? right.data[0] : left.data[0];
     switch ((mn_binary)operation) {
+        // NOLINTNEXTLINE(bugprone-branch-clone): it does not look inside OpenMP loops
         BINARY(MN_ADD, x + y);
         BINARY(MN_SUBTRACT, x - y);
         BINARY(MN_MULTIPLY, x * y);

@@ -34,7 +34,6 @@ static void multiply(factor left, factor right, int rows, int depth, int columns
     if (rows == 0 || columns == 0 || depth == 0) {
         memset(product, 0, (size_t)rows * columns * sizeof *product);
     } else if (rows == 1 || columns == 1) {
-        /* OpenBLAS multiplies what was there by 0, which would keep a stray NaN. */
         memset(product, 0, (size_t)rows * columns * sizeof *product);
         const factor matrix = columns == 1 ? left : right;
         cblas_sgemv(CblasRowMajor, flag(columns == 1 ? left.transposed : !right.transposed),

@@ -96,6 +96,9 @@ describe("a tensor", function()
     local script = support.write(support.folder() .. "/loop.lua", [[
       local t = require("meniscus").tensor.ones(250000)
       for i = 1, 1000 do local _ = t + i end
+      t = t:slice(1, 1, 10)
+      for i = 1, 200000 do local _ = t + i end
+      assert(collectgarbage "count" < 4000)
       print(io.open("/proc/self/status"):read("a"):match("VmHWM:%s*(%d+)"))]])
     local kilobytes = support.must("ASAN_OPTIONS=quarantine_size_mb=1 %s run %s", support.program, script)
     assert.is_true(tonumber(kilobytes) < 300000)
