@@ -3,7 +3,7 @@ local mn = require "meniscus"
 local support = require "support"
 
 local plot, NAN = mn.plot, 0 / 0
-local BLUE, VERMILION, WHITE = 0x0072b2, 0xd55e00, 0xffffff
+local BLUE, VERMILION, WHITE, INK = 0x0072b2, 0xd55e00, 0xffffff, 0x222222
 local DARKEST, BRIGHTEST = 0x440154, 0xfde725
 local folder = support.folder()
 
@@ -18,34 +18,29 @@ end
 -- Reads a figure back from its PNG file.
 local function picture(figure)
   figure:save(folder .. "/figure.png")
-  local pixels = mn.image.read(folder .. "/figure.png"):to_tensor()
-  local self = {}
+  local channels = mn.image.read(folder .. "/figure.png"):to_tensor()
+  local pixels = channels:reshape(-1, 3):matmul(mn.tensor { 1 << 16, 1 << 8, 1 }):reshape(2 * figure.height, -1)
+  local self, axes = {}, nil
   function self.colour(x, y)
-    x, y = math.floor(x), math.floor(y)
-    return pixels:get(y, x, 1) << 16 | pixels:get(y, x, 2) << 8 | pixels:get(y, x, 3)
-  end
-  local function mask(colour)
-    return pixels:eq(mn.tensor { colour >> 16, colour >> 8 & 255, colour & 255 }):all(3)
+    return math.floor(pixels:get(math.floor(y), math.floor(x)))
   end
   function self.area(colour)
-    return mask(colour):sum()
+    return pixels:eq(colour):sum()
   end
   -- Left, top, right and bottom of the rows and columns with at least so many pixels of a colour.
   function self.bounds(colour, least)
-    local xs, ys = mask(colour):sum(1):ge(least or 1):nonzero(), mask(colour):sum(2):ge(least or 1):nonzero()
+    local mask = pixels:eq(colour)
+    local xs, ys = mask:sum(1):ge(least or 1):nonzero(), mask:sum(2):ge(least or 1):nonzero()
     return xs[1], ys[1], xs[#xs], ys[#ys]
   end
   -- The colour at shares of the way along the two axes, which are found by their ink.
   function self.at(x, y)
-    local left, top, right, bottom = self.bounds(0x222222, 2)
-    local x0, _, _, y0 = self.bounds(0x222222, 300)
-    while self.colour(right, y0) ~= 0x222222 and right > left do
-      right = right - 1
+    if not axes then
+      local left, _, _, bottom = self.bounds(INK, 300)
+      local top, right = pixels:slice(2, left, left):eq(INK):reshape(-1):nonzero()[1], pixels[bottom]:eq(INK):nonzero()
+      axes = { left = left + 1, width = right[#right] - left, bottom = bottom, height = bottom - top }
     end
-    while self.colour(x0, top) ~= 0x222222 and top < bottom do
-      top = top + 1
-    end
-    return self.colour(x0 + 1 + x * (right - x0), y0 - y * (y0 - top))
+    return self.colour(axes.left + x * axes.width, axes.bottom - y * axes.height)
   end
   return self
 end

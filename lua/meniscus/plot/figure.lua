@@ -49,9 +49,7 @@ function Figure:save(path)
   if format ~= "png" and format ~= "svg" then
     fail('cannot save a figure as "%s": the name must end in .png or .svg', tostring(path))
   end
-  local output <close> = files.create(path)
-  output:write(format == "svg" and self:svg() or self.canvas:encode("png"))
-  output:commit()
+  files.save(path, format == "svg" and self:svg() or self.canvas:encode("png"))
   return self
 end
 
