@@ -9,6 +9,9 @@
 /* In the order of ChafaPixelMode. */
 static const char *const PROTOCOLS[] = {"blocks", "sixel", "kitty", "iterm2", NULL};
 
+/* A sixel is six pixels high, and chafa divides by zero on a picture that is lower. */
+enum { LOWEST_CELL = 6 };
+
 static bool terminal_has(ChafaTermSeq sequence) {
     ChafaTermInfo *terminal = chafa_term_db_detect(chafa_term_db_get_default(), environ);
     const bool has = chafa_term_info_have_seq(terminal, sequence);
@@ -29,7 +32,8 @@ static int picture_window(lua_State *L) {
     if (ioctl(STDOUT_FILENO, TIOCGWINSZ, &window) != 0 || !window.ws_col || !window.ws_row) {
         window = (struct winsize){.ws_col = 80, .ws_row = 24};
     }
-    const bool measured = window.ws_xpixel >= window.ws_col && window.ws_ypixel >= window.ws_row;
+    const bool measured =
+        window.ws_xpixel >= window.ws_col && window.ws_ypixel >= LOWEST_CELL * window.ws_row;
     lua_pushinteger(L, window.ws_col);
     lua_pushinteger(L, window.ws_row);
     lua_pushinteger(L, measured ? window.ws_xpixel / window.ws_col : 10);
@@ -68,6 +72,7 @@ static int picture_encode(lua_State *L) {
     const int columns = check_count(L, 3, 1000), rows = check_count(L, 4, 1000);
     const int cell_width = check_count(L, 5, CANVAS_LONGEST_SIDE / columns),
               cell_height = check_count(L, 6, CANVAS_LONGEST_SIDE / rows);
+    luaL_argcheck(L, cell_height >= LOWEST_CELL, 6, "the size is out of range");
     const int width = columns * cell_width, height = rows * cell_height;
     cairo_surface_t *pixels = canvas_pixels(check_canvas(L, 1), width, height);
     if (cairo_surface_status(pixels) != CAIRO_STATUS_SUCCESS) {
