@@ -1,0 +1,40 @@
+/* What Lua's utf8 library lacks, from utf8proc. */
+#include <utf8proc.h>
+
+#include "binding.h"
+#include "modules.h"
+
+static int unicode_fold(lua_State *L) {
+    size_t size = 0;
+    const utf8proc_uint8_t *text = (const utf8proc_uint8_t *)luaL_checklstring(L, 1, &size);
+    const utf8proc_option_t options = UTF8PROC_COMPOSE | UTF8PROC_CASEFOLD | UTF8PROC_STABLE;
+    const utf8proc_ssize_t count =
+        utf8proc_decompose(text, (utf8proc_ssize_t)size, NULL, 0, options);
+    if (count < 0) {
+        lua_settop(L, 1);
+        return 1;
+    }
+    utf8proc_int32_t *folded = push_scratch(L, count + 1, sizeof *folded);
+    utf8proc_decompose(text, (utf8proc_ssize_t)size, folded, count, options);
+    lua_pushlstring(L, (const char *)folded, (size_t)utf8proc_reencode(folded, count, options));
+    return 1;
+}
+
+static int unicode_width(lua_State *L) {
+    const utf8proc_uint8_t *text = (const utf8proc_uint8_t *)check_text(L, 1);
+    lua_Integer width = 0;
+    while (*text) {
+        utf8proc_int32_t character = 0;
+        const utf8proc_ssize_t size = utf8proc_iterate(text, -1, &character);
+        width += size > 0 ? utf8proc_charwidth(character) : 1;
+        text += size > 0 ? size : 1;
+    }
+    lua_pushinteger(L, width);
+    return 1;
+}
+
+int open_unicode(lua_State *L) {
+    static const luaL_Reg FUNCTIONS[] = {{"fold", unicode_fold}, {"width", unicode_width}, {0}};
+    luaL_newlib(L, FUNCTIONS);
+    return 1;
+}
