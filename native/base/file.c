@@ -94,11 +94,17 @@ void mn_output_close(mn_output *output) {
 }
 
 int mn_make_folder(const char *path, mn_error *error) {
+    MN_SCOPED char *inside = NULL;
+    MN_TRY(MN_FORMAT(inside, error, "%s/", path));
+    return mn_make_folder_for(inside, error);
+}
+
+int mn_make_folder_for(const char *path, mn_error *error) {
     MN_SCOPED char *parents = NULL;
-    MN_TRY(MN_FORMAT(parents, error, "%s/", path));
-    for (char *slash = strchr(parents + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
+    MN_TRY(MN_FORMAT(parents, error, "%s", path));
+    for (char *slash = strchr(parents, '/'); slash; slash = strchr(slash + 1, '/')) {
         *slash = '\0';
-        if (mkdir(parents, 0777) != 0 && errno != EEXIST) {
+        if (*parents && mkdir(parents, 0777) != 0 && errno != EEXIST) {
             return MN_FAIL_SYSTEM(error, "make the folder", parents);
         }
         *slash = '/';

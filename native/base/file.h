@@ -29,3 +29,6 @@ void mn_output_close(mn_output *output); /* discards what was not committed */
 
 /* Makes a folder and any missing folders above it. */
 int mn_make_folder(const char *path, mn_error *error);
+
+/* Makes the folders that a file's path leads through. */
+int mn_make_folder_for(const char *path, mn_error *error);

@@ -164,7 +164,7 @@ static int see(const mn_view *view, const mn_image *image, int width, int height
         if (!is_fixed(chosen)) {
             chosen = snap(image->format, low, high);
         } else if (!holds(chosen, image->format, low, high)) {
-            return MN_FAIL(error, MN_INVALID,
+            return MN_FAIL(error, MN_OFF_SCALE,
                            "its samples run from %g to %g, beyond the scale of %g to %g that is "
                            "fixed for %s images; set a wider one with --white",
                            low, high, chosen.black, chosen.white, FORMAT_NAMES[image->format]);

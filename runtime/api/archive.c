@@ -1,4 +1,4 @@
-#include <meniscus/archive.h>
+#include "api/archive.h"
 
 #include "api/tensor.h"
 #include "binding.h"
@@ -30,28 +30,32 @@ static int archive_load(lua_State *L) {
     return 1;
 }
 
-static int archive_save(lua_State *L) {
-    const char *path = check_text(L, 1);
-    luaL_checktype(L, 2, LUA_TTABLE);
+const mn_archive_entry *check_entries(lua_State *L, int index, long long *count) {
+    luaL_checktype(L, index, LUA_TTABLE);
     long long room = 0;
-    for (lua_pushnil(L); lua_next(L, 2); lua_pop(L, 1)) {
+    for (lua_pushnil(L); lua_next(L, index); lua_pop(L, 1)) {
         room++;
     }
     mn_archive_entry *entries = push_scratch(L, room, sizeof *entries);
-    long long count = 0;
-    for (lua_pushnil(L); count < room && lua_next(L, 2); lua_pop(L, 1)) {
-        luaL_argcheck(L, lua_type(L, -2) == LUA_TSTRING, 2, "names must be strings");
-        mn_archive_entry *entry = &entries[count++];
-        *entry = (mn_archive_entry){.name = check_text(L, -2)};
+    *count = 0;
+    for (lua_pushnil(L); *count < room && lua_next(L, index); lua_pop(L, 1)) {
+        luaL_argcheck(L, lua_type(L, -2) == LUA_TSTRING, index, "names must be strings");
+        mn_archive_entry *entry = &entries[(*count)++];
+        *entry = (mn_archive_entry){.name = check_text(L, -2), .tensor = test_tensor(L, -1)};
         if (lua_type(L, -1) == LUA_TSTRING) {
             entry->text = check_text(L, -1);
-        } else if (test_tensor(L, -1)) {
-            entry->tensor = test_tensor(L, -1);
-        } else {
-            return luaL_error(L, "\"%s\" must be a tensor or a string, not a %s", entry->name,
-                              luaL_typename(L, -1));
+        } else if (!entry->tensor) {
+            luaL_error(L, "\"%s\" must be a tensor or a string, not a %s", entry->name,
+                       luaL_typename(L, -1));
         }
     }
+    return entries;
+}
+
+static int archive_save(lua_State *L) {
+    const char *path = check_text(L, 1);
+    long long count = 0;
+    const mn_archive_entry *entries = check_entries(L, 2, &count);
     mn_error error;
     check_status(L, mn_archive_save(path, entries, count, &error), &error);
     return 0;

@@ -1,4 +1,4 @@
-#include <meniscus/graph.h>
+#include "api/graph.h"
 
 #include "api/tensor.h"
 #include "modules.h"
@@ -16,11 +16,11 @@ static long long graph_bytes(const void *object) {
 
 static const object_type graph_type = {"mn.Graph", "meniscus.graph", free_graph, graph_bytes};
 
-static mn_graph *check_graph(lua_State *L, int index) {
+mn_graph *check_graph(lua_State *L, int index) {
     return check_object(L, index, &graph_type);
 }
 
-static mn_graph **push_graph(lua_State *L) {
+mn_graph **push_graph(lua_State *L) {
     return (mn_graph **)push_object(L, &graph_type);
 }
 

@@ -25,11 +25,12 @@ int mn_archive_tensor(const mn_archive *archive, const char *name, mn_tensor **o
                       mn_error *error);
 
 /* Either a tensor or a text. Names and texts are UTF-8. */
-typedef struct {
+typedef struct mn_archive_entry mn_archive_entry;
+struct mn_archive_entry {
     const char *name;
     const mn_tensor *tensor;
     const char *text;
-} mn_archive_entry;
+};
 
 /* The file appears whole or not at all. Its bytes do not depend on the order of the entries. */
 int mn_archive_save(const char *path, const mn_archive_entry *entries, long long count,

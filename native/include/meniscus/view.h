@@ -28,7 +28,7 @@ int mn_view_to_text(const mn_view *view, char **text, mn_error *error);
 int mn_view_from_text(const char *text, mn_view **out, mn_error *error);
 
 /* Fills `planes` (3 x height x width: red, green, blue, from 0 to 1) with the whole image, resized
- * by antialiased bicubic interpolation. Fails with MN_INVALID if it lies beyond a fixed scale. */
+ * by antialiased bicubic interpolation. Fails with MN_OFF_SCALE if it lies beyond a fixed scale. */
 int mn_view_apply(const mn_view *view, const mn_image *image, int width, int height, float *planes,
                   mn_error *error);
 

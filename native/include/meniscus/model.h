@@ -1,0 +1,67 @@
+#pragma once
+
+typedef struct mn_archive_entry mn_archive_entry;
+typedef struct mn_digest mn_digest;
+typedef struct mn_error mn_error;
+typedef struct mn_graph mn_graph;
+typedef struct mn_image mn_image;
+typedef struct mn_task mn_task;
+typedef struct mn_tensor mn_tensor;
+
+/* Everything that maps pixels to an answer. An image's answer is the same to the bit whether it
+ * comes alone or in a batch. */
+typedef struct mn_model mn_model;
+
+/* Copies the named tensors and texts that docs/models.md lists. */
+int mn_model_new(const mn_archive_entry *parts, long long count, mn_model **out, mn_error *error);
+
+/* Loading checks the model's hash, and never runs code. */
+int mn_model_load(const char *path, mn_model **out, mn_error *error);
+int mn_model_save(const mn_model *model, const char *path, mn_error *error);
+void mn_model_free(mn_model *model);
+
+int mn_model_class_count(const mn_model *model);
+
+/* Null if there is no such class. */
+const char *mn_model_class_name(const mn_model *model, int index);
+
+/* One of the model's texts, such as "encoder"; null if it has none of that name. */
+const char *mn_model_text(const mn_model *model, const char *name);
+
+/* The bytes that its tensors take. */
+long long mn_model_size(const mn_model *model);
+
+/* Changes whenever any part of the model does. */
+mn_digest mn_model_hash(const mn_model *model);
+
+/* Opens the encoder that the model was made with, or a copy of it under another name or in another
+ * folder. Any other weights are refused. With a null `name` it does what the first
+ * mn_model_classify would. */
+int mn_model_open_encoder(mn_model *model, const char *name, mn_error *error);
+
+typedef struct {
+    int index;         /* of the class */
+    const char *label; /* its name, which lasts as long as the model */
+    float confidence;  /* the chance that it is right */
+} mn_answer;
+
+/* Runs on the calling thread. Give each thread a model of its own. */
+int mn_model_classify(mn_model *model, const mn_image *image, mn_answer *out, mn_error *error);
+
+/* Each class's probability for each row of features. A row sums to a little under 1: the rest is
+ * the chance of a class that the model has not met. */
+int mn_model_predict(const mn_model *model, const mn_tensor *features, const mn_task *task,
+                     mn_tensor **out, mn_error *error);
+
+/* The stages of mn_model_predict, for fitting a model and for scoring the same images again. */
+
+/* Features to positions, by the parts "mean", "lengths" and "components.N". */
+int mn_model_project(const mn_archive_entry *parts, long long count, const mn_tensor *features,
+                     const mn_task *task, mn_tensor **out, mn_error *error);
+
+/* Ties each position to its nearest landmarks, or to one alone if it is that landmark. */
+int mn_model_anchor(const mn_tensor *positions, const mn_tensor *landmarks, const mn_task *task,
+                    mn_graph **out, mn_error *error);
+
+int mn_model_score(const mn_model *model, const mn_tensor *positions, const mn_graph *anchors,
+                   const mn_task *task, mn_tensor **out, mn_error *error);

@@ -1,0 +1,52 @@
+#pragma once
+
+typedef struct mn_digest mn_digest;
+typedef struct mn_error mn_error;
+typedef struct mn_image mn_image;
+typedef struct mn_task mn_task;
+typedef struct mn_tensor mn_tensor;
+typedef struct mn_view mn_view;
+
+/* The images in a folder, or the rows of a table.
+ *
+ * An *item* is one distinct image or row, known by the hash of its content. Items are numbered in
+ * the order of those hashes, so that no result can depend on a file's name, and any run of them is
+ * a random sample. An *entry* is one place where an item occurs: a path, "stack.tif#3", or a row.
+ * Copies are one item with several entries. Entries are in the order of their paths or rows. */
+typedef struct mn_pool mn_pool;
+
+/* Opens a folder, searched at any depth, or one image file. Hidden files are passed over. An index
+ * in the cache folder spares unchanged files from being read again. */
+int mn_pool_open(const char *path, const mn_task *task, mn_pool **out, mn_error *error);
+
+/* Without `names`, rows are named by their number from 1. The pool does not keep the rows. */
+int mn_pool_of_table(const mn_tensor *rows, const char *const *names, mn_pool **out,
+                     mn_error *error);
+
+void mn_pool_free(mn_pool *pool);
+
+long long mn_pool_item_count(const mn_pool *pool);
+long long mn_pool_entry_count(const mn_pool *pool);
+
+/* These give null or -1 where there is no such thing. */
+const mn_digest *mn_pool_item_id(const mn_pool *pool, long long item);
+long long mn_pool_item_entry(const mn_pool *pool, long long item); /* its first */
+const char *mn_pool_entry_name(const mn_pool *pool, long long entry);
+long long mn_pool_entry_item(const mn_pool *pool, long long entry);
+long long mn_pool_find(const mn_pool *pool, const mn_digest *id);
+
+/* An image that was left out, and why. */
+typedef struct mn_pool_problem mn_pool_problem;
+struct mn_pool_problem {
+    char *name;
+    char *message;
+};
+
+/* Null past the last. */
+const mn_pool_problem *mn_pool_problem_at(const mn_pool *pool, long long index);
+
+/* Fixes the view's missing scales so that they hold every image of the pool. */
+void mn_pool_cover(const mn_pool *pool, mn_view *view);
+
+/* Fails if the file has changed since the pool was opened. */
+int mn_pool_read(const mn_pool *pool, long long item, mn_image **out, mn_error *error);

@@ -1,0 +1,214 @@
+/* A model is its named parts, in memory as in its file, so both are checked by the same code. */
+#include "model/model.h"
+
+#include <jansson.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "archive/archive.h"
+#include "encoder/encoder.h"
+#include "image/view.h"
+
+static const char FORMAT[] = "1";
+
+static int by_name(const void *a, const void *b) {
+    return strcmp(((const mn_archive_entry *)a)->name, ((const mn_archive_entry *)b)->name);
+}
+
+/* The model's own "format" and "hash" are not among its parts. */
+static int add_part(mn_model *model, const mn_archive_entry *part, mn_error *error) {
+    if (strcmp(part->name, "format") == 0 || strcmp(part->name, "hash") == 0) {
+        return MN_OK;
+    }
+    mn_archive_entry *copy = &model->parts[model->part_count++];
+    MN_TRY(MN_FORMAT(copy->name, error, "%s", part->name));
+    return part->tensor ? mn_tensor_copy(part->tensor, (mn_tensor **)&copy->tensor, error)
+                        : MN_FORMAT(copy->text, error, "%s", part->text);
+}
+
+static int find_tensors(mn_model *model, mn_error *error) {
+    const mn_archive_entry *parts = model->parts;
+    const long long count = model->part_count;
+    MN_TRY(mn_projection_find(parts, count, &model->projection, error));
+    const long long dimensions = model->projection.dimensions;
+    const long long classes = mn_model_class_count(model);
+    const mn_tensor *ceiling = NULL;
+    MN_TRY(mn_part_find(parts, count, "landmarks", 2, (long long[]){-1, dimensions},
+                        &model->landmarks, error));
+    MN_TRY(mn_part_find(parts, count, "landmark_scores", 2,
+                        (long long[]){model->landmarks->shape[0], classes}, &model->landmark_scores,
+                        error));
+    MN_TRY(mn_part_find(parts, count, "support", 2, (long long[]){dimensions, -1}, &model->support,
+                        error));
+    MN_TRY(mn_part_find(parts, count, "weights", 2,
+                        (long long[]){model->support->shape[1], classes}, &model->weights, error));
+    MN_TRY(mn_part_find(parts, count, "ceiling", 1, (long long[]){1}, &ceiling, error));
+    model->ceiling = ceiling->data[0];
+    return MN_OK;
+}
+
+static int read_texts(mn_model *model, mn_error *error) {
+    model->classes = json_loads(mn_model_text(model, "classes"), 0, NULL);
+    _Bool named = mn_model_class_count(model) > 0;
+    for (int c = 0; named && c < mn_model_class_count(model); c++) {
+        named = mn_model_class_name(model, c) != NULL;
+    }
+    if (!named) {
+        return MN_FAIL(error, MN_INVALID, "the model's \"classes\" is not a list of names");
+    }
+    if (!mn_model_text(model, "encoder")) {
+        return MN_OK;
+    }
+    if (!mn_model_text(model, "view") || !mn_model_text(model, "encoder_weights") ||
+        !mn_model_text(model, "precision")) {
+        return MN_FAIL(error, MN_INVALID, "the model does not say how its encoder is used");
+    }
+    return mn_view_from_text(mn_model_text(model, "view"), &model->view, error);
+}
+
+int mn_model_new(const mn_archive_entry *parts, long long count, mn_model **out, mn_error *error) {
+    MN_OWNED(mn_model) model = NULL;
+    MN_TRY(MN_NEW_ZEROED(model, 1, error));
+    MN_TRY(MN_NEW_ZEROED(model->parts, count, error));
+    for (long long i = 0; i < count; i++) {
+        MN_TRY(add_part(model, &parts[i], error));
+    }
+    qsort(model->parts, (size_t)model->part_count, sizeof *model->parts, by_name);
+    MN_TRY(read_texts(model, error));
+    MN_TRY(find_tensors(model, error));
+    *out = MN_TAKE(model);
+    return MN_OK;
+}
+
+void mn_model_free(mn_model *model) {
+    if (!model) {
+        return;
+    }
+    for (long long i = 0; i < model->part_count; i++) {
+        free((char *)model->parts[i].name);
+        free((char *)model->parts[i].text);
+        mn_tensor_free((mn_tensor *)model->parts[i].tensor);
+    }
+    free(model->parts);
+    json_decref(model->classes);
+    mn_view_free(model->view);
+    mn_encoder_workspace_free(model->workspace);
+    mn_encoder_free(model->encoder);
+    free(model);
+}
+
+long long mn_model_size(const mn_model *model) {
+    long long floats = 0;
+    for (long long i = 0; i < model->part_count; i++) {
+        floats += model->parts[i].tensor ? model->parts[i].tensor->count : 0;
+    }
+    return floats * (long long)sizeof(float);
+}
+
+/* Chains each part's name and content, in the order of the names. */
+mn_digest mn_model_hash(const mn_model *model) {
+    mn_digest chain[3] = {0};
+    for (const mn_archive_entry *part = model->parts; part < model->parts + model->part_count;
+         part++) {
+        chain[1] = mn_digest_of_bytes(part->name, (long long)strlen(part->name));
+        chain[2] = part->tensor ? mn_digest_of_bytes(part->tensor->data,
+                                                     part->tensor->count * (long long)sizeof(float))
+                                : mn_digest_of_bytes(part->text, (long long)strlen(part->text));
+        chain[0] = mn_digest_of_bytes(chain, sizeof chain);
+    }
+    return chain[0];
+}
+
+int mn_model_save(const mn_model *model, const char *path, mn_error *error) {
+    MN_SCOPED mn_archive_entry *entries = NULL;
+    MN_TRY(MN_NEW(entries, model->part_count + 2, error));
+    char hash[MN_DIGEST_TEXT_SIZE];
+    const mn_digest digest = mn_model_hash(model);
+    entries[0] = (mn_archive_entry){.name = "format", .text = FORMAT};
+    entries[1] = (mn_archive_entry){.name = "hash", .text = mn_digest_to_text(&digest, hash)};
+    memcpy(entries + 2, model->parts, (size_t)model->part_count * sizeof *entries);
+    return mn_archive_save(path, entries, model->part_count + 2, error);
+}
+
+static int read_parts(const mn_archive *archive, mn_model **out, mn_error *error) {
+    long long count = 0;
+    while (mn_archive_name(archive, count)) {
+        count++;
+    }
+    MN_SCOPED mn_archive_entry *parts = NULL;
+    MN_TRY(MN_NEW_ZEROED(parts, count, error));
+    int status = MN_OK;
+    for (long long i = 0; i < count && status == MN_OK; i++) {
+        parts[i].name = mn_archive_name(archive, i);
+        parts[i].text = mn_archive_metadata(archive, parts[i].name);
+        if (!parts[i].text) {
+            status =
+                mn_archive_tensor(archive, parts[i].name, (mn_tensor **)&parts[i].tensor, error);
+        }
+    }
+    status = status ? status : mn_model_new(parts, count, out, error);
+    for (long long i = 0; i < count; i++) {
+        mn_tensor_free((mn_tensor *)parts[i].tensor);
+    }
+    return status;
+}
+
+int mn_model_load(const char *path, mn_model **out, mn_error *error) {
+    MN_OWNED(mn_archive) archive = NULL;
+    MN_TRY(mn_archive_open(path, &archive, error));
+    const char *format = mn_archive_metadata(archive, "format");
+    const char *hash = mn_archive_metadata(archive, "hash");
+    if (!format || !hash) {
+        return MN_FAIL(error, MN_UNSUPPORTED, "%s is not a model that Meniscus exported", path);
+    }
+    if (strcmp(format, FORMAT) != 0) {
+        return MN_FAIL(error, MN_UNSUPPORTED,
+                       "%s is a model of format %.20s, which needs a newer Meniscus", path, format);
+    }
+    MN_OWNED(mn_model) model = NULL;
+    const int status = read_parts(archive, &model, error);
+    if (status == MN_NO_MEMORY) {
+        return status;
+    }
+    char found[MN_DIGEST_TEXT_SIZE];
+    const mn_digest digest = model ? mn_model_hash(model) : (mn_digest){0};
+    if (!model || strcmp(mn_digest_to_text(&digest, found), hash) != 0) {
+        return MN_FAIL(error, MN_DAMAGED, "%s is damaged: copy or export it again", path);
+    }
+    *out = MN_TAKE(model);
+    return MN_OK;
+}
+
+int mn_model_class_count(const mn_model *model) {
+    return (int)json_array_size(model->classes);
+}
+
+const char *mn_model_class_name(const mn_model *model, int index) {
+    return json_string_value(json_array_get(model->classes, (size_t)index));
+}
+
+const char *mn_model_text(const mn_model *model, const char *name) {
+    const mn_archive_entry *part = bsearch(&(mn_archive_entry){.name = name}, model->parts,
+                                           (size_t)model->part_count, sizeof *part, by_name);
+    return part ? part->text : NULL;
+}
+
+int mn_model_open_encoder(mn_model *model, const char *name, mn_error *error) {
+    if (!model->view) {
+        return MN_FAIL(error, MN_INVALID, "this model reads tables of features, not images");
+    }
+    mn_encoder_options options = {.name = name ? name : mn_model_text(model, "encoder")};
+    MN_OWNED(mn_encoder) encoder = NULL;
+    MN_TRY(mn_precision_from_name(mn_model_text(model, "precision"), &options.precision, error));
+    MN_TRY(mn_encoder_open(options, &encoder, error));
+    const char *weights = mn_model_text(model, "encoder_weights");
+    if (strcmp(mn_encoder_weights(encoder), weights) != 0) {
+        return MN_FAIL(error, MN_INVALID,
+                       "%s has other weights than the model's encoder, %s (%.12s)", options.name,
+                       mn_model_text(model, "encoder"), weights);
+    }
+    mn_encoder_workspace_free(MN_TAKE(model->workspace));
+    mn_encoder_free(model->encoder);
+    model->encoder = MN_TAKE(encoder);
+    return MN_OK;
+}

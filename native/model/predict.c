@@ -1,0 +1,144 @@
+/* From a position z with anchors a, the scores are
+ *
+ *     sum over labelled i of exp(-|z - support_i|^2) weights_i  +  a landmark_scores
+ *
+ * and the probabilities are ceiling * softmax(scores). */
+#include <math.h>
+#include <meniscus/graph.h>
+#include <string.h>
+
+#include "base/parallel.h"
+#include "base/vectorise.h"
+#include "graph/graph.h"
+#include "model/model.h"
+
+enum { ANCHORS = 10, TILE = 64 };
+
+/* Typical images are 1 apart. Closer than this, an image is the landmark, give or take rounding. */
+static const float SAME_PLACE = 1e-3F;
+
+int mn_model_anchor(const mn_tensor *positions, const mn_tensor *landmarks, const mn_task *task,
+                    mn_graph **out, mn_error *error) {
+    MN_OWNED(mn_graph) anchors = NULL;
+    MN_TRY(mn_graph_connect(positions, landmarks, (mn_nearest_options){ANCHORS, MN_EUCLIDEAN},
+                            MN_WEIGHT_RANK, &anchors, task, error));
+    const long long dimensions = landmarks->shape[1];
+    for (long long row = 0; row < anchors->rows && anchors->columns > 0; row++) {
+        const long long first = anchors->starts[row];
+        const float *position = positions->data + row * dimensions;
+        const float *nearest = landmarks->data + anchors->targets[first] * dimensions;
+        float squares = 0;
+        for (long long i = 0; i < dimensions; i++) {
+            squares += (position[i] - nearest[i]) * (position[i] - nearest[i]);
+        }
+        for (long long edge = first;
+             squares < SAME_PLACE * SAME_PLACE && edge < anchors->starts[row + 1]; edge++) {
+            anchors->weights[edge] = edge == first;
+        }
+    }
+    *out = MN_TAKE(anchors);
+    return MN_OK;
+}
+
+MN_VECTORISED static void add_support(const mn_model *model, const float *position,
+                                      float *restrict scores) {
+    const long long labelled = model->weights->shape[0];
+    const long long classes = model->weights->shape[1];
+    for (long long first = 0; first < labelled; first += TILE) {
+        const long long count = labelled - first < TILE ? labelled - first : TILE;
+        float squares[TILE] = {0};
+        for (long long k = 0; k < model->support->shape[0]; k++) {
+            const float *coordinates = model->support->data + k * labelled + first;
+            for (long long i = 0; i < count; i++) {
+                squares[i] += (position[k] - coordinates[i]) * (position[k] - coordinates[i]);
+            }
+        }
+        for (long long i = 0; i < count; i++) {
+            const float likeness = expf(-squares[i]);
+            for (long long c = 0; c < classes; c++) {
+                scores[c] += likeness * model->weights->data[(first + i) * classes + c];
+            }
+        }
+    }
+}
+
+typedef struct {
+    const mn_model *model;
+    const mn_tensor *positions;
+    const mn_graph *anchors;
+    mn_tensor *probabilities;
+} scoring;
+
+static int score_row(void *context, int worker, long long row, mn_error *error) {
+    (void)worker;
+    const scoring *work = context;
+    const mn_graph *anchors = work->anchors;
+    const long long classes = work->probabilities->shape[1];
+    float *scores = work->probabilities->data + row * classes;
+    memset(scores, 0, (size_t)classes * sizeof *scores);
+    for (long long edge = anchors->starts[row]; edge < anchors->starts[row + 1]; edge++) {
+        const float *landmark =
+            work->model->landmark_scores->data + anchors->targets[edge] * classes;
+        for (long long c = 0; c < classes; c++) {
+            scores[c] += anchors->weights[edge] * landmark[c];
+        }
+    }
+    add_support(work->model, work->positions->data + row * work->positions->shape[1], scores);
+
+    float largest = scores[0];
+    for (long long c = 1; c < classes; c++) {
+        largest = fmaxf(largest, scores[c]);
+    }
+    float sum = 0;
+    for (long long c = 0; c < classes; c++) {
+        sum += scores[c] = expf(scores[c] - largest);
+    }
+    for (long long c = 0; c < classes; c++) {
+        scores[c] *= work->model->ceiling / sum;
+    }
+    return isfinite(sum) ? MN_OK : MN_FAIL(error, MN_INVALID, "row %lld is not finite", row + 1);
+}
+
+int mn_model_score(const mn_model *model, const mn_tensor *positions, const mn_graph *anchors,
+                   const mn_task *task, mn_tensor **out, mn_error *error) {
+    if (positions->rank != 2 || positions->shape[1] != model->projection.dimensions ||
+        anchors->rows != positions->shape[0] || anchors->columns != model->landmarks->shape[0]) {
+        return MN_FAIL(error, MN_INVALID, "these positions and anchors are not this model's");
+    }
+    MN_OWNED(mn_tensor) probabilities = NULL;
+    MN_TRY(mn_tensor_new_matrix(anchors->rows, model->weights->shape[1], &probabilities, error));
+    scoring work = {model, positions, anchors, probabilities};
+    MN_TRY(mn_parallel(anchors->rows, score_row, &work, task, error));
+    *out = MN_TAKE(probabilities);
+    return MN_OK;
+}
+
+int mn_model_predict(const mn_model *model, const mn_tensor *features, const mn_task *task,
+                     mn_tensor **out, mn_error *error) {
+    MN_OWNED(mn_tensor) positions = NULL;
+    MN_OWNED(mn_graph) anchors = NULL;
+    MN_TRY(mn_projection_apply(&model->projection, features, task, &positions, error));
+    MN_TRY(mn_model_anchor(positions, model->landmarks, task, &anchors, error));
+    return mn_model_score(model, positions, anchors, task, out, error);
+}
+
+int mn_model_classify(mn_model *model, const mn_image *image, mn_answer *out, mn_error *error) {
+    if (!model->encoder) {
+        MN_TRY(mn_model_open_encoder(model, NULL, error));
+    }
+    const mn_encoder *encoder = model->encoder;
+    if (!model->workspace) {
+        MN_TRY(mn_encoder_workspace_new(encoder, &model->workspace, error));
+    }
+    MN_OWNED(mn_tensor) features = NULL;
+    MN_OWNED(mn_tensor) probabilities = NULL;
+    MN_TRY(mn_tensor_new_matrix(1, mn_encoder_width(encoder), &features, error));
+    MN_TRY(mn_encoder_encode(encoder, model->workspace, model->view, image, features->data, error));
+    MN_TRY(mn_model_predict(model, features, NULL, &probabilities, error));
+    int best = 0;
+    for (int c = 1; c < probabilities->count; c++) {
+        best = probabilities->data[c] > probabilities->data[best] ? c : best;
+    }
+    *out = (mn_answer){best, mn_model_class_name(model, best), probabilities->data[best]};
+    return MN_OK;
+}

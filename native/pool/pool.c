@@ -1,0 +1,250 @@
+#include "pool/pool.h"
+
+#include <math.h>
+#include <meniscus/tensor.h>
+#include <meniscus/view.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "image/image.h"
+
+static int by_id_then_place(const void *a, const void *b) {
+    const mn_pool_entry *first = *(mn_pool_entry *const *)a;
+    const mn_pool_entry *second = *(mn_pool_entry *const *)b;
+    const int order = memcmp(&first->id, &second->id, sizeof first->id);
+    return order ? order : (first > second) - (first < second);
+}
+
+/* `items` has room for every entry. */
+static void number_items(mn_pool *pool) {
+    for (long long i = 0; i < pool->entry_count; i++) {
+        pool->items[i] = &pool->entries[i];
+    }
+    qsort(pool->items, (size_t)pool->entry_count, sizeof *pool->items, by_id_then_place);
+    long long count = 0;
+    for (long long i = 0; i < pool->entry_count; i++) {
+        mn_pool_entry *entry = pool->items[i];
+        if (count == 0 || memcmp(&entry->id, &pool->items[count - 1]->id, sizeof entry->id) != 0) {
+            pool->items[count++] = entry;
+        }
+        entry->item = count - 1;
+    }
+    pool->item_count = count;
+}
+
+static int make_room(mn_pool *pool, long long entries, mn_error *error) {
+    MN_TRY(MN_NEW(pool->entries, entries, error));
+    return MN_NEW(pool->items, entries, error);
+}
+
+static int add_problem(mn_pool *pool, const char *name, const char *message, mn_error *error) {
+    MN_TRY(MN_RESERVE(pool->problems, pool->problem_capacity, pool->problem_count + 1, error));
+    MN_SCOPED char *copy = NULL;
+    mn_pool_problem *problem = &pool->problems[pool->problem_count];
+    MN_TRY(MN_FORMAT(copy, error, "%s", name));
+    MN_TRY(MN_FORMAT(problem->message, error, "%s", message));
+    problem->name = MN_TAKE(copy);
+    pool->problem_count++;
+    return MN_OK;
+}
+
+/* Labels are stored under these ids, so this can never change: a lone image's is its file's
+ * SHA-256, and a page's is the SHA-256 of that hash as text, "#" and the page from 1. */
+static int add_page(mn_pool *pool, mn_surveyed_file *file, int page, mn_error *error) {
+    mn_pool_entry *entry = &pool->entries[pool->entry_count++];
+    *entry = (mn_pool_entry){.id = file->facts.content, .file = file, .page = page};
+    if (file->facts.pages == 1) {
+        return MN_FORMAT(entry->name, error, "%s", file->path);
+    }
+    char text[MN_DIGEST_TEXT_SIZE];
+    MN_SCOPED char *key = NULL;
+    MN_TRY(MN_FORMAT(key, error, "%s#%d", mn_digest_to_text(&entry->id, text), page + 1));
+    entry->id = mn_digest_of_bytes(key, (long long)strlen(key));
+    return MN_FORMAT(entry->name, error, "%s#%d", file->path, page + 1);
+}
+
+int mn_pool_open(const char *path, const mn_task *task, mn_pool **out, mn_error *error) {
+    MN_OWNED(mn_pool) pool = NULL;
+    MN_TRY(MN_NEW_ZEROED(pool, 1, error));
+    mn_survey *survey = &pool->survey;
+    MN_TRY(mn_survey_take(path, task, survey, error));
+
+    long long pages = 0;
+    for (long long i = 0; i < survey->count; i++) {
+        pages += survey->files[i].facts.pages;
+    }
+    MN_TRY(make_room(pool, pages, error));
+    for (long long i = 0; i < survey->count; i++) {
+        mn_surveyed_file *file = &survey->files[i];
+        if (file->problem) {
+            MN_TRY(add_problem(pool, file->path, file->problem, error));
+        }
+        for (int page = 0; page < file->facts.pages; page++) {
+            MN_TRY(add_page(pool, file, page, error));
+        }
+    }
+    number_items(pool);
+    *out = MN_TAKE(pool);
+    return MN_OK;
+}
+
+int mn_pool_of_table(const mn_tensor *rows, const char *const *names, mn_pool **out,
+                     mn_error *error) {
+    if (rows->rank != 2 || rows->shape[1] == 0) {
+        return MN_FAIL(error, MN_INVALID, "a table of features is a matrix, with a row an item");
+    }
+    MN_OWNED(mn_pool) pool = NULL;
+    MN_TRY(MN_NEW_ZEROED(pool, 1, error));
+    MN_TRY(make_room(pool, rows->shape[0], error));
+    const long long width = rows->shape[1];
+    for (long long row = 0; row < rows->shape[0]; row++) {
+        mn_pool_entry *entry = &pool->entries[pool->entry_count++];
+        *entry = (mn_pool_entry){
+            .id = mn_digest_of_bytes(rows->data + row * width, width * (long long)sizeof(float))};
+        MN_TRY(names ? MN_FORMAT(entry->name, error, "%s", names[row])
+                     : MN_FORMAT(entry->name, error, "%lld", row + 1));
+    }
+    number_items(pool);
+    *out = MN_TAKE(pool);
+    return MN_OK;
+}
+
+void mn_pool_free(mn_pool *pool) {
+    if (!pool) {
+        return;
+    }
+    for (long long i = 0; i < pool->entry_count; i++) {
+        free(pool->entries[i].name);
+    }
+    for (long long i = 0; i < pool->problem_count; i++) {
+        free(pool->problems[i].name);
+        free(pool->problems[i].message);
+    }
+    mn_survey_clear(&pool->survey);
+    free(pool->entries);
+    free(pool->items);
+    free(pool->problems);
+    free(pool);
+}
+
+int mn_pool_leave_out(mn_pool *pool, char *const *reasons, mn_error *error) {
+    const long long known_problems = pool->problem_count;
+    for (long long i = 0; i < pool->entry_count; i++) {
+        const mn_pool_entry *entry = &pool->entries[i];
+        if (reasons[entry->item]) {
+            MN_TRY(add_problem(pool, entry->name, reasons[entry->item], error));
+        }
+    }
+    if (pool->problem_count == known_problems) {
+        return MN_OK;
+    }
+    long long kept = 0;
+    for (long long i = 0; i < pool->entry_count; i++) {
+        const mn_pool_entry *entry = &pool->entries[i];
+        if (!reasons[entry->item]) {
+            pool->entries[kept++] = *entry;
+            continue;
+        }
+        if (entry->file->facts.pages == 1) {
+            entry->file->facts.pages = 0;
+            entry->file->facts.suspect = true;
+        }
+        free(entry->name);
+    }
+    pool->entry_count = kept;
+    number_items(pool);
+    mn_survey_remember(&pool->survey);
+    return MN_OK;
+}
+
+long long mn_pool_item_count(const mn_pool *pool) {
+    return pool->item_count;
+}
+
+long long mn_pool_entry_count(const mn_pool *pool) {
+    return pool->entry_count;
+}
+
+const mn_digest *mn_pool_item_id(const mn_pool *pool, long long item) {
+    return item >= 0 && item < pool->item_count ? &pool->items[item]->id : NULL;
+}
+
+long long mn_pool_item_entry(const mn_pool *pool, long long item) {
+    return item >= 0 && item < pool->item_count ? pool->items[item] - pool->entries : -1;
+}
+
+const char *mn_pool_entry_name(const mn_pool *pool, long long entry) {
+    return entry >= 0 && entry < pool->entry_count ? pool->entries[entry].name : NULL;
+}
+
+long long mn_pool_entry_item(const mn_pool *pool, long long entry) {
+    return entry >= 0 && entry < pool->entry_count ? pool->entries[entry].item : -1;
+}
+
+const mn_pool_problem *mn_pool_problem_at(const mn_pool *pool, long long index) {
+    return index >= 0 && index < pool->problem_count ? &pool->problems[index] : NULL;
+}
+
+static int id_against_item(const void *id, const void *item) {
+    return memcmp(id, &(*(mn_pool_entry *const *)item)->id, sizeof(mn_digest));
+}
+
+long long mn_pool_find(const mn_pool *pool, const mn_digest *id) {
+    mn_pool_entry **found =
+        bsearch(id, pool->items, (size_t)pool->item_count, sizeof *pool->items, id_against_item);
+    return found ? found - pool->items : -1;
+}
+
+void mn_pool_cover(const mn_pool *pool, mn_view *view) {
+    for (int format = 0; format < MN_SAMPLE_FORMATS; format++) {
+        float low = INFINITY;
+        float high = -low;
+        for (long long i = 0; i < pool->survey.count; i++) {
+            const mn_file_facts *facts = &pool->survey.files[i].facts;
+            if (facts->pages) {
+                low = fminf(low, facts->low[format]);
+                high = fmaxf(high, facts->high[format]);
+            }
+        }
+        if (low <= high) {
+            mn_view_cover(view, format, low, high);
+        }
+    }
+}
+
+int mn_pool_read_with(const mn_pool *pool, mn_pool_reader *reader, long long item, mn_image **out,
+                      mn_error *error) {
+    if (item < 0 || item >= pool->item_count) {
+        return MN_FAIL(error, MN_INVALID, "the pool has no such item");
+    }
+    const mn_pool_entry *entry = pool->items[item];
+    if (!entry->file) {
+        return MN_FAIL(error, MN_INVALID, "a table of features has no images");
+    }
+    MN_SCOPED char *path = NULL;
+    MN_TRY(MN_FORMAT(path, error, "%s%s", pool->survey.root, entry->file->path));
+    if (reader->source != entry->file) {
+        mn_image_file_free(reader->file);
+        *reader = (mn_pool_reader){0};
+        MN_TRY(mn_image_file_open(path, &reader->file, error));
+        reader->source = entry->file;
+    }
+    MN_OWNED(mn_image) image = NULL;
+    MN_TRY(mn_image_file_decode(reader->file, entry->page, &image, error));
+
+    /* Otherwise the new content's features would be cached under the old content's hash. */
+    struct stat facts;
+    const mn_stamp stamp = stat(path, &facts) == 0 ? mn_stamp_of(&facts) : (mn_stamp){0};
+    if (memcmp(&stamp, &entry->file->facts.stamp, sizeof stamp) != 0) {
+        return MN_FAIL(error, MN_DAMAGED, "%s changed while it was being read", path);
+    }
+    *out = MN_TAKE(image);
+    return MN_OK;
+}
+
+int mn_pool_read(const mn_pool *pool, long long item, mn_image **out, mn_error *error) {
+    mn_pool_reader reader = {0};
+    const int status = mn_pool_read_with(pool, &reader, item, out, error);
+    mn_image_file_free(reader.file);
+    return status;
+}

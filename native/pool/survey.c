@@ -1,0 +1,216 @@
+#include "pool/survey.h"
+
+#include <fts.h>
+#include <limits.h>
+#include <math.h>
+#include <meniscus/folders.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+
+#include "base/parallel.h"
+#include "image/image.h"
+
+static long long nanoseconds(struct timespec time) {
+    return (long long)((unsigned long long)time.tv_sec * 1000000000 + (unsigned)time.tv_nsec);
+}
+
+mn_stamp mn_stamp_of(const struct stat *facts) {
+    return (mn_stamp){facts->st_size, nanoseconds(facts->st_mtim), nanoseconds(facts->st_ctim),
+                      (long long)facts->st_ino};
+}
+
+/* `facts` is null for something that could not be read, for the reason in `problem`. */
+static int add_file(mn_survey *survey, const char *path, const struct stat *facts,
+                    const char *problem, mn_error *error) {
+    MN_TRY(MN_RESERVE(survey->files, survey->capacity, survey->count + 1, error));
+    mn_surveyed_file *file = &survey->files[survey->count++];
+    *file = (mn_surveyed_file){.facts.stamp = facts ? mn_stamp_of(facts) : (mn_stamp){0}};
+    MN_TRY(MN_FORMAT(file->path, error, "%s", path + strlen(survey->root)));
+    return problem ? MN_FORMAT(file->problem, error, "%s: %s", path, problem) : MN_OK;
+}
+
+static bool is_within(const char *path, const char *folder) {
+    const size_t length = strlen(folder);
+    return strncmp(path, folder, length) == 0 &&
+           (length == 1 || !path[length] || path[length] == '/');
+}
+
+/* A link into the pool adds nothing, and one above it would bring in the pool's neighbours. */
+static bool is_circular_link(const char *path, const char *real_root) {
+    struct stat facts;
+    char target[PATH_MAX];
+    return lstat(path, &facts) == 0 && S_ISLNK(facts.st_mode) && realpath(path, target) &&
+           (is_within(target, real_root) || is_within(real_root, target));
+}
+
+static int visit(FTS *walk, FTSENT *found, const char *real_root, mn_survey *survey,
+                 mn_error *error) {
+    const char *path = found->fts_path;
+    const bool unreadable = found->fts_info == FTS_DNR || found->fts_info == FTS_ERR;
+    if (found->fts_level == FTS_ROOTLEVEL) {
+        return unreadable ? MN_FAIL(error, MN_SYSTEM, "cannot read %s: %s", path,
+                                    strerror(found->fts_errno))
+                          : MN_OK;
+    }
+    if (found->fts_name[0] == '.' ||
+        (found->fts_info == FTS_D && is_circular_link(path, real_root))) {
+        fts_set(walk, found, FTS_SKIP);
+    } else if (found->fts_info == FTS_F) {
+        return add_file(survey, path, found->fts_statp, NULL, error);
+    } else if (unreadable || (found->fts_info == FTS_NS && mn_image_file_is_meant(path))) {
+        return add_file(survey, path, NULL, strerror(found->fts_errno), error);
+    } else if (found->fts_info == FTS_SLNONE && mn_image_file_is_meant(path)) {
+        return add_file(survey, path, NULL, "a link to nothing", error);
+    }
+    return MN_OK;
+}
+
+static int walk_folder(const char *real_root, const mn_task *task, mn_survey *survey,
+                       mn_error *error) {
+    FTS *walk = fts_open((char *[]){survey->root, NULL}, FTS_LOGICAL, NULL);
+    if (!walk) {
+        return MN_FAIL_SYSTEM(error, "read", survey->root);
+    }
+    int status = MN_OK;
+    for (FTSENT *found = NULL; status == MN_OK && (found = fts_read(walk));) {
+        status = visit(walk, found, real_root, survey, error);
+        status = status ? status : mn_task_report(task, survey->count, 0, error);
+    }
+    fts_close(walk);
+    return status;
+}
+
+/* Only pages with more than 8 bits are decoded, for their range. A page that fails here fails again
+ * when it is encoded, and is named then. */
+static int measure_ranges(const mn_image_file *file, mn_file_facts *facts, mn_error *error) {
+    for (int format = 0; format < MN_SAMPLE_FORMATS; format++) {
+        facts->low[format] = INFINITY;
+        facts->high[format] = -INFINITY;
+    }
+    for (int page = 0; page < mn_image_file_pages(file); page++) {
+        if (mn_image_file_format(file, page) == MN_SAMPLES_U8 && !facts->suspect) {
+            continue;
+        }
+        MN_OWNED(mn_image) image = NULL;
+        const int status = mn_image_file_decode(file, page, &image, error);
+        if (status == MN_OK) {
+            float low = 0;
+            float high = 0;
+            mn_image_range(image, &low, &high);
+            facts->low[image->format] = fminf(facts->low[image->format], low);
+            facts->high[image->format] = fmaxf(facts->high[image->format], high);
+        } else if (status == MN_NO_MEMORY || mn_image_file_pages(file) == 1) {
+            return status;
+        }
+    }
+    return MN_OK;
+}
+
+static int read_facts(const char *path, mn_file_facts *facts, mn_error *error) {
+    if (strpbrk(path, "\r\n")) {
+        return MN_FAIL(error, MN_INVALID, "%s: its name holds a line break; rename it", path);
+    }
+    MN_OWNED(mn_image_file) file = NULL;
+    MN_TRY(mn_image_file_open(path, &file, error));
+    MN_TRY(measure_ranges(file, facts, error));
+    MN_TRY(mn_digest_of_file(path, &facts->content, error));
+    facts->pages = mn_image_file_pages(file);
+    facts->suspect = false;
+    return MN_OK;
+}
+
+typedef struct {
+    const char *root;
+    mn_surveyed_file **files;
+    bool named; /* the user named this very file, so it is meant as an image */
+} examination;
+
+static int examine(void *context, int worker, long long index, mn_error *error) {
+    (void)worker;
+    const examination *work = context;
+    mn_surveyed_file *file = work->files[index];
+    MN_SCOPED char *path = NULL;
+    MN_TRY(MN_FORMAT(path, error, "%s%s", work->root, file->path));
+    if (!work->named && !mn_image_file_is_meant(path)) {
+        return MN_OK;
+    }
+    const int status = read_facts(path, &file->facts, error);
+    if (status == MN_OK || status == MN_NO_MEMORY) {
+        return status;
+    }
+    return MN_FORMAT(file->problem, error, "%s", error->message);
+}
+
+static int examine_unknown(mn_survey *survey, bool named, const mn_task *task, mn_error *error) {
+    MN_SCOPED mn_surveyed_file **unknown = NULL;
+    MN_TRY(MN_NEW(unknown, survey->count, error));
+    long long count = 0;
+    for (long long i = 0; i < survey->count; i++) {
+        if (!survey->files[i].facts.pages && !survey->files[i].problem) {
+            unknown[count++] = &survey->files[i];
+        }
+    }
+    const int status =
+        mn_parallel(count, examine, &(examination){survey->root, unknown, named}, task, error);
+
+    /* Also after Ctrl-C. A lone image is not worth an index. */
+    for (long long i = 0; i < count; i++) {
+        if (unknown[i]->facts.pages > (named ? 1 : 0)) {
+            mn_survey_remember(survey);
+            break;
+        }
+    }
+    return status;
+}
+
+static int name_index(const char *real_path, mn_survey *survey, mn_error *error) {
+    char cache[PATH_MAX];
+    if (mn_folder_path(MN_FOLDER_CACHE, cache, sizeof cache, NULL) != MN_OK) {
+        return MN_OK;
+    }
+    char text[MN_DIGEST_TEXT_SIZE];
+    const mn_digest digest = mn_digest_of_bytes(real_path, (long long)strlen(real_path));
+    return MN_FORMAT(survey->index, error, "%s/pools/%s", cache, mn_digest_to_text(&digest, text));
+}
+
+static int by_path(const void *a, const void *b) {
+    return strcmp(((const mn_surveyed_file *)a)->path, ((const mn_surveyed_file *)b)->path);
+}
+
+int mn_survey_take(const char *path, const mn_task *task, mn_survey *survey, mn_error *error) {
+    struct stat facts;
+    char real_path[PATH_MAX];
+    if (stat(path, &facts) != 0 || !realpath(path, real_path)) {
+        return MN_FAIL_SYSTEM(error, "open", path);
+    }
+    survey->started = nanoseconds((struct timespec){.tv_sec = time(NULL)});
+    MN_TRY(name_index(real_path, survey, error));
+
+    const bool folder = S_ISDIR(facts.st_mode);
+    if (folder) {
+        MN_TRY(
+            MN_FORMAT(survey->root, error, "%s%s", path, path[strlen(path) - 1] == '/' ? "" : "/"));
+        MN_TRY(walk_folder(real_path, task, survey, error));
+    } else {
+        const char *slash = strrchr(path, '/');
+        MN_TRY(MN_FORMAT(survey->root, error, "%.*s", slash ? (int)(slash - path) + 1 : 0, path));
+        MN_TRY(add_file(survey, path, &facts, NULL, error));
+    }
+    if (survey->count > 0) {
+        qsort(survey->files, (size_t)survey->count, sizeof *survey->files, by_path);
+    }
+    mn_survey_recall(survey);
+    return examine_unknown(survey, !folder, task, error);
+}
+
+void mn_survey_clear(mn_survey *survey) {
+    for (long long i = 0; i < survey->count; i++) {
+        free(survey->files[i].path);
+        free(survey->files[i].problem);
+    }
+    free(survey->files);
+    free(survey->root);
+    free(survey->index);
+    *survey = (mn_survey){0};
+}

@@ -1,0 +1,49 @@
+#pragma once
+
+/* What is known about each image file under a folder. */
+
+#include <meniscus/digest.h>
+#include <meniscus/image.h>
+#include <meniscus/task.h>
+#include <stdbool.h>
+#include <sys/stat.h>
+
+#include "base/memory.h"
+
+/* While these stay the same, so does the content. */
+typedef struct {
+    long long size, modified, changed, inode;
+} mn_stamp;
+
+/* Stored in the index as it is. */
+typedef struct {
+    mn_stamp stamp;
+    mn_digest content;
+    int pages;   /* 0 until the file has been read as an image */
+    int suspect; /* it failed to decode, so each survey tries it again and says why */
+    float low[MN_SAMPLE_FORMATS], high[MN_SAMPLE_FORMATS]; /* low > high for an absent format */
+} mn_file_facts;
+
+typedef struct {
+    char *path; /* relative to the survey's root */
+    char *problem;
+    mn_file_facts facts;
+} mn_surveyed_file;
+
+typedef struct {
+    char *root;  /* to put before a file's path: empty, or ending in a slash */
+    char *index; /* the index file, or null if there is no cache folder */
+    long long started;
+    mn_surveyed_file *files; /* sorted by path */
+    long long count, capacity;
+} mn_survey;
+
+/* Whether it succeeds or not, clear the survey afterwards. */
+int mn_survey_take(const char *path, const mn_task *task, mn_survey *survey, mn_error *error);
+void mn_survey_clear(mn_survey *survey);
+
+mn_stamp mn_stamp_of(const struct stat *facts);
+
+/* The index only saves time, so neither of these can fail. */
+void mn_survey_recall(mn_survey *survey);
+void mn_survey_remember(const mn_survey *survey);

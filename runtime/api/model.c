@@ -1,0 +1,115 @@
+#include <meniscus/digest.h>
+#include <meniscus/model.h>
+
+#include "api/archive.h"
+#include "api/graph.h"
+#include "api/tensor.h"
+#include "modules.h"
+#include "progress.h"
+
+static void free_model(void *model) {
+    mn_model_free(model);
+}
+
+static long long model_bytes(const void *model) {
+    return mn_model_size(model);
+}
+
+static const object_type model_type = {"mn.native.Model", "meniscus.native.model", free_model,
+                                       model_bytes};
+
+static const mn_model *check_model(lua_State *L) {
+    return check_object(L, 1, &model_type);
+}
+
+static mn_model **push_model(lua_State *L) {
+    return (mn_model **)push_object(L, &model_type);
+}
+
+static int model_new(lua_State *L) {
+    long long count = 0;
+    const mn_archive_entry *parts = check_entries(L, 1, &count);
+    mn_error error;
+    return finish_object(L, mn_model_new(parts, count, push_model(L), &error), &error);
+}
+
+static int model_load(lua_State *L) {
+    const char *path = check_text(L, 1);
+    mn_error error;
+    return finish_object(L, mn_model_load(path, push_model(L), &error), &error);
+}
+
+static int model_project(lua_State *L) {
+    const mn_tensor *features = check_tensor(L, 2);
+    long long count = 0;
+    const mn_archive_entry *parts = check_entries(L, 1, &count);
+    const mn_task task = silent_task(L);
+    mn_error error;
+    const int status = mn_model_project(parts, count, features, &task, push_tensor(L), &error);
+    return finish_object(L, status, &error);
+}
+
+static int model_anchor(lua_State *L) {
+    const mn_tensor *positions = check_tensor(L, 1);
+    const mn_tensor *landmarks = check_tensor(L, 2);
+    const mn_task task = silent_task(L);
+    mn_error error;
+    const int status = mn_model_anchor(positions, landmarks, &task, push_graph(L), &error);
+    return finish_object(L, status, &error);
+}
+
+static int model_predict(lua_State *L) {
+    const mn_model *model = check_model(L);
+    const mn_tensor *features = check_tensor(L, 2);
+    const mn_task task = silent_task(L);
+    mn_error error;
+    const int status = mn_model_predict(model, features, &task, push_tensor(L), &error);
+    return finish_object(L, status, &error);
+}
+
+static int model_score(lua_State *L) {
+    const mn_model *model = check_model(L);
+    const mn_tensor *positions = check_tensor(L, 2);
+    const mn_graph *anchors = check_graph(L, 3);
+    const mn_task task = silent_task(L);
+    mn_error error;
+    const int status = mn_model_score(model, positions, anchors, &task, push_tensor(L), &error);
+    return finish_object(L, status, &error);
+}
+
+static int model_save(lua_State *L) {
+    const mn_model *model = check_model(L);
+    mn_error error;
+    check_status(L, mn_model_save(model, check_text(L, 2), &error), &error);
+    return 0;
+}
+
+static int model_text(lua_State *L) {
+    const mn_model *model = check_model(L);
+    lua_pushstring(L, mn_model_text(model, check_text(L, 2)));
+    return 1;
+}
+
+static int model_hash(lua_State *L) {
+    const mn_digest digest = mn_model_hash(check_model(L));
+    char text[MN_DIGEST_TEXT_SIZE];
+    lua_pushstring(L, mn_digest_to_text(&digest, text));
+    return 1;
+}
+
+int open_model(lua_State *L) {
+    static const luaL_Reg FUNCTIONS[] = {
+        {"new", model_new},
+        {"load", model_load},
+        {"project", model_project},
+        {"anchor", model_anchor},
+        {0},
+    };
+    static const luaL_Reg METHODS[] = {
+        {"predict", model_predict}, {"score", model_score}, {"save", model_save},
+        {"text", model_text},       {"hash", model_hash},   {0},
+    };
+    define_type(L, &model_type, METHODS);
+    luaL_newlib(L, FUNCTIONS);
+    return 1;
+}

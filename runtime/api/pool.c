@@ -1,0 +1,206 @@
+#include <meniscus/digest.h>
+#include <meniscus/features.h>
+#include <meniscus/pool.h>
+
+#include "api/encoder.h"
+#include "api/image.h"
+#include "api/tensor.h"
+#include "api/view.h"
+#include "modules.h"
+#include "progress.h"
+
+/* Roughly, with its name and its file's facts. */
+enum { BYTES_PER_ENTRY = 256 };
+
+static void free_pool(void *pool) {
+    mn_pool_free(pool);
+}
+
+static long long pool_bytes(const void *pool) {
+    return mn_pool_entry_count(pool) * BYTES_PER_ENTRY;
+}
+
+static void free_features(void *features) {
+    mn_features_free(features);
+}
+
+static const object_type pool_type = {"mn.native.Pool", "meniscus.native.pool", free_pool,
+                                      pool_bytes};
+static const object_type features_type = {"mn.native.Features", "meniscus.native.pool",
+                                          free_features, NULL};
+
+static mn_pool *check_pool(lua_State *L) {
+    return check_object(L, 1, &pool_type);
+}
+
+/* The second argument, as positions among `count` things. */
+static const mn_indices *check_positions(lua_State *L, long long count) {
+    const mn_indices *positions = check_indices(L, 2);
+    for (long long i = 0; i < positions->count; i++) {
+        if (positions->data[i] < 0 || positions->data[i] >= count) {
+            luaL_error(L, "the pool is numbered from 1 to %I", (lua_Integer)count);
+        }
+    }
+    return positions;
+}
+
+static int pool_open(lua_State *L) {
+    const char *path = check_text(L, 1);
+    mn_pool **pool = (mn_pool **)push_object(L, &pool_type);
+    progress shown;
+    progress_begin(L, &shown, "reading files");
+    mn_error error;
+    const int status = mn_pool_open(path, &shown.task, pool, &error);
+    progress_end(&shown);
+    return finish_object(L, status, &error);
+}
+
+static int pool_of_table(lua_State *L) {
+    lua_settop(L, 2);
+    const mn_tensor *rows = check_tensor(L, 1);
+    const char **names = NULL;
+    if (!lua_isnil(L, 2) && rows->rank > 0) {
+        luaL_checktype(L, 2, LUA_TTABLE);
+        luaL_argcheck(L, (long long)lua_rawlen(L, 2) == rows->shape[0], 2, "one name a row");
+        names = push_scratch(L, rows->shape[0], sizeof *names);
+        for (long long row = 0; row < rows->shape[0]; row++) {
+            luaL_argcheck(L, lua_rawgeti(L, 2, row + 1) == LUA_TSTRING, 2, "names are strings");
+            names[row] = lua_tostring(L, -1);
+            lua_pop(L, 1);
+        }
+    }
+    mn_error error;
+    mn_pool **pool = (mn_pool **)push_object(L, &pool_type);
+    return finish_object(L, mn_pool_of_table(rows, names, pool, &error), &error);
+}
+
+static int pool_length(lua_State *L) {
+    lua_pushinteger(L, mn_pool_item_count(check_pool(L)));
+    return 1;
+}
+
+static int pool_entry_count(lua_State *L) {
+    lua_pushinteger(L, mn_pool_entry_count(check_pool(L)));
+    return 1;
+}
+
+static int translate(lua_State *L, long long (*count)(const mn_pool *),
+                     long long (*lookup)(const mn_pool *, long long)) {
+    const mn_pool *pool = check_pool(L);
+    const mn_indices *positions = check_positions(L, count(pool));
+    mn_indices **found = push_indices(L);
+    mn_error error;
+    check_status(L, mn_indices_new(positions->count, found, &error), &error);
+    for (long long i = 0; i < positions->count; i++) {
+        (*found)->data[i] = lookup(pool, positions->data[i]);
+    }
+    weigh_object(L, -1);
+    return 1;
+}
+
+static int pool_items(lua_State *L) {
+    return translate(L, mn_pool_entry_count, mn_pool_entry_item);
+}
+
+static int pool_first_entries(lua_State *L) {
+    return translate(L, mn_pool_item_count, mn_pool_item_entry);
+}
+
+static int pool_names(lua_State *L) {
+    const mn_pool *pool = check_pool(L);
+    const mn_indices *entries = check_positions(L, mn_pool_entry_count(pool));
+    lua_newtable(L);
+    for (long long i = 0; i < entries->count; i++) {
+        lua_pushstring(L, mn_pool_entry_name(pool, entries->data[i]));
+        lua_rawseti(L, -2, i + 1);
+    }
+    return 1;
+}
+
+static int pool_ids(lua_State *L) {
+    const mn_pool *pool = check_pool(L);
+    const mn_indices *items = check_positions(L, mn_pool_item_count(pool));
+    lua_newtable(L);
+    for (long long i = 0; i < items->count; i++) {
+        char text[MN_DIGEST_TEXT_SIZE];
+        lua_pushstring(L, mn_digest_to_text(mn_pool_item_id(pool, items->data[i]), text));
+        lua_rawseti(L, -2, i + 1);
+    }
+    return 1;
+}
+
+static int pool_find(lua_State *L) {
+    const mn_pool *pool = check_pool(L);
+    mn_digest id;
+    mn_error error;
+    check_status(L, mn_digest_from_text(check_text(L, 2), &id, &error), &error);
+    const long long item = mn_pool_find(pool, &id);
+    lua_pushinteger(L, item + 1);
+    return item >= 0 ? 1 : 0;
+}
+
+static int pool_problems(lua_State *L) {
+    const mn_pool *pool = check_pool(L);
+    lua_newtable(L);
+    const mn_pool_problem *problem = NULL;
+    for (long long i = 0; (problem = mn_pool_problem_at(pool, i)); i++) {
+        lua_newtable(L);
+        lua_pushstring(L, problem->name);
+        lua_setfield(L, -2, "name");
+        lua_pushstring(L, problem->message);
+        lua_setfield(L, -2, "message");
+        lua_rawseti(L, -2, i + 1);
+    }
+    return 1;
+}
+
+static int pool_cover(lua_State *L) {
+    mn_pool_cover(check_pool(L), check_view(L, 2));
+    return 0;
+}
+
+static int pool_read(lua_State *L) {
+    const mn_pool *pool = check_pool(L);
+    const int item = check_int(L, 2) - 1;
+    mn_error error;
+    return finish_object(L, mn_pool_read(pool, item, push_image(L), &error), &error);
+}
+
+static int pool_encode(lua_State *L) {
+    mn_pool *pool = check_pool(L);
+    const mn_encoder *encoder = check_encoder(L, 2);
+    const mn_view *view = check_view(L, 3);
+    mn_features **features = (mn_features **)push_object(L, &features_type);
+    progress shown;
+    progress_begin(L, &shown, "encoding images");
+    mn_error error;
+    const int status = mn_features_of_pool(pool, encoder, view, &shown.task, features, &error);
+    progress_end(&shown);
+    check_status(L, status, &error);
+    lua_pushstring(L, mn_features_warning(*features));
+    return 2;
+}
+
+static int features_take(lua_State *L) {
+    const mn_features *features = check_object(L, 1, &features_type);
+    const mn_indices *items = check_indices(L, 2);
+    mn_error error;
+    return finish_object(L, mn_features_take(features, items, push_tensor(L), &error), &error);
+}
+
+int open_pool(lua_State *L) {
+    static const luaL_Reg FUNCTIONS[] = {{"open", pool_open}, {"of_table", pool_of_table}, {0}};
+    static const luaL_Reg POOL_METHODS[] = {
+        {"__len", pool_length},  {"entry_count", pool_entry_count},
+        {"items", pool_items},   {"first_entries", pool_first_entries},
+        {"names", pool_names},   {"ids", pool_ids},
+        {"find", pool_find},     {"problems", pool_problems},
+        {"cover", pool_cover},   {"read", pool_read},
+        {"encode", pool_encode}, {0},
+    };
+    static const luaL_Reg FEATURES_METHODS[] = {{"take", features_take}, {0}};
+    define_type(L, &pool_type, POOL_METHODS);
+    define_type(L, &features_type, FEATURES_METHODS);
+    luaL_newlib(L, FUNCTIONS);
+    return 1;
+}

@@ -1,0 +1,49 @@
+---@meta meniscus.native.model
+
+---The core's models. docs/models.md lists the parts.
+---@class mn.native.model
+local model = {}
+
+---@param parts table<string, mn.Tensor|string>
+---@return mn.native.Model
+function model.new(parts) end
+
+---@param path string
+---@return mn.native.Model
+function model.load(path) end
+
+---@param parts table<string, mn.Tensor|string> at least "mean", "lengths" and "components.N"
+---@param features mn.Tensor
+---@return mn.Tensor positions
+function model.project(parts, features) end
+
+---Ties each position to its nearest landmarks, or to one alone if it is that landmark.
+---@param positions mn.Tensor
+---@param landmarks mn.Tensor
+---@return mn.Graph anchors
+function model.anchor(positions, landmarks) end
+
+---@class mn.native.Model
+local Model = {}
+
+---@param features mn.Tensor
+---@return mn.Tensor probabilities
+function Model:predict(features) end
+
+---The last stage of `predict`, for images that are placed already.
+---@param positions mn.Tensor
+---@param anchors mn.Graph
+---@return mn.Tensor probabilities
+function Model:score(positions, anchors) end
+
+---@param path string
+function Model:save(path) end
+
+---@param name string
+---@return string?
+function Model:text(name) end
+
+---@return string
+function Model:hash() end
+
+return model

@@ -1,0 +1,69 @@
+---@meta meniscus.native.pool
+
+---The core's pools. `mn.pool` adds tables, encoders and names as people write them.
+---@class mn.native.pool
+local pool = {}
+
+---@param path string a folder or one image
+---@return mn.native.Pool
+function pool.open(path) end
+
+---@param rows mn.Tensor
+---@param names? string[]
+---@return mn.native.Pool
+function pool.of_table(rows, names) end
+
+---An item is one distinct image or row, and `#pool` counts them. An entry is one place where an item occurs.
+---@class mn.native.Pool
+---@operator len: integer
+local Pool = {}
+
+---@return integer
+function Pool:entry_count() end
+
+---@param entries mn.Indices|integer[]
+---@return mn.Indices items
+function Pool:items(entries) end
+
+---@param items mn.Indices|integer[]
+---@return mn.Indices entries
+function Pool:first_entries(items) end
+
+---@param entries mn.Indices|integer[]
+---@return string[]
+function Pool:names(entries) end
+
+---@param items mn.Indices|integer[]
+---@return string[] hashes
+function Pool:ids(items) end
+
+---@param id string
+---@return integer? item
+function Pool:find(id) end
+
+---@return { name: string, message: string }[]
+function Pool:problems() end
+
+---Fixes the view's missing scales so that they hold every image.
+---@param view mn.View
+function Pool:cover(view) end
+
+---@param item integer
+---@return mn.Image
+function Pool:read(item) end
+
+---Encodes what the cache lacks, and leaves out the images that cannot be read.
+---@param encoder mn.Encoder
+---@param view mn.View
+---@return mn.native.Features
+---@return string? warning why new features could not be cached
+function Pool:encode(encoder, view) end
+
+---@class mn.native.Features
+local Features = {}
+
+---@param items mn.Indices|integer[]
+---@return mn.Tensor
+function Features:take(items) end
+
+return pool
