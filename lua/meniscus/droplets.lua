@@ -191,4 +191,21 @@ function droplets.write(folder, given)
   return frames
 end
 
+---A labelled pool of simulated frames, measured by the `shape` encoder. It needs no files, so it suits quick trials.
+---```lua
+---print(mn.simulate(mn.droplets.pool(60), { budget = 10, replications = 2 }))
+---```
+---@param count? integer 436 unless given
+---@param seed? integer 1 unless given
+---@return mn.Pool
+function droplets.pool(count, seed)
+  local mn, random = require "meniscus", new_random(options.count("seed", seed or 1, 0))
+  local encoder, rows = mn.encoder.open("shape"), {}
+  local classes = deal_classes(options.count("count", count or PAPER_COUNT), random)
+  for i, class in ipairs(classes) do
+    rows[i] = encoder:encode(photograph(find_jet(class, random), random))
+  end
+  return mn.pool.open(mn.tensor.stack(rows), { labels = classes })
+end
+
 return droplets

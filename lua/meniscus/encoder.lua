@@ -6,12 +6,11 @@ local options = require "meniscus.options"
 
 ---Encoders turn an image into features: a pretrained DINOv2 network, or `shape`, which measures silhouettes.
 ---@class mn.encoder
-local encoder = {}
+---@field DEFAULT string the encoder that is used unless another is named
+local encoder = { DEFAULT = "facebook/dinov2-small" }
 
 ---@class mn.EncoderOptions
 ---@field precision? "fastest"|"float32"|"int8" `MENISCUS_PRECISION` unless given, else the fastest that runs correctly
-
-local DEFAULT = "facebook/dinov2-small"
 
 local function is_folder(name)
   return lfs.attributes(name, "mode") == "directory"
@@ -19,7 +18,7 @@ end
 
 local function full_name(name)
   if name == nil then
-    return DEFAULT
+    return encoder.DEFAULT
   elseif type(name) ~= "string" then
     fail("an encoder's name must be a string, not a %s", type(name))
   end

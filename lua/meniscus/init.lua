@@ -1,5 +1,13 @@
 ---The library, as in `local mn = require "meniscus"`. Each module loads when it is first used.
 ---@class mn
+---@field open fun(path: string, options?: mn.ProjectOptions): mn.Project
+---@field simulate fun(set: string|mn.Pool, options?: mn.SimulateOptions): mn.Comparison
+---@field episode fun(set: string|mn.Pool, options?: mn.EpisodeOptions): mn.Episode
+---@field replicate fun(count: integer, work: function, options?: mn.ReplicateOptions): any[]
+---@field check fun(strategy: mn.Strategy): mn.Findings
+---@field pool mn.pool
+---@field model mn.model
+---@field statistics mn.statistics
 ---@field image mn.image
 ---@field view mn.view
 ---@field droplets mn.droplets
@@ -16,9 +24,22 @@
 ---@field help mn.help
 local mn = {}
 
+---@param name any
+local function refuse(name)
+  local names = {}
+  for index, member in ipairs(require "meniscus.help.catalogue".types.mn.members) do
+    names[index] = member.key
+  end
+  require "meniscus.fail"('mn has no "%s"%s', name, require "meniscus.spelling".hint(name, names))
+end
+
 return setmetatable(mn, {
   __index = function(_, name)
-    mn[name] = require("meniscus." .. name)
-    return mn[name]
+    local found, module = pcall(require, "meniscus." .. tostring(name))
+    if not found and module:find(("module 'meniscus.%s' not found"):format(name), 1, true) then
+      refuse(tostring(name))
+    end
+    mn[name] = found and module or error(module, 0)
+    return module
   end,
 })

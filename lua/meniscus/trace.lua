@@ -38,11 +38,12 @@ local function split(message)
   return position or not in_library(path) and ("%s:%s: "):format(path, line) or nil, bare
 end
 
+---@param outermost? function the search ends at this one's frame
 ---@return string?
-local function innermost_user_position()
+local function innermost_user_position(outermost)
   for level = 2, MOST_FRAMES do
-    local frame = debug.getinfo(level, "Sl")
-    if not frame then
+    local frame = debug.getinfo(level, "Slf")
+    if not frame or frame.func == outermost then
       return nil
     elseif frame.currentline > 0 and not in_library(frame.short_src) then
       return ("%s:%d: "):format(frame.short_src, frame.currentline)
@@ -61,6 +62,25 @@ function trace.locate(problem)
     return debug.traceback(message, 2)
   end
   return message
+end
+
+---Calls a user's function. If it ends in `return library(...)`, Lua forgets its line, so an error from there is
+---given the line on which the function begins.
+---@param script function
+---@param ... any
+---@return any result
+function trace.call(script, ...)
+  local done, result = xpcall(script, function(problem)
+    local start = debug.getinfo(script, "S")
+    if split(describe(problem)) or innermost_user_position(trace.call) then
+      return trace.locate(problem)
+    end
+    return trace.locate(("%s:%d: %s"):format(start.short_src, start.linedefined, describe(problem)))
+  end, ...)
+  if not done then
+    error(result, 0)
+  end
+  return result
 end
 
 return trace

@@ -71,7 +71,8 @@ function catalogue.members(class)
   local members, seen = {}, {}
   local function add(list)
     for _, member in ipairs(list) do
-      members[#members + 1] = not seen[member.key] and not member.is_hidden and member or nil
+      local is_hidden = member.is_hidden or (member.type or ""):find("^mn%.native%.")
+      members[#members + 1] = not seen[member.key] and not is_hidden and member or nil
       seen[member.key] = true
     end
   end

@@ -1,0 +1,21 @@
+local mn = require "meniscus"
+local shared = require "meniscus.cli.shared"
+
+---@type mn.Command
+return {
+  summary = "Try a script on edge cases",
+  details = "No labels, one class, a batch larger than the pool and more. It looks for errors, NaN, repeated or "
+    .. "labelled picks, and picks that change when asked again. The exit status is 1 if any case fails.",
+  example = "meniscus check mine.lua",
+
+  arguments = function(parser)
+    parser:argument("file", "A strategy script."):argname("FILE")
+    shared.json_flag(parser)
+  end,
+
+  run = function(arguments)
+    local findings = mn.check(arguments.file)
+    shared.report(arguments, findings)
+    return findings.passed and 0 or 1
+  end,
+}

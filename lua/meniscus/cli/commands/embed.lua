@@ -1,0 +1,30 @@
+local indices = require "meniscus.indices"
+local settings = require "meniscus.project.settings"
+local shared = require "meniscus.cli.shared"
+
+---@type mn.Command
+return {
+  summary = "Save the features of images",
+  details = "These are the features that next and predict use, under the project's settings if IMAGES has a project. "
+    .. "Rows are in the order of the paths. A CSV starts with a file column; for .npy, --json lists the files.",
+  example = "meniscus embed frames/ --out features.csv",
+
+  arguments = function(parser)
+    parser:argument("images", "A folder of images, or one image."):argname("IMAGES")
+    parser:option("--out", "A .npy or .csv file."):argname("FILE"):count(1)
+    shared.project_options(parser, "")
+    shared.json_flag(parser)
+  end,
+
+  run = function(arguments)
+    local pool = settings.peek(arguments.images, shared.settings(arguments))
+    pool:save_features(arguments.out)
+    local rows, columns = pool.native:entry_count(), pool:features({ 1 }):size(2)
+    shared.report(arguments, {
+      out = arguments.out,
+      files = arguments.json and pool.native:names(indices.range(rows)),
+      blocks = pool:blocks(),
+      left_out = pool:problems(),
+    }, ("Saved %d x %d features in %s"):format(rows, columns, arguments.out))
+  end,
+}

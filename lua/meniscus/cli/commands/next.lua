@@ -1,0 +1,27 @@
+local notify = require "meniscus.notify"
+local shared = require "meniscus.cli.shared"
+
+---@type mn.Command
+return {
+  summary = "Print the best images to label now",
+  details = "Paths are relative to POOL, one a line. The answer stays the same until a label arrives.",
+  example = "meniscus next frames/ -n 5",
+
+  arguments = function(parser)
+    shared.pool_argument(parser)
+    parser:option("-n --count", "How many.", "5"):argname("K"):convert(shared.whole_number(1))
+    parser:option("--strategy", "A built-in strategy, or a script's path.", "default"):argname("NAME")
+    shared.project_options(parser)
+    shared.json_flag(parser)
+  end,
+
+  run = function(arguments)
+    local names = shared.open(arguments):next(arguments.count, arguments.strategy)
+    if #names == 0 then
+      notify("every image in %s has an answer", arguments.pool)
+    end
+    if #names > 0 or arguments.json then
+      shared.report(arguments, { files = names }, table.concat(names, "\n"))
+    end
+  end,
+}

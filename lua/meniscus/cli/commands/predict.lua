@@ -1,0 +1,52 @@
+local fail = require "meniscus.fail"
+local lfs = require "lfs"
+local mn = require "meniscus"
+local shared = require "meniscus.cli.shared"
+
+---@param path string
+---@return boolean
+local function is_model(path)
+  return lfs.attributes(path, "mode") == "file"
+    and not mn.pool.is_table(path)
+    and not path:lower():find("%.tiff?$")
+    and not require "meniscus.project.location".existing(path)
+end
+
+---With several sources, names must say which one they are from.
+---@param source string
+---@return string
+local function prefix_of(source)
+  if mn.pool.is_table(source) then
+    return source .. "#"
+  end
+  return lfs.attributes(source, "mode") == "directory" and source:gsub("/*$", "/", 1) or source:match("^.*/") or ""
+end
+
+---@type mn.Command
+return {
+  summary = "Classify the pool, or other images",
+  details = "Prints CSV with the columns file,label,confidence. Confidence is the chance that the label is right.",
+  example = "meniscus predict frames/ >today.csv\nmeniscus predict model.safetensors tomorrow/ >tomorrow.csv",
+
+  arguments = function(parser)
+    parser:argument("pool", "A pool that has labels, or an exported model."):argname("POOL|MODEL")
+    parser:argument("images", "Folders, images or tables; by default, the pool."):argname("IMAGES"):args("*")
+    shared.project_options(parser)
+  end,
+
+  run = function(arguments)
+    local sources, model = arguments.images, nil
+    if not is_model(arguments.pool) then
+      local project = shared.open(arguments)
+      model, sources = project:model(), sources[1] and sources or { project.pool }
+    elseif arguments.precision or arguments.white or arguments.project then
+      fail("an exported model holds its own settings, so --precision, --white and --project do not apply")
+    else
+      model = mn.model.load(arguments.pool, { encoder = arguments.encoder })
+      sources[1] = sources[1] or fail("name the images to classify: meniscus predict %s IMAGES", arguments.pool)
+    end
+    for index, source in ipairs(sources) do
+      model:predict(source):write(io.stdout, { header = index == 1, prefix = sources[2] and prefix_of(source) })
+    end
+  end,
+}

@@ -1,0 +1,20 @@
+local fail = require "meniscus.fail"
+
+---@type mn.Command
+return {
+  summary = "Run a Lua script",
+  details = "The library is `mn`, and the arguments are in `arg` and `...`.",
+  example = "meniscus run study.lua frames/ 20",
+
+  arguments = function(parser)
+    parser:argument("script", 'A Lua file; "-" reads standard input.'):argname("SCRIPT")
+    parser:argument("args", "Passed on as they are."):argname("ARGS"):args("*")
+  end,
+
+  run = function(arguments)
+    local chunk, problem = loadfile(arguments.script ~= "-" and arguments.script or nil, "t")
+    _G.arg = arguments.args
+    arg[0] = arguments.script;
+    (chunk or fail("%s", problem))(table.unpack(arguments.args))
+  end,
+}

@@ -1,0 +1,53 @@
+local fail = require "meniscus.fail"
+local files = require "meniscus.host.files"
+local mn = require "meniscus"
+local notify = require "meniscus.notify"
+local scripts = require "meniscus.scripts"
+local shared = require "meniscus.cli.shared"
+
+---@type mn.Command
+return {
+  summary = "Compare strategies, with a labelled set answering",
+  details = "Prints and plots macro-F1 on a held-out quarter against the labels used, with 95% intervals and random "
+    .. "beside it. The built-in strategies are: "
+    .. table.concat(scripts.names("strategies"), ", ")
+    .. ".",
+  example = "meniscus simulate sorted/ --strategy default,margin,mine.lua --budget 50",
+
+  arguments = function(parser)
+    local count = shared.whole_number(1)
+    parser:argument("set", "A folder with a subfolder for each class, or a CSV with a label column."):argname("SET")
+    parser:option("--strategy", "Names and script paths, with commas between.", "default"):argname("A,B")
+    parser:option("--budget", "Labels for each strategy.", "100"):argname("N"):convert(count)
+    parser:option("--batch", "Labels a round.", "5"):argname("K"):convert(count)
+    parser:option("--replications", "Random splits.", "10"):argname("R"):convert(count)
+    parser:option("--jobs", "Replications at once; one a core by default."):argname("J"):convert(count)
+    parser:option("--seed", "Decides the splits.", "1"):argname("S"):convert(shared.whole_number(0))
+    parser:option("--out", "Saves the plot as NAME.png and NAME.svg.", "simulation"):argname("NAME")
+    shared.encoder_options(parser)
+    shared.json_flag(parser)
+  end,
+
+  run = function(arguments)
+    local strategies, stem = {}, arguments.out:gsub("%.png$", ""):gsub("%.svg$", ""):gsub("/$", "/simulation")
+    for name in arguments.strategy:gmatch("[^,]+") do
+      strategies[#strategies + 1] = name:match("^%s*(.-)%s*$")
+    end
+    if not files.is_writable(mn.folders.make(stem:match("^.*/") or ".")) then
+      fail("cannot write %s.png; choose another place with --out", stem)
+    end
+    local comparison = mn.simulate(arguments.set, {
+      strategies = strategies[1] and strategies or nil,
+      budget = arguments.budget,
+      batch = arguments.batch,
+      replications = arguments.replications,
+      jobs = arguments.jobs,
+      seed = arguments.seed,
+      encoder = arguments.encoder,
+      precision = arguments.precision,
+    })
+    shared.report(arguments, comparison)
+    comparison:plot():save(stem .. ".png"):save(stem .. ".svg")
+    notify("the plot is in %s.png and %s.svg", stem, stem)
+  end,
+}

@@ -1,0 +1,38 @@
+local shared = require "meniscus.cli.shared"
+local text = require "meniscus.text"
+
+---@type mn.Command
+return {
+  summary = "Record labels",
+  details = 'A label is a class, or else "can\'t tell" (or "?"), "bad image", or "no label" to withdraw one. '
+    .. "A row with an empty label is passed over. If any row is faulty, nothing is changed.",
+  example = "meniscus teach frames/ labels.csv\nmeniscus teach sorted/ --from-folders",
+
+  arguments = function(parser)
+    shared.pool_argument(parser)
+    local labels = parser:argument("labels", 'A CSV with the columns file,label; "-" reads standard input.')
+    labels:argname("LABELS"):args("?")
+    parser:flag("--from-folders", "Take the names of POOL's subfolders as the labels.")
+    parser:option("--author", "Who gives these labels; your login name by default."):argname("NAME")
+    shared.project_options(parser)
+    shared.json_flag(parser)
+  end,
+
+  check = function(arguments)
+    return not arguments.labels == not arguments.from_folders and "give either LABELS or --from-folders" or nil
+  end,
+
+  run = function(arguments)
+    local project = shared.open(arguments)
+    local taught = arguments.from_folders and project:teach_from_folders() or project:teach(arguments.labels)
+    local status = project:status()
+    local words = ("%d new, %d changed, %d unchanged. Now %s in %s."):format(
+      taught.new,
+      taught.changed,
+      taught.unchanged,
+      text.count(status.labelled, "label"),
+      text.count(#status.classes, "class")
+    )
+    shared.report(arguments, { taught = taught, labelled = status.labelled, classes = status.classes }, words)
+  end,
+}

@@ -1,0 +1,78 @@
+---Arguments and output that several commands have.
+local json = require "meniscus.host.json"
+
+local shared = {}
+
+---An argparse converter for a whole number.
+---@param least integer
+---@return fun(word: string): integer?, string?
+function shared.whole_number(least)
+  return function(word)
+    local number = math.tointeger(tonumber(word))
+    if number and number >= least then
+      return number
+    end
+    return nil, ("'%s' is not a whole number, %d or more"):format(word, least)
+  end
+end
+
+---@param parser any
+---@param note? string
+function shared.encoder_options(parser, note)
+  note = note or ""
+  parser:option("--encoder", 'A DINOv2 model on the hub or in a folder, or "shape".' .. note):argname("NAME")
+  parser:option("--precision", "fastest, float32 or int8." .. note):argname("NAME"):convert {
+    fastest = "fastest",
+    float32 = "float32",
+    int8 = "int8",
+  }
+end
+
+---@param parser any
+---@param note? string
+function shared.project_options(parser, note)
+  note = note or " Remembered."
+  shared.encoder_options(parser, note)
+  parser
+    :option("--white", "The value that counts as white in 16-bit and float images." .. note)
+    :argname("LEVEL")
+    :convert(tonumber)
+  parser:option("--project", "Keep the labels in this folder, not with the pool."):argname("FOLDER")
+end
+
+---@param parser any
+function shared.pool_argument(parser)
+  parser:argument("pool", "A folder of images, or a .npy or .csv table of features."):argname("POOL")
+end
+
+---@param arguments table
+---@return mn.ProjectOptions
+function shared.settings(arguments)
+  return {
+    encoder = arguments.encoder,
+    precision = arguments.precision,
+    white = arguments.white,
+    project = arguments.project,
+    author = arguments.author,
+  }
+end
+
+---@param arguments table
+---@return mn.Project
+function shared.open(arguments)
+  return require "meniscus.open"(arguments.pool, shared.settings(arguments))
+end
+
+---@param parser any
+function shared.json_flag(parser)
+  parser:flag("--json", "Print JSON.")
+end
+
+---@param arguments table
+---@param data table for `--json`
+---@param words? string otherwise; by default the data's own text
+function shared.report(arguments, data, words)
+  print(arguments.json and json.encode(data, true) or words or data)
+end
+
+return shared

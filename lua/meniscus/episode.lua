@@ -1,0 +1,27 @@
+local labelled_set = require "meniscus.learning.labelled_set"
+local new_episode = require "meniscus.learning.episode"
+local options = require "meniscus.options"
+local random = require "meniscus.random"
+
+---@class mn.EpisodeOptions
+---@field seed? integer decides the split; 1 by default
+---@field encoder? string|mn.Encoder a hub's name, a folder or "shape"
+---@field precision? "fastest"|"float32"|"int8"
+
+---Starts a labelling loop to step through by hand, with a labelled set answering.
+---With the same seed, it has the split of `mn.simulate`'s first replication.
+---```lua
+---local episode = mn.episode(mn.droplets.pool(60))
+---episode:step("default", 10)
+---print(episode:scores().macro_f1, episode:round().uncertainty:mean())
+---```
+---@param set string|mn.Pool class folders, or a table with a `label` column
+---@param given? mn.EpisodeOptions
+---@return mn.Episode
+local function episode(set, given)
+  given = options.check(given, { "seed", "encoder", "precision" })
+  local generator = random(options.count("seed", given.seed or 1, 0), 1)
+  return new_episode(labelled_set(set, given), generator)
+end
+
+return episode

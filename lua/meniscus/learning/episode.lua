@@ -1,0 +1,137 @@
+local Answers = require "meniscus.learning.answers"
+local Learner = require "meniscus.learning.learner"
+local Space = require "meniscus.learning.space"
+local fail = require "meniscus.fail"
+local indices = require "meniscus.indices"
+local new_round = require "meniscus.learning.round"
+local options = require "meniscus.options"
+local random = require "meniscus.random"
+local statistics = require "meniscus.statistics"
+local strategies = require "meniscus.learning.strategy"
+local tensor = require "meniscus.tensor"
+local text = require "meniscus.text"
+
+---One run of the labelling loop on a labelled set, which answers in place of a person.
+---A quarter of each class is held out for testing, and the learner never sees it.
+---@class mn.Episode
+---@field spent integer the labels used so far
+---@field size integer the number of images that can be asked about
+---@field package set mn.LabelledSet
+---@field package training mn.Indices positions in the set
+---@field package test_points mn.Points
+---@field package test_truth mn.Indices
+---@field package learner mn.Learner
+---@field package answers mn.Answers
+---@field package classes integer[] each known class's number in the set
+---@field package memory mn.StrategyMemory
+---@field package seed integer
+local Episode = {}
+Episode.__index = Episode
+
+local TEST_SHARE = 0.25
+local MOST_TESTS = 20000
+
+---@param set mn.LabelledSet
+---@param generator mn.Random
+---@return mn.Indices training ascending, so that the order says nothing about the classes
+---@return mn.Indices test
+local function split(set, generator)
+  local truth, tested = set.truth:totensor(), tensor.zeros(#set.truth)
+  local share = math.min(TEST_SHARE, MOST_TESTS / #truth)
+  for class = 1, #set.classes do
+    local members = truth:eq(class):nonzero()
+    local count = math.min(math.ceil(#members * share), #members - 1)
+    tested[members:take(generator:sample(#members, count))] = 1
+  end
+  return (1 - tested):nonzero(), tested:nonzero()
+end
+
+---@param set mn.LabelledSet
+---@param generator mn.Random
+---@return mn.Episode
+local function new_episode(set, generator)
+  local training, test = split(set, generator)
+  local pool, items = set.pool, set.items:take(training)
+  local space = Space.fit(pool:features(items:slice(1, math.min(#items, Space.MOST_LANDMARKS))), pool:blocks())
+  return setmetatable({
+    set = set,
+    size = #training,
+    training = training,
+    test_points = space:place(pool:features(set.items:take(test))),
+    test_truth = set.truth:take(test),
+    seed = generator:integer(1 << 30),
+    learner = Learner.new(space, #items, function(chosen)
+      return pool:features(items:take(chosen))
+    end),
+  }, Episode):restart()
+end
+
+---Forgets every answer, and keeps the split.
+---@return mn.Episode self
+function Episode:restart()
+  self.answers, self.classes, self.memory, self.spent = Answers.new(), {}, {}, 0
+  return self
+end
+
+---What a strategy would be given now.
+---@return mn.Round
+function Episode:round()
+  return new_round(self.learner, self.answers, random(self.seed, self.spent))
+end
+
+---@param self mn.Episode
+---@param items mn.Indices
+---@return string[] classes
+local function answer(self, items)
+  local names = {}
+  for position, class in ipairs(self.set.truth:take(self.training:take(items))) do
+    names[position] = self.set.classes[class]
+    self.answers:add(items[position], names[position])
+    self.classes[self.answers.labels[#self.answers.labels]] = class
+  end
+  self.spent = self.answers:count()
+  return names
+end
+
+---Pays for the label of one image of the present round.
+---```lua
+---local episode = mn.episode(mn.droplets.pool(40))
+---print(episode:ask(episode:round().density:argmax()))
+---```
+---@param image integer
+---@return string class
+function Episode:ask(image)
+  local round = self:round()
+  if round.open[options.count("the image", image)] == 0 then
+    fail("image %d has an answer already", image)
+  end
+  return answer(self, round.items:take { image })[1]
+end
+
+---Lets a strategy pick, and pays for those labels.
+---@param strategy? mn.Strategy the default one if none is given
+---@param count? integer 1 by default
+---@return string[] classes the answers
+function Episode:step(strategy, count)
+  count = options.count("count", count or 1)
+  return answer(self, strategies.ask(strategies.load(strategy), self:round(), count, self.memory, self.spent))
+end
+
+---How well the labels so far classify the held-out images.
+---@return mn.Scores
+function Episode:scores()
+  if self.spent == 0 then
+    fail("there is nothing to score before the first label")
+  end
+  local model, points = self.learner:classifier(self.answers):model(), self.test_points
+  local predicted = model:score(points.positions, points.anchors --[[@as mn.Graph]]):argmax(2)
+  return statistics.scores(self.test_truth, indices(self.classes):take(predicted), #self.set.classes)
+end
+
+---@return string
+function Episode:__tostring()
+  local scored = self.spent > 0 and (", macro-F1 %.3f"):format(self:scores().macro_f1) or ""
+  return ("an episode on %s: %s of %d%s"):format(self.set.pool.path, text.count(self.spent, "label"), self.size, scored)
+end
+
+return new_episode

@@ -1,0 +1,67 @@
+---A project's space is kept in the cache, and fitted again only when its landmarks or their features change.
+local Space = require "meniscus.learning.space"
+local archive = require "meniscus.archive"
+local files = require "meniscus.host.files"
+local folders = require "meniscus.folders"
+local indices = require "meniscus.indices"
+local json = require "meniscus.host.json"
+local process = require "meniscus.host.process"
+
+---Notices a damaged file.
+---@param entries table<string, mn.Tensor|string>
+---@return string
+local function sums_of(entries)
+  local sums = {}
+  for name, entry in pairs(entries) do
+    sums[name] = type(entry) ~= "string" and entry:sum() or nil
+  end
+  return json.encode(sums)
+end
+
+---@param path string
+---@param key string
+---@return mn.Space?
+local function load(path, key)
+  local found, entries = pcall(archive.load, path)
+  if found and entries.key == key and entries.sums == sums_of(entries) then
+    local diffusion = entries.diffusion
+    entries.key, entries.sums, entries.diffusion = nil, nil, nil
+    return Space.new(entries, diffusion --[[@as mn.Tensor]])
+  end
+end
+
+---@param space mn.Space
+---@param folder string
+---@param path string
+---@param key string
+local function save(space, folder, path, key)
+  local entries = { key = key, diffusion = space.diffusion }
+  for name, part in pairs(space.parts) do
+    entries[name] = part
+  end
+  entries.sums = sums_of(entries)
+  folders.make(folder)
+  archive.save(path, entries)
+end
+
+---@param pool mn.Pool
+---@return mn.Space
+local function kept_space(pool)
+  local blocks = pool:blocks()
+  local landmarks = indices.range(math.min(#pool, Space.MOST_LANDMARKS))
+  local key = files.digest(json.encode {
+    method = { process.version(), require "meniscus.host.embedded".read("lua/meniscus/learning/space.lua") },
+    features = { blocks, pool.encoder and pool.encoder:recipe(), pool.view and pool.view:text() },
+    landmarks = pool.native:ids(landmarks),
+  })
+  local folder = folders.cache() .. "/spaces"
+  local path = folder .. "/" .. files.digest(files.resolve(pool.path) or pool.path)
+  local space = load(path, key)
+  if not space then
+    space = Space.fit(pool:features(landmarks), blocks)
+    pcall(save, space, folder, path, key) -- a cache that cannot be written costs only time
+  end
+  return space
+end
+
+return kept_space

@@ -1,0 +1,47 @@
+local Answers = require "meniscus.learning.answers"
+local agree = require "meniscus.pool.agree"
+local fail = require "meniscus.fail"
+local given_labels = require "meniscus.pool.given"
+local indices = require "meniscus.indices"
+local notify = require "meniscus.notify"
+local settings = require "meniscus.project.settings"
+local text = require "meniscus.text"
+
+---A pool whose true classes are known, so that it can answer in place of a person.
+---@class mn.LabelledSet
+---@field pool mn.Pool
+---@field items mn.Indices those with a class, ascending
+---@field truth mn.Indices their classes
+---@field classes string[]
+
+---@param source string|mn.Pool class folders, or a table with a `label` column
+---@param given mn.EpisodeOptions|mn.SimulateOptions whose encoder and precision serve for a path
+---@return mn.LabelledSet
+local function labelled_set(source, given)
+  local pool = source --[[@as mn.Pool]]
+  if type(source) == "string" then
+    pool = settings.peek(source, { encoder = given.encoder, precision = given.precision })
+  end
+  if type(pool) ~= "table" or not pool.native then
+    fail("a labelled set is a path or a pool, not a %s", type(source))
+  elseif not given_labels(pool)[1] then
+    fail('%s has no labels to answer with: it needs a subfolder for each class, or a "label" column', pool.path)
+  end
+  local assignments = agree(given_labels(pool:encode()))
+  table.sort(assignments, function(a, b)
+    return a.item < b.item
+  end)
+  local known = Answers.new()
+  for _, assignment in ipairs(assignments) do
+    known:add(assignment.item, assignment.label)
+  end
+  if #known.classes < 2 or #known.items < 2 * #known.classes then
+    local found = ("%s in %s"):format(text.count(#known.items, "label"), text.count(#known.classes, "class"))
+    fail("%s has %s; a simulation needs two classes or more, and two labels a class", pool.path, found)
+  elseif #known.items < #pool then
+    notify("%d of %d have no class and take no part", #pool - #known.items, #pool)
+  end
+  return { pool = pool, items = indices(known.items), truth = indices(known.labels), classes = known.classes }
+end
+
+return labelled_set

@@ -1,0 +1,116 @@
+---Joins a pool's space with the answers so far, to give a classifier or a round of questions.
+local Classifier = require "meniscus.learning.classifier"
+local Space = require "meniscus.learning.space"
+local graph = require "meniscus.graph"
+local indices = require "meniscus.indices"
+local lazy = require "meniscus.learning.lazy"
+local random = require "meniscus.random"
+local tensor = require "meniscus.tensor"
+
+---@class mn.Learner
+---@field space mn.Space
+---@field size integer the number of items; the first are the space's landmarks
+---@field features fun(items: mn.Indices): mn.Tensor
+---@field private whole? mn.Shortlist
+local Learner = {}
+Learner.__index = Learner
+
+local MOST_CANDIDATES = 2048
+local MOST_LABELLED = 2048
+
+---The items that one round works on: all of a small pool, or a sample of a large one with its answered items.
+---@class mn.Shortlist
+---@field space mn.Space
+---@field items mn.Indices
+---@field points mn.Points
+---@field links mn.Tensor
+---@field distances mn.Tensor
+---@field kernel mn.Tensor
+---@field neighbours mn.Graph
+local SHORTLIST = {
+  __index = lazy("a shortlist", {}, {
+    links = function(self)
+      return self.space:links(self.points)
+    end,
+    distances = function(self)
+      return self.points.positions:squared_distances()
+    end,
+    kernel = function(self)
+      return Space.kernel(self.points, self.distances, self.links)
+    end,
+    neighbours = function(self)
+      return graph.connect(self.points.positions, { metric = "manhattan", weights = "heat" }):symmetrise("union")
+    end,
+  }),
+}
+
+---@param space mn.Space
+---@param items mn.Indices
+---@param points mn.Points
+---@return mn.Shortlist
+local function shortlist_of(space, items, points)
+  return setmetatable({ space = space, items = items, points = points }, SHORTLIST)
+end
+
+---The answers, by their rows in a shortlist.
+---@class mn.Situation
+---@field shortlist mn.Shortlist
+---@field labelled mn.Indices
+---@field labels mn.Indices
+---@field skipped mn.Indices
+
+---@param space mn.Space
+---@param size integer
+---@param features fun(items: mn.Indices): mn.Tensor
+---@return mn.Learner
+function Learner.new(space, size, features)
+  return setmetatable({ space = space, size = size, features = features }, Learner)
+end
+
+---Which labels fit in a shortlist: all, or else an even spread over the classes, in their order.
+---@param answers mn.Answers
+---@return mn.Indices positions among the answers
+local function spread_of(answers)
+  local count = #answers.labels
+  if count <= MOST_LABELLED then
+    return indices.range(count)
+  end
+  local labels = indices(answers.labels)
+  local class_sizes = labels:counts(#answers.classes):take(labels)
+  local _, kept = (-random(0):uniform(count) * class_sizes):top(MOST_LABELLED)
+  return kept:take(kept:totensor():argsort())
+end
+
+---@param answers mn.Answers
+---@param generator mn.Random draws the sample of a large pool
+---@return mn.Situation
+function Learner:situation(answers, generator)
+  local space = self.space
+  if self.size == #space.diffusion then
+    self.whole = self.whole or shortlist_of(space, indices.range(self.size), { positions = space.parts.landmarks })
+    local labelled, labels, skipped = indices(answers.items), indices(answers.labels), indices(answers.skipped)
+    return { shortlist = self.whole, labelled = labelled, labels = labels, skipped = skipped }
+  end
+
+  local unanswered = tensor.ones(self.size)
+  unanswered[indices.concat { answers.items, answers.skipped }] = 0
+  local open, spread = unanswered:nonzero(), spread_of(answers)
+  local skipped = indices(answers.skipped):slice(math.max(1, #answers.skipped - MOST_LABELLED + 1))
+  local sample = open:take(generator:sample(#open, math.min(#open, MOST_CANDIDATES)))
+  local items = indices.concat { indices(answers.items):take(spread), skipped, sample }
+  return {
+    shortlist = shortlist_of(space, items, space:place(self.features(items))),
+    labelled = indices.range(#spread),
+    labels = indices(answers.labels):take(spread),
+    skipped = indices.range(#spread + 1, #spread + #skipped),
+  }
+end
+
+---@param answers mn.Answers with at least one label
+---@param situation? mn.Situation
+---@return mn.Classifier
+function Learner:classifier(answers, situation)
+  return Classifier.fit(self, answers, situation or self:situation(answers, random(0)))
+end
+
+return Learner

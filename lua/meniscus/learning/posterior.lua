@@ -1,0 +1,55 @@
+local Classifier = require "meniscus.learning.classifier"
+local tensor = require "meniscus.tensor"
+
+---What is still unknown about a round's images, as a Gaussian process that has seen every answered one.
+---Seeing another image needs no label, so a strategy can plan a whole batch.
+---@class mn.Posterior
+---@field variance mn.Tensor how unfamiliar each image is, from 0 to 1
+---@field private covariance mn.Tensor given the answered images
+---@field private seen mn.Tensor a row v for each image seen since, which takes v vᵀ off the covariance
+---@field private importance mn.Tensor
+---@field private influence mn.Tensor for each image, its squared covariances summed by importance
+local Posterior = {}
+Posterior.__index = Posterior
+
+---@param kernel mn.Tensor
+---@param answered mn.Indices
+---@param importance mn.Tensor
+---@return mn.Posterior
+local function new_posterior(kernel, answered, importance)
+  local covariance = kernel
+  if #answered > 0 then
+    local likeness = kernel:take(answered)
+    local factor = (likeness:take(answered, 2) + Classifier.NOISE * tensor.identity(#answered)):cholesky()
+    local explained = factor:solve(likeness, { assume = "lower" })
+    covariance = kernel - explained:matmul(explained, { transpose = "left" })
+  end
+  return setmetatable({
+    covariance = covariance,
+    variance = covariance:diagonal():maximum(0),
+    seen = tensor.zeros(1, #kernel),
+    importance = importance,
+    influence = (covariance * covariance):matmul(importance),
+  }, Posterior)
+end
+
+---For each image, how much seeing it would lower the variance of all images, summed by their importance.
+---@return mn.Tensor
+function Posterior:gain()
+  return self.influence / (self.variance + Classifier.NOISE)
+end
+
+---Takes one more image as seen.
+---@param image integer
+function Posterior:see(image)
+  local seen = self.seen
+  local column = self.covariance[image] - seen:take({ image }, 2):reshape(-1):matmul(seen)
+  local step = column / math.sqrt(self.variance[image] + Classifier.NOISE)
+  local weighted = step * self.importance
+  local spread = self.covariance:matmul(weighted) - seen:matmul(weighted):matmul(seen)
+  self.influence = self.influence - 2 * step * spread + step * step * step:dot(weighted)
+  self.variance = (self.variance - step * step):maximum(0)
+  self.seen = tensor.concat { seen, step:reshape(1, -1) }
+end
+
+return new_posterior

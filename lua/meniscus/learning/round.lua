@@ -1,0 +1,207 @@
+local fail = require "meniscus.fail"
+local indices = require "meniscus.indices"
+local lazy = require "meniscus.learning.lazy"
+local posterior = require "meniscus.learning.posterior"
+local tensor = require "meniscus.tensor"
+local text = require "meniscus.text"
+
+---What a strategy knows when it chooses. Images are numbered from 1 to `round.size`: all of a small pool, or a seeded
+---sample of a large one with its labelled images. Fields are computed on first use.
+---@class mn.Round
+---@field size integer the number of images in this round
+---@field items mn.Indices each image's item in the pool
+---@field random mn.Random the seeded source of any chance that a strategy needs
+---@field classes string[] the classes that have a label so far
+---@field labelled mn.Indices the images that have a label, oldest first
+---@field labels mn.Indices their classes
+---@field answered mn.Indices those, and the images that were asked about but got no class
+---@field open mn.Tensor 1 for each image that may be asked about, else 0
+---@field features mn.Tensor a row for each image, scaled so that a typical pair is 1 apart
+---@field distances mn.Tensor the squared distance between each two images
+---@field kernel mn.Tensor how alike the classifier finds each two images, from 0 to 1
+---@field neighbours mn.Graph each image's 10 nearest by Manhattan distance, in both directions
+---@field density mn.Tensor how close each image is to its neighbours, from 0 for the loneliest to 1
+---@field probabilities mn.Tensor a row for each image and a column for each class; one column until there is a label
+---@field predicted mn.Indices each image's likeliest class
+---@field margin mn.Tensor the largest probability minus the second largest; 0 until two classes are known
+---@field entropy mn.Tensor of each image's probabilities
+---@field uncertainty mn.Tensor from 0 to 1, by the margin against the pool's median; 0 for an answered image
+---@field variance mn.Tensor how unlike all answered images each one is, from 0 to 1
+---@field package _situation mn.Situation
+---@field package _fit fun(): mn.Classifier
+---@field package _classifier mn.Classifier
+local Round = {}
+
+-- As a squared distance. Consecutive frames of a still scene fall below it.
+local NEAR_DUPLICATE = 0.02
+local LOWEST = -3e38
+
+---@type table<string, fun(self: mn.Round): any>
+local fields = {}
+
+---@param scores mn.Tensor
+---@return mn.Tensor
+local function top_gap(scores)
+  if scores:size(2) < 2 then
+    return tensor.zeros(#scores)
+  end
+  return scores:top(2):matmul { 1, -1 }
+end
+
+function fields._classifier(self)
+  return self._fit()
+end
+
+function fields.answered(self)
+  return indices.concat { self._situation.labelled, self._situation.skipped }
+end
+
+function fields.open(self)
+  local open = tensor.ones(self.size)
+  open[self.answered] = 0
+  return open
+end
+
+-- These three are copies, so that a script which changes one cannot affect a later round.
+function fields.features(self)
+  return self._situation.shortlist.points.positions:copy()
+end
+
+function fields.distances(self)
+  return self._situation.shortlist.distances:copy()
+end
+
+function fields.kernel(self)
+  return self._situation.shortlist.kernel:copy()
+end
+
+function fields.neighbours(self)
+  return self._situation.shortlist.neighbours
+end
+
+function fields.density(self)
+  local density = self.neighbours:density()
+  local low, high = density:min(), density:max()
+  return high > low and (density - low) / (high - low) or tensor.ones(self.size)
+end
+
+function fields.probabilities(self)
+  if #self.classes < 2 then
+    return tensor.ones(self.size, 1)
+  end
+  return (self._classifier.scores * self._classifier.sharpness):softmax()
+end
+
+function fields.predicted(self)
+  return self.probabilities:argmax(2)
+end
+
+function fields.margin(self)
+  return top_gap(self.probabilities)
+end
+
+function fields.entropy(self)
+  return -(self.probabilities * self.probabilities:maximum(1e-30):log()):sum(2)
+end
+
+function fields.uncertainty(self)
+  if #self.classes < 2 then
+    return self.open:copy()
+  end
+  local gap = top_gap(self._classifier.scores)
+  return (gap / -math.max(gap:median() / 2, 1e-6)):exp() * self.open
+end
+
+function fields.variance(self)
+  return self:posterior().variance
+end
+
+---What is still unknown about the images, for a strategy that plans a batch.
+---@param importance? mn.Tensor how much each image matters; all the same by default
+---@return mn.Posterior
+function Round:posterior(importance)
+  return posterior(self._situation.shortlist.kernel, self.answered, importance or tensor.ones(self.size))
+end
+
+---@param scores any
+---@param size integer
+---@return mn.Tensor
+local function check_scores(scores, size)
+  local made, vector = pcall(tensor, scores)
+  if not made or vector:size() ~= size or #vector ~= size then
+    local found = made and "a tensor of " .. table.concat(vector:shape(), " x ") or "a " .. type(scores)
+    fail("the scores must be one number for each of the round's %d images, not %s", size, found)
+  end
+  return vector:reshape(-1)
+end
+
+---Picks images one at a time, each with the highest score, and asks for new scores after each pick.
+---It passes over answered images, and over near duplicates of answered or picked ones while there are others.
+---@param count integer
+---@param score fun(last: integer?): mn.Tensor is given the last pick, or nothing at first
+---@return integer[] images
+function Round:greedy(count, score)
+  local distances = self._situation.shortlist.distances
+  local open, picks = self.open:copy(), {}
+  local fresh = #self.answered > 0 and distances:take(self.answered):min(1):gt(NEAR_DUPLICATE) * open or open:copy()
+  local tie_order = self.random:permutation(self.size)
+  while #picks < count and open:any() do
+    local scores = check_scores(score(picks[#picks]), self.size)
+    local faulty = scores:isnan() * open
+    if faulty:any() then
+      fail("the score of image %d is NaN; look for 0 / 0, or the log or root of a negative number", faulty:argmax())
+    end
+    local allowed = (fresh:any() and fresh or open):where(scores:maximum(LOWEST), -math.huge)
+    local pick = tie_order[allowed:take(tie_order):argmax()]
+    picks[#picks + 1], open[pick] = pick, 0
+    fresh = fresh * distances[pick]:gt(NEAR_DUPLICATE) * open
+  end
+  return picks
+end
+
+---The images with the highest scores, passing over answered ones and near duplicates. Ties are broken at random.
+---```lua
+---local episode = mn.episode(mn.droplets.pool(40))
+---local round = episode:round()
+---print(table.unpack(round:best(round.uncertainty * round.density, 3)))
+---```
+---@param scores mn.Tensor one for each image
+---@param count integer
+---@return integer[] images
+function Round:best(scores, count)
+  return self:greedy(count, function()
+    return scores
+  end)
+end
+
+local ROUND = { __name = "mn.Round", __index = lazy("a round", Round, fields) }
+
+---@param self mn.Round
+---@return string
+function ROUND.__tostring(self)
+  local images, classes = text.count(self.size, "image"), text.count(#self.classes, "class")
+  return ("a round of %s, %d labelled in %s"):format(images, #self.labelled, classes)
+end
+
+---@param learner mn.Learner
+---@param answers mn.Answers
+---@param random mn.Random
+---@return mn.Round
+local function new_round(learner, answers, random)
+  local situation = learner:situation(answers, random)
+  answers = answers:copy()
+  return setmetatable({
+    size = #situation.shortlist.items,
+    items = situation.shortlist.items,
+    random = random,
+    classes = table.move(answers.classes, 1, #answers.classes, 1, {}),
+    labelled = situation.labelled,
+    labels = situation.labels,
+    _situation = situation,
+    _fit = function()
+      return learner:classifier(answers, situation)
+    end,
+  }, ROUND)
+end
+
+return new_round

@@ -1,0 +1,90 @@
+local csv = require "meniscus.host.csv"
+local fail = require "meniscus.fail"
+local files = require "meniscus.host.files"
+local indices = require "meniscus.indices"
+local options = require "meniscus.options"
+local tables = require "meniscus.tables"
+local tensor = require "meniscus.tensor"
+local text = require "meniscus.text"
+
+---A model's answers for a pool, by item.
+---@class mn.Predictions
+---@field pool mn.Pool
+---@field classes string[]
+---@field labels mn.Indices each item's likeliest class
+---@field confidence mn.Tensor the chance that each label is right
+---@field probabilities mn.Tensor a row for each item and a column for each class
+local Predictions = {}
+Predictions.__index = Predictions
+
+local CHUNK = 4096
+local CONFIDENCE_DIGITS = 4
+
+---@param pool mn.Pool
+---@param classes string[]
+---@param predict fun(items: mn.Indices): mn.Tensor
+---@return mn.Predictions
+local function new_predictions(pool, classes, predict)
+  local chunks = {}
+  for first = 1, #pool, CHUNK do
+    chunks[#chunks + 1] = predict(indices.range(first, math.min(first + CHUNK - 1, #pool)))
+  end
+  local probabilities = tensor.concat(chunks)
+  return setmetatable({
+    pool = pool,
+    classes = classes,
+    labels = probabilities:argmax(2),
+    confidence = probabilities:max(2),
+    probabilities = probabilities,
+  }, Predictions)
+end
+
+---The answer for one image.
+---@param name string
+---@return string class
+---@return number confidence
+function Predictions:of(name)
+  local item, problem = self.pool:find(name)
+  return self.classes[self.labels[item or fail("%s", problem)]], self.confidence[item]
+end
+
+---@class mn.WriteOptions
+---@field header? boolean false leaves it out
+---@field prefix? string goes before each name
+
+---Writes CSV with the columns file, label and confidence: a line for each name, copies too.
+---@param file file* such as `io.stdout`
+---@param given? mn.WriteOptions
+function Predictions:write(file, given)
+  given = options.check(given, { "header", "prefix" })
+  file:write(given.header == false and "" or tables.header { "file", "label", "confidence" })
+  for names, items in self.pool:chunks() do
+    for index = 1, given.prefix and #names or 0 do
+      names[index] = given.prefix .. names[index]
+    end
+    local labels = self.labels:take(items):lookup(self.classes)
+    file:write(csv.format(CONFIDENCE_DIGITS, names, labels, self.confidence[items]))
+  end
+end
+
+---Saves that CSV as a file.
+---@param path string
+function Predictions:save(path)
+  local output <close> = files.create(path)
+  self:write(output --[[@as file*]])
+  output:commit()
+end
+
+---@return string
+function Predictions:__tostring()
+  local members = self.labels:one_hot(#self.classes)
+  local counts, confidence = members:sum(1), self.confidence:matmul(members)
+  local rows = { { "class", "predicted", "mean confidence" } }
+  for _, class in ipairs(counts:argsort(1, true)) do
+    local mean = counts[class] > 0 and ("%.2f"):format(confidence[class] / counts[class]) or ""
+    rows[#rows + 1] = { self.classes[class], ("%.0f"):format(counts[class]), mean }
+  end
+  return tostring(self.pool) .. "\n" .. text.columns(rows, "lr")
+end
+
+return new_predictions

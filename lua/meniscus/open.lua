@@ -1,0 +1,230 @@
+local Answers = require "meniscus.learning.answers"
+local Learner = require "meniscus.learning.learner"
+local Store = require "meniscus.project.store"
+local agree = require "meniscus.pool.agree"
+local fail = require "meniscus.fail"
+local given_labels = require "meniscus.pool.given"
+local import = require "meniscus.project.import"
+local indices = require "meniscus.indices"
+local json = require "meniscus.host.json"
+local location = require "meniscus.project.location"
+local new_round = require "meniscus.learning.round"
+local notify = require "meniscus.notify"
+local options = require "meniscus.options"
+local random = require "meniscus.random"
+local settings = require "meniscus.project.settings"
+local strategies = require "meniscus.learning.strategy"
+local text = require "meniscus.text"
+
+---A pool with the labels that it has been taught. Every call sees labels that other processes have added.
+---@class mn.Project
+---@field pool mn.Pool as it was when the project was opened
+---@field package store mn.Store
+---@field package author string
+---@field package kept? mn.Learner
+local Project = {}
+Project.__index = Project
+
+---@class mn.ProjectOptions
+---@field encoder? string a hub's name, a folder or "shape"; remembered
+---@field precision? "fastest"|"float32"|"int8" remembered
+---@field white? number the value that counts as white in 16-bit and float images; remembered
+---@field project? string a folder to keep the labels in, instead of the pool's own
+---@field author? string who gives the labels; the user's login name by default
+
+---Opens the project of a folder of images or a table of features, making it if there is none.
+---```lua
+---mn.droplets.write("frames", { count = 40 })
+---local project = mn.open("frames", { encoder = "shape" })
+---for _, name in ipairs(project:next(10)) do
+---  project:teach { [name] = name:match("^[^/]+") }
+---end
+---print(project:predict())
+---```
+---@param path string
+---@param given? mn.ProjectOptions
+---@return mn.Project
+local function open(path, given)
+  given = options.check(given, { "encoder", "precision", "white", "project", "author" })
+  if type(path) ~= "string" then
+    fail("a pool is the path of a folder or a table, not a %s", type(path))
+  end
+  local pool = settings.peek(path, given)
+  local store = Store.open(given.project or location.choose(path))
+  settings.keep(store, pool, given)
+  local author = given.author or os.getenv("USER") or os.getenv("LOGNAME") or "unknown"
+  return setmetatable({ pool = pool, store = store, author = author }, Project)
+end
+
+---The answers about images that are in the pool now. A table's `label` column counts until it is overruled.
+---@param self mn.Project
+---@return mn.Answers
+---@return { cant_tell: integer, bad_images: integer, absent: integer }
+local function gather(self)
+  local answers, counts, seen = Answers.new(), { cant_tell = 0, bad_image = 0, absent = 0 }, {}
+  local function add(item, kind, class)
+    seen[item], counts[kind] = true, (counts[kind] or 0) + 1
+    answers:add(item, kind == "training" and class or nil)
+  end
+  for _, answer in ipairs(self.store:answers()) do
+    local item = self.pool.native:find(answer.item)
+    if not item then
+      counts.absent = counts.absent + 1
+    elseif answer.kind == "withdrawn" then
+      seen[item] = true
+    else
+      add(item, answer.kind, answer.class)
+    end
+  end
+  for _, assignment in ipairs(self.pool.table and agree(given_labels(self.pool)) or {}) do
+    local kind, class = import.meaning(assignment.label)
+    if not seen[assignment.item] and kind ~= "withdrawn" then
+      add(assignment.item, kind, class)
+    end
+  end
+  return answers, { cant_tell = counts.cant_tell, bad_images = counts.bad_image, absent = counts.absent }
+end
+
+---@param self mn.Project
+---@return mn.Learner
+local function learner_of(self)
+  local pool = self.pool:encode()
+  self.kept = self.kept
+    or Learner.new(require "meniscus.learning.kept_space"(pool), #pool, function(items)
+      return pool:features(items)
+    end)
+  return self.kept
+end
+
+---What a strategy would be given now, for inspection. `project.pool:names(round.items)` names its images.
+---@return mn.Round
+function Project:round()
+  local learner = learner_of(self)
+  local answers = gather(self)
+  return new_round(learner, answers, random(0, answers:count()))
+end
+
+---The best images to label now. The answer stays the same until a label arrives or the pool changes.
+---@param count? integer 1 by default; there are fewer if the unanswered images run out
+---@param strategy? mn.Strategy
+---@return string[] names
+function Project:next(count, strategy)
+  count, strategy = options.count("the number of images", count or 1), strategies.load(strategy)
+  local learner, setting = learner_of(self), "strategy " .. strategy.name
+  local revision, answers = self.store:revision(), gather(self)
+  local memory, picked = json.decode(self.store:setting(setting) or "{}"), indices {}
+
+  -- One round is enough unless more is asked for than its shortlist holds.
+  while #picked < count and answers:count() < #self.pool do
+    local round = new_round(learner, answers, random(0, answers:count()))
+    local items = strategies.ask(strategy, round, count - #picked, memory, revision)
+    for _, item in ipairs(items) do
+      answers:add(item)
+    end
+    picked = indices.concat { picked, items }
+  end
+  if strategy.learn then
+    self.store:set(setting, json.encode(memory))
+  end
+  return self.pool:names(picked)
+end
+
+---@param labels table
+---@return mn.LabelRow[]
+local function rows_of(labels)
+  local rows = {}
+  for file, label in pairs(labels) do
+    if type(label) ~= "string" and not math.tointeger(label) then
+      fail("the label of %s must be a class's name, not a %s. Nothing was changed.", tostring(file), type(label))
+    end
+    rows[#rows + 1] = { file = tostring(file), label = tostring(label) }
+  end
+  table.sort(rows, function(a, b)
+    return a.file < b.file
+  end)
+  return rows
+end
+
+---Records labels: all of them, or on any fault none. They are on disk when this returns.
+---Besides a class, a label may be "can't tell" (or "?"), "bad image", or "no label" to withdraw one.
+---@param labels string|table<string, string> a CSV with the columns file and label, or labels by image name
+---@return mn.Taught
+function Project:teach(labels)
+  local rows = type(labels) == "string" and require "meniscus.tables.labels"(labels)
+    or type(labels) == "table" and rows_of(labels)
+    or fail("labels are a CSV's path or a table such as { [name] = class }, not a %s", type(labels))
+  return import.record(self.store, self.pool, import.resolve(self.pool, rows), self.author)
+end
+
+---Labels each image with the name of the pool's subfolder that it is in.
+---@return mn.Taught
+function Project:teach_from_folders()
+  local assignments = not self.pool.table and given_labels(self.pool) or {}
+  if not assignments[1] then
+    fail("%s has no images in subfolders, whose names would be the classes", self.pool.path)
+  end
+  return import.record(self.store, self.pool, assignments, self.author)
+end
+
+---The classifier that the labels so far give.
+---@return mn.Model
+function Project:model()
+  if not gather(self).items[1] then
+    local pool = text.shell_word(self.pool.path)
+    fail("%s has no labels yet. Start with: meniscus next %s", self.pool.path, pool)
+  end
+  local learner = learner_of(self)
+  local answers = gather(self)
+  if #answers.classes < 2 then
+    local class = answers.classes[1] or fail("none of the labelled images in %s can be read", self.pool.path)
+    notify('"%s" is the only class so far, so it is the answer for everything', class)
+  end
+  return require "meniscus.model".of(learner:classifier(answers), self.pool)
+end
+
+---Classifies the pool, or other images.
+---@param source? string|mn.Tensor|mn.Pool a folder, an image or a table of features
+---@return mn.Predictions
+function Project:predict(source)
+  return self:model():predict(source or self.pool)
+end
+
+---Saves the classifier as one file, which `mn.model.load` and `meniscus predict` read without the project.
+---@param path string
+---@return mn.Model
+function Project:export(path)
+  local model = self:model()
+  model:save(path)
+  return model
+end
+
+---What is labelled, by class, and what to do next.
+---@return mn.Status
+function Project:status()
+  local answers, facts = gather(self)
+  facts.project = self.store.folder
+  facts.encoder = not self.pool.table and (self.store:setting("encoder") or require "meniscus.encoder".DEFAULT) or nil
+  return require "meniscus.project.status"(self.pool, answers, facts)
+end
+
+---A two-dimensional map of the pool, or of a sample of a large one, coloured by predicted class.
+---Labelled images stand out.
+---@return mn.Figure
+function Project:map()
+  local round = self:round()
+  local known = #round.classes > 0
+  return require "meniscus.plot".map(round.features, {
+    classes = known and round.predicted or nil,
+    names = known and round.classes or nil,
+    marked = known and round.labelled or nil,
+    title = self.pool.path,
+  })
+end
+
+---@return string
+function Project:__tostring()
+  local answers = gather(self)
+  return ("%s, %d labelled in %s"):format(tostring(self.pool), #answers.items, text.count(#answers.classes, "class"))
+end
+
+return open

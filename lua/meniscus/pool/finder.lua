@@ -1,0 +1,89 @@
+---From a name as someone wrote it to an item of a pool.
+local files = require "meniscus.host.files"
+local indices = require "meniscus.indices"
+local lfs = require "lfs"
+local spelling = require "meniscus.spelling"
+local text = require "meniscus.text"
+
+local AMBIGUOUS = 0
+
+---@param name string
+---@return string
+local function key_of(name)
+  return (text.key(name):gsub("\\", "/"):gsub("/+", "/"):gsub("^%./", ""))
+end
+
+---@param map table<string, integer>
+---@param key string
+---@param item integer
+local function enter(map, key, item)
+  map[key] = (map[key] or item) == item and item or AMBIGUOUS
+end
+
+---Iterates over a path and what is left of it after each slash, with the folder that was last taken off.
+---@param path string
+---@return fun(): string?, string?
+local function tails(path)
+  local rest, folder = path, nil ---@type string?, string?
+  return function()
+    local tail, before = rest, folder
+    folder, rest = (rest or ""):match("^([^/]*)/(.+)$")
+    return tail, before
+  end
+end
+
+---@param pool mn.Pool
+---@return fun(name: string): integer?, string?
+local function finder(pool)
+  local entries = indices.range(pool.native:entry_count())
+  local names, items = pool.native:names(entries), pool.native:items(entries):totable()
+  local exact, whole, partial = {}, nil, {}
+  for entry, name in ipairs(names) do
+    enter(exact, name, items[entry])
+  end
+  local root = files.resolve(pool.path) or pool.path
+  local folder_name = key_of(root:match("[^/]*$"))
+
+  ---@param name string
+  ---@return integer?
+  local function find_loosely(name)
+    if not whole then
+      whole = {}
+      for entry, known in ipairs(names) do
+        for tail, folder in tails(key_of(known)) do
+          enter(folder and partial or whole, tail, items[entry])
+        end
+      end
+    end
+    local key = key_of(name)
+    if whole[key] or partial[key] then
+      return whole[key] or partial[key]
+    end
+    -- A path to a file on this machine means that file, and no other of the same name.
+    local real = not pool.table and lfs.attributes(name, "mode") == "file" and files.resolve(name)
+    if real then
+      return real:sub(1, #root + 1) == root .. "/" and exact[real:sub(#root + 2)] or nil
+    end
+    local absolute = key:find("^/") or key:find("^%a:/")
+    for tail, folder in tails(key) do
+      if whole[tail] and (absolute or folder == folder_name) then
+        return whole[tail]
+      end
+    end
+  end
+
+  return function(name)
+    local item = exact[name] or find_loosely(name)
+    local noun = pool.table and "row" or "image"
+    if item == AMBIGUOUS then
+      return nil, ('more than one %s in %s goes by "%s"; give its whole path'):format(noun, pool.path, name)
+    elseif item then
+      return item
+    end
+    local nearest = exact[name .. "#1"] and name .. "#1" or spelling.nearest(name, names)
+    local hint = nearest and (' (did you mean "%s"?)'):format(nearest) or ""
+    return nil, ('no %s "%s" in %s%s'):format(noun, name, pool.path, hint)
+  end
+end
+
+return finder

@@ -1,0 +1,38 @@
+---The labels that come with a pool: its subfolders' names, or a table's `label` column.
+local fail = require "meniscus.fail"
+local indices = require "meniscus.indices"
+local text = require "meniscus.text"
+
+---A label for an item.
+---@class mn.Assignment
+---@field item integer
+---@field file string
+---@field label string
+
+---@param names string[]
+---@return string[] labels "" for an image that is in no subfolder
+local function folder_names(names)
+  local labels = {}
+  for entry, name in ipairs(names) do
+    labels[entry] = name:match("^([^/]+)/") or ""
+    if not utf8.len(labels[entry]) then
+      fail("the name of the folder %s is not UTF-8; rename it", labels[entry])
+    end
+  end
+  return labels
+end
+
+---@param pool mn.Pool
+---@return mn.Assignment[]
+local function given_labels(pool)
+  local entries = indices.range(pool.native:entry_count())
+  local names, items, assignments = pool.native:names(entries), pool.native:items(entries), {}
+  for entry, label in ipairs(pool.table and (pool.table.labels or {}) or folder_names(names)) do
+    if text.tidy(tostring(label)) ~= "" then
+      assignments[#assignments + 1] = { item = items[entry], file = names[entry], label = tostring(label) }
+    end
+  end
+  return assignments
+end
+
+return given_labels

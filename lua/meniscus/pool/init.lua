@@ -1,0 +1,213 @@
+local fail = require "meniscus.fail"
+local indices = require "meniscus.indices"
+local lfs = require "lfs"
+local native = require "meniscus.native.pool"
+local notify = require "meniscus.notify"
+local options = require "meniscus.options"
+local text = require "meniscus.text"
+local views = require "meniscus.view"
+
+---Pools: the images in a folder, or the rows of a table, with their features.
+---@class mn.pool
+local pools = {}
+
+---The distinct images or rows of a pool, as items numbered from 1 to `#pool`.
+---Copies are one item. Items are in the order of their content's hash, which says nothing about their names.
+---@class mn.Pool
+---@operator len: integer
+---@field path string
+---@field view? mn.View for images
+---@field encoder? mn.Encoder for images, once they are encoded
+---@field package options mn.PoolOptions
+---@field package cached? mn.native.Features
+---@field package reported integer how many problems the user has been told of
+---@field package finder? fun(name: string): integer?, string?
+---@field native mn.native.Pool the core's pool, which also knows each item's copies
+---@field table? mn.FeatureTable for a table of features
+local Pool = {}
+Pool.__index = Pool
+
+local TABLE_EXTENSIONS = { npy = true, csv = true, tsv = true }
+local CHUNK = 1024
+local MOST_NAMED_PROBLEMS = 20
+
+---@class mn.PoolOptions
+---@field encoder? string|mn.Encoder a hub's name, a folder or "shape"; DINOv2-small by default
+---@field precision? "fastest"|"float32"|"int8"
+---@field view? mn.View by default, one whose scales hold all of the pool's images
+---@field labels? string[] for a matrix: each row's class
+---@field encode? boolean false puts encoding off until features are needed
+
+---Whether a path names a table of features.
+---@param path string
+---@return boolean
+function pools.is_table(path)
+  local extension = path:lower():match("%.(%w+)$")
+  return TABLE_EXTENSIONS[extension] ~= nil and lfs.attributes(path, "mode") ~= "directory"
+end
+
+---Opens a folder of images, one image, a `.npy` or `.csv` table of features, or a matrix.
+---Images that the cache lacks are encoded; those that cannot be read are named and left out.
+---```lua
+---mn.droplets.write("frames", { count = 20 })
+---local pool = mn.pool.open("frames", { encoder = "shape" })
+---print(pool, pool:features():size(2), pool:names { 1, 2 }[1])
+---```
+---@param source string|mn.Tensor
+---@param given? mn.PoolOptions
+---@return mn.Pool
+function pools.open(source, given)
+  given = options.check(given, { "encoder", "precision", "view", "labels", "encode" })
+  local path = type(source) == "string" and source or "the matrix"
+  local self = setmetatable({ path = path, options = given, reported = 0 }, Pool)
+  if type(source) ~= "string" or pools.is_table(source) then
+    self.table = require "meniscus.pool.table".read(source, given.labels)
+    self.native = native.of_table(self.table.rows, self.table.names)
+  else
+    self.native = native.open(source)
+    self.view = given.view or views.new()
+    if not given.view then
+      self.native:cover(self.view)
+    end
+  end
+  self:report_problems()
+  return given.encode == false and self or self:encode()
+end
+
+---@package
+function Pool:report_problems()
+  local problems = self:problems()
+  for index = self.reported + 1, math.min(#problems, self.reported + MOST_NAMED_PROBLEMS) do
+    notify("left out %s", problems[index].message)
+  end
+  if #problems > self.reported then
+    notify("%s left out, %d kept", text.count(#problems, "image"), #self)
+  end
+  self.reported = #problems
+  if #self == 0 then
+    fail("%s has no %s", self.path, self.table and "rows" or "images that can be read (PNG, JPEG, TIFF, BMP or PNM)")
+  end
+end
+
+---Encodes the images, unless that is done. Leaving out a damaged one renumbers the items after it.
+---@return mn.Pool self
+function Pool:encode()
+  if self.table or self.cached then
+    return self
+  end
+  local encoder = self.options.encoder
+  if type(encoder) ~= "userdata" then
+    encoder = require "meniscus.encoder".open(encoder --[[@as string?]], { precision = self.options.precision })
+  end
+  local cached, warning = self.native:encode(encoder --[[@as mn.Encoder]], self.view)
+  self.encoder, self.cached, self.finder = encoder --[[@as mn.Encoder]], cached, nil
+  if warning then
+    notify("the features could not be cached: %s", warning)
+  end
+  self:report_problems()
+  return self
+end
+
+---@return integer
+function Pool:__len()
+  return #self.native
+end
+
+---@return string
+function Pool:__tostring()
+  local copies, problems = self.native:entry_count() - #self, #self:problems()
+  return ("%s: %s%s%s"):format(
+    self.path,
+    text.count(#self, self.table and "row" or "image"),
+    copies > 0 and (", %d more that repeat them"):format(copies) or "",
+    problems > 0 and (", %d left out"):format(problems) or ""
+  )
+end
+
+---The features of some items, or of all: a row for each.
+---@param items? mn.Indices|integer[]
+---@return mn.Tensor
+function Pool:features(items)
+  self:encode()
+  items = items or indices.range(#self)
+  return self.table and self.table.rows:take(self.native:first_entries(items)) or self.cached:take(items)
+end
+
+---The runs of features that belong together.
+---@return mn.FeatureBlock[]
+function Pool:blocks()
+  return self.table and require "meniscus.pool.table".blocks(self.table) or self:encode().encoder:blocks()
+end
+
+---The names of some items, or of all. An item with copies goes by the first.
+---@param items? mn.Indices|integer[]
+---@return string[]
+function Pool:names(items)
+  return self.native:names(self.native:first_entries(items or indices.range(#self)))
+end
+
+---Goes through every name in order, copies too, a thousand or so at a time: `for names, items in pool:chunks()`.
+---@return fun(): string[]?, mn.Indices?
+function Pool:chunks()
+  local done = 0
+  return function()
+    local last = math.min(done + CHUNK, self.native:entry_count())
+    if last > done then
+      local entries = indices.range(done + 1, last)
+      done = last
+      return self.native:names(entries), self.native:items(entries)
+    end
+  end
+end
+
+---The item that a name stands for: a path within the pool, a longer or a Windows path, or a bare name if only one
+---image has it.
+---@param name string
+---@return integer? item
+---@return string? problem why there is none
+function Pool:find(name)
+  self.finder = self.finder or require "meniscus.pool.finder"(self)
+  return self.finder(name)
+end
+
+---The files that were left out, and why.
+---@return { name: string, message: string }[]
+function Pool:problems()
+  return self.native:problems()
+end
+
+---Reads one image.
+---@param item integer|string an item, or its name
+---@return mn.Image
+function Pool:image(item)
+  local found, problem = item, nil
+  if type(item) == "string" then
+    found, problem = self:find(item)
+  end
+  return self.native:read(found --[[@as integer?]] or fail("%s", problem))
+end
+
+---A contact sheet of some images, or of a sample of 24.
+---@param items? mn.Indices|integer[]|string[] items, or their names
+---@param given? mn.SheetOptions the captions are the names unless given
+---@return mn.Figure
+function Pool:sheet(items, given)
+  local images, names = {}, {}
+  for index, item in ipairs(items or indices.range(math.min(#self, 24))) do
+    images[index] = self:image(item)
+    names[index] = type(item) == "string" and item or self:names({ item })[1]
+  end
+  local settings = { captions = names, view = self.view }
+  for key, value in pairs(given or {}) do
+    settings[key] = value
+  end
+  return require "meniscus.plot".sheet(images, settings)
+end
+
+---Saves the features, with a row for each name in order: as `.npy`, or as `.csv` with a `file` column first.
+---@param path string
+function Pool:save_features(path)
+  require "meniscus.pool.save"(self, path)
+end
+
+return pools

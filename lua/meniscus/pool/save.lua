@@ -1,0 +1,37 @@
+local csv = require "meniscus.host.csv"
+local fail = require "meniscus.fail"
+local files = require "meniscus.host.files"
+local indices = require "meniscus.indices"
+local tables = require "meniscus.tables"
+
+---@param pool mn.Pool
+---@return string[]
+local function headings_of(pool)
+  local headings = { "file" }
+  for _, block in ipairs(pool:blocks()) do
+    for column = 1, block.width do
+      headings[#headings + 1] = ("%s:%d"):format(block.name, column)
+    end
+  end
+  return headings
+end
+
+---@param pool mn.Pool
+---@param path string
+local function save_features(pool, path)
+  local extension = path:lower():match("%.(%w+)$")
+  if extension ~= "npy" and extension ~= "csv" then
+    fail("features are saved as .npy or .csv, not as %s", path)
+  elseif extension == "npy" then
+    local native = pool:encode().native
+    return pool:features(native:items(indices.range(native:entry_count()))):save(path)
+  end
+  local output <close> = files.create(path)
+  output:write(tables.header(headings_of(pool)))
+  for names, items in pool:chunks() do
+    output:write(csv.format(tables.EXACT_DIGITS, names, pool:features(items)))
+  end
+  output:commit()
+end
+
+return save_features

@@ -1,0 +1,89 @@
+---Takes labels into a project: all of them, or on any fault none.
+local Answers = require "meniscus.learning.answers"
+local agree = require "meniscus.pool.agree"
+local fail = require "meniscus.fail"
+local notify = require "meniscus.notify"
+local text = require "meniscus.text"
+
+local import = {}
+
+local LONGEST_CLASS = 200
+
+-- Answers that are not classes. A bare "bad" or "none" is a class like any other.
+---@type table<string, mn.AnswerKind>
+local SPECIAL = {
+  ["?"] = "cant_tell",
+  ["can't tell"] = "cant_tell",
+  ["can’t tell"] = "cant_tell",
+  ["bad image"] = "bad_image",
+  ["no label"] = "withdrawn",
+}
+
+---What an import did.
+---@class mn.Taught
+---@field new integer images that had no answer
+---@field changed integer images that had another
+---@field unchanged integer images that had this one
+---@field conflicts string[][] the names of each image that was given different labels, and so got none
+
+---@param label string
+---@return mn.AnswerKind
+---@return string? class
+function import.meaning(label)
+  local kind = SPECIAL[text.key(label)]
+  return kind or "training", not kind and label or nil
+end
+
+---@param pool mn.Pool
+---@param rows mn.LabelRow[]
+---@return mn.Assignment[]
+function import.resolve(pool, rows)
+  local left_out, assignments = {}, {}
+  for _, problem in ipairs(pool:problems()) do
+    left_out[problem.name] = true
+  end
+  for _, row in ipairs(rows) do
+    local place = row.place and row.place .. ": " or ""
+    if left_out[row.file] then
+      notify("%s%s cannot be read, so its label was not taken", place, row.file)
+    elseif text.tidy(row.label) ~= "" then
+      if row.file == "" then
+        fail('%sthe label "%s" has no file. Nothing was changed.', place, row.label)
+      end
+      local item, problem = pool:find(row.file)
+      assignments[#assignments + 1] = {
+        item = item or fail("%s%s. Nothing was changed.", place, problem),
+        file = row.file,
+        label = row.label,
+      }
+    end
+  end
+  return assignments
+end
+
+---@param store mn.Store
+---@param pool mn.Pool
+---@param assignments mn.Assignment[]
+---@param author string
+---@return mn.Taught
+function import.record(store, pool, assignments, author)
+  local agreed, conflicts = agree(assignments)
+  local items, answers = {}, {}
+  for index, assignment in ipairs(agreed) do
+    local label = assignment.label
+    if (utf8.len(label) or math.huge) > LONGEST_CLASS or text.tidy(label):find("%c") then
+      fail("the label of %s is not text of up to %d characters. Nothing was changed.", assignment.file, LONGEST_CLASS)
+    end
+    items[index] = assignment.item
+  end
+  local ids, names = pool.native:ids(items), pool:names(items)
+  for index, assignment in ipairs(agreed) do
+    local kind, class = import.meaning(assignment.label)
+    answers[index] = { item = ids[index], file = names[index], kind = kind, class = class }
+  end
+  local taught = store:record(answers, author, Answers.MOST_CLASSES) --[[@as mn.Taught]]
+  taught.conflicts = conflicts
+  return taught
+end
+
+return import

@@ -1,0 +1,51 @@
+---How a project sees its images. Each setting is fixed when first used, and changes only when the user says so.
+local Store = require "meniscus.project.store"
+local fail = require "meniscus.fail"
+local location = require "meniscus.project.location"
+local pools = require "meniscus.pool"
+local views = require "meniscus.view"
+
+local settings = {}
+
+---Opens a pool, not yet encoded, under its project's settings if it has any, and the given changes. Stores nothing.
+---@param path string
+---@param given mn.ProjectOptions
+---@return mn.Pool
+function settings.peek(path, given)
+  local folder = given.project or location.existing(path)
+  local store = folder and location.holds_project(folder) and Store.open(folder) or nil
+  local view = views.new(store and store:setting("view"))
+  if given.white then
+    view:set_scale("u16", 0, given.white)
+    view:set_scale("float", 0, given.white)
+  end
+  local pool = pools.open(path, {
+    encoder = given.encoder or store and store:setting("encoder"),
+    precision = given.precision or store and store:setting("precision"),
+    view = view,
+    encode = false,
+  })
+  if pool.table and (given.encoder or given.precision or given.white) then
+    fail("%s is a table of features, so it needs no encoder, precision or white level", path)
+  end
+  pool.native:cover(view)
+  return pool
+end
+
+---@param store mn.Store
+---@param pool mn.Pool
+---@param given mn.ProjectOptions
+function settings.keep(store, pool, given)
+  if given.encoder or given.precision then
+    local name = given.encoder or store:setting("encoder")
+    store:set("encoder", require "meniscus.encoder".open(name, { precision = given.precision }):name())
+  end
+  if given.precision then
+    store:set("precision", given.precision)
+  end
+  if pool.view then
+    store:set("view", pool.view:text())
+  end
+end
+
+return settings

@@ -1,0 +1,142 @@
+---A project's database: its settings, its classes, and a log of every answer.
+local database = require "meniscus.host.database"
+local fail = require "meniscus.fail"
+local folders = require "meniscus.folders"
+local location = require "meniscus.project.location"
+local text = require "meniscus.text"
+
+---@class mn.Store
+---@field folder string
+---@field private database mn.host.Database
+local Store = {}
+Store.__index = Store
+
+---@alias mn.AnswerKind "training"|"audit"|"cant_tell"|"bad_image"|"withdrawn"
+
+---@class mn.StoredAnswer
+---@field id integer rises with each answer
+---@field item string the image's hash
+---@field file string its name when the answer was given
+---@field kind mn.AnswerKind
+---@field class? string
+---@field author string
+---@field time string in UTC
+
+-- Entry n takes the format from version n - 1 to n. Released entries never change.
+local MIGRATIONS = {
+  [[
+    CREATE TABLE setting (name TEXT PRIMARY KEY, value TEXT NOT NULL);
+    CREATE TABLE class (id INTEGER PRIMARY KEY, name TEXT NOT NULL, key TEXT NOT NULL UNIQUE);
+    CREATE TABLE answer (
+      id INTEGER PRIMARY KEY,
+      item TEXT NOT NULL,
+      file TEXT NOT NULL,
+      kind TEXT NOT NULL CHECK (kind IN ('training', 'audit', 'cant_tell', 'bad_image', 'withdrawn')),
+      class INTEGER REFERENCES class CHECK ((class IS NOT NULL) = (kind IN ('training', 'audit'))),
+      author TEXT NOT NULL,
+      time TEXT NOT NULL DEFAULT (strftime('%Y-%m-%dT%H:%M:%SZ'))
+    );
+    CREATE INDEX answer_by_item ON answer (item);
+    CREATE TRIGGER answer_is_never_changed BEFORE UPDATE ON answer
+      BEGIN SELECT RAISE(ABORT, 'answers are only ever added'); END;
+    CREATE TRIGGER answer_is_never_deleted BEFORE DELETE ON answer
+      BEGIN SELECT RAISE(ABORT, 'answers are only ever added'); END;
+    CREATE VIEW current_answer AS
+      SELECT answer.id, item, file, kind, class.name AS class, author, time
+      FROM answer LEFT JOIN class ON class.id = answer.class
+      WHERE answer.id IN (SELECT max(id) FROM answer GROUP BY item);
+  ]],
+}
+
+---@param connection mn.host.Database
+---@param folder string
+---@return integer
+local function version_of(connection, folder)
+  local version = connection:query("PRAGMA user_version")[1].user_version
+  if version > #MIGRATIONS then
+    fail("the project in %s has format %d, which needs a newer Meniscus. Nothing was changed.", folder, version)
+  end
+  return version
+end
+
+---@param folder string made if need be
+---@return mn.Store
+function Store.open(folder)
+  local connection = database.open(folders.make(folder) .. location.DATABASE)
+  connection:execute("PRAGMA synchronous = EXTRA; PRAGMA foreign_keys = ON")
+  if version_of(connection, folder) < #MIGRATIONS then
+    connection:transaction(function()
+      for version = version_of(connection, folder) + 1, #MIGRATIONS do
+        connection:execute(("%s PRAGMA user_version = %d"):format(MIGRATIONS[version], version))
+      end
+    end)
+  end
+  return setmetatable({ folder = folder, database = connection }, Store)
+end
+
+---@param name string
+---@return string?
+function Store:setting(name)
+  local row = self.database:query("SELECT value FROM setting WHERE name = ?", name)[1]
+  return row and row.value
+end
+
+---@param name string
+---@param value string
+function Store:set(name, value)
+  if self:setting(name) ~= value then
+    self.database:query("REPLACE INTO setting VALUES (?, ?)", name, value)
+  end
+end
+
+---The last answer for each item that has one, oldest first.
+---@return mn.StoredAnswer[]
+function Store:answers()
+  return self.database:query("SELECT * FROM current_answer ORDER BY id")
+end
+
+---Changes whenever an answer is added.
+---@return integer
+function Store:revision()
+  return self.database:query("SELECT coalesce(max(id), 0) AS id FROM answer")[1].id
+end
+
+---@param name string
+---@return integer
+function Store:class_id(name)
+  local key = text.key(name)
+  self.database:query("INSERT OR IGNORE INTO class (name, key) VALUES (?, ?)", text.tidy(name), key)
+  return self.database:query("SELECT id FROM class WHERE key = ?", key)[1].id
+end
+
+---Adds all of the answers or none. One that repeats an item's present answer is passed over.
+---@param answers { item: string, file: string, kind: mn.AnswerKind, class: string? }[]
+---@param author string
+---@param most_classes integer
+---@return { new: integer, changed: integer, unchanged: integer }
+function Store:record(answers, author, most_classes)
+  local connection, counts, class_ids = self.database, { new = 0, changed = 0, unchanged = 0 }, {}
+  connection:transaction(function()
+    for _, answer in ipairs(answers) do
+      local class = answer.class and (class_ids[answer.class] or self:class_id(answer.class))
+      class_ids[answer.class or ""] = class
+      local last = connection:query("SELECT kind, class FROM answer WHERE item = ? ORDER BY id DESC", answer.item)[1]
+        or { kind = "withdrawn" }
+      local outcome = last.kind == answer.kind and last.class == class and "unchanged"
+        or last.kind == "withdrawn" and "new"
+        or "changed"
+      counts[outcome] = counts[outcome] + 1
+      if outcome ~= "unchanged" then
+        local sql = "INSERT INTO answer (item, file, kind, class, author) VALUES (?, ?, ?, ?, ?)"
+        connection:query(sql, answer.item, answer.file, answer.kind, class, author)
+      end
+    end
+    local classes = connection:query("SELECT count(DISTINCT class) AS count FROM current_answer")[1].count
+    if classes > most_classes then
+      fail("that would make %d classes, and the limit is %d", classes, most_classes)
+    end
+  end)
+  return counts
+end
+
+return Store

@@ -1,0 +1,50 @@
+local fail = require "meniscus.fail"
+local json = require "meniscus.host.json"
+local notify = require "meniscus.notify"
+local options = require "meniscus.options"
+local process = require "meniscus.host.process"
+local random = require "meniscus.random"
+local trace = require "meniscus.trace"
+local workers = require "meniscus.host.workers"
+
+---@class mn.ReplicateOptions
+---@field seed? integer 1 by default
+---@field jobs? integer how many run at once; one a core by default
+
+---Runs a function several times in parallel, each in a forked process with random numbers of its own.
+---The results do not depend on `jobs`. A replication that crashes is reported and left out.
+---```lua
+---local means = mn.replicate(4, function(random)
+---  return random:normal(100):mean()
+---end)
+---```
+---@param count integer
+---@param work fun(random: mn.Random, index: integer): any returns plain data: numbers, strings, and tables of them
+---@param given? mn.ReplicateOptions
+---@return any[] results in order
+local function replicate(count, work, given)
+  given = options.check(given, { "seed", "jobs" })
+  local seed = options.count("seed", given.seed or 1, 0)
+  local outcomes = workers.run(function(index)
+    math.randomseed(seed, index)
+    local done, reply = xpcall(function()
+      return json.encode { result = work(random(seed, index), index) }
+    end, trace.locate)
+    return done and reply or error(reply, 0)
+  end, options.count("replications", count), options.count("jobs", given.jobs or process.threads()), "replications")
+
+  local results, finished = {}, 0
+  for index, outcome in ipairs(outcomes) do
+    if outcome.error then
+      error(outcome.error, 0)
+    elseif outcome.crash then
+      notify("replication %d crashed and is left out: %s", index, outcome.crash)
+    else
+      finished = finished + 1
+      results[finished] = json.decode(outcome.reply).result
+    end
+  end
+  return finished > 0 and results or fail("every replication crashed")
+end
+
+return replicate

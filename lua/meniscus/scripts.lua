@@ -1,0 +1,62 @@
+local embedded = require "meniscus.host.embedded"
+local fail = require "meniscus.fail"
+local files = require "meniscus.host.files"
+local json = require "meniscus.host.json"
+local lfs = require "lfs"
+local spelling = require "meniscus.spelling"
+
+---Finds the scripts that hold policy, built in or the user's.
+local scripts = {}
+
+---The names of the built-in scripts in a folder of the library.
+---@param folder string such as "strategies"
+---@return string[]
+function scripts.names(folder)
+  local names = {}
+  for index, path in ipairs(embedded.list(("lua/meniscus/%s/"):format(folder))) do
+    names[index] = path:match("([^/]+)%.lua$")
+  end
+  return names
+end
+
+---Runs a script's file, afresh each time, so that an edit takes effect without a restart.
+---@param folder string such as "strategies"
+---@param noun string such as "strategy"
+---@param name string a built-in script's, or a path
+---@return any value what the file returns
+---@return string name
+function scripts.load(folder, noun, name)
+  local environment = setmetatable({ mn = require "meniscus" }, { __index = _G })
+  local chunk, problem
+  if name:find("/") or name:find("%.lua$") then
+    chunk, problem = loadfile(name, "t", environment)
+  else
+    local path = ("lua/meniscus/%s/%s.lua"):format(folder, name)
+    local source = embedded.read(path)
+      or fail('there is no %s "%s"%s', noun, name, spelling.hint(name, scripts.names(folder)))
+    chunk, problem = load(source --[[@as string]], "@" .. path, "t", environment)
+  end
+  return (chunk or fail("%s", problem))(), (name:match("[^/]*$"):gsub("%.lua$", ""))
+end
+
+---Writes a starter script, and beside it the settings that give editors completion. Nothing is overwritten.
+---@param kind string such as "strategy"
+---@param name string
+---@return string path
+function scripts.start(kind, name)
+  local path = name:gsub("%.lua$", "") .. ".lua"
+  if lfs.symlinkattributes(path) then
+    fail("%s exists already; choose another name", path)
+  end
+  local starter = assert(embedded.read(("lua/meniscus/starters/%s.lua"):format(kind)))
+  files.save(path, (starter:gsub("NAME%.lua", { ["NAME.lua"] = path:match("[^/\n]*$") })))
+
+  local settings = (path:match("^.*/") or "") .. ".luarc.json"
+  if not lfs.symlinkattributes(settings) then
+    local library = require "meniscus.help".annotations()
+    files.save(settings, json.encode({ ["runtime.version"] = "Lua 5.4", ["workspace.library"] = { library } }, true))
+  end
+  return path
+end
+
+return scripts

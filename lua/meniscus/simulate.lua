@@ -1,0 +1,75 @@
+local labelled_set = require "meniscus.learning.labelled_set"
+local new_comparison = require "meniscus.learning.comparison"
+local new_episode = require "meniscus.learning.episode"
+local options = require "meniscus.options"
+local replicate = require "meniscus.replicate"
+local strategies = require "meniscus.learning.strategy"
+
+---@class mn.SimulateOptions
+---@field strategies? mn.Strategy[] names, paths or functions; "default" by default, and "random" is always added
+---@field budget? integer the labels that each may use, 100 by default
+---@field batch? integer labels a round, 5 by default
+---@field replications? integer each has a split of its own, which all strategies share; 10 by default
+---@field seed? integer 1 by default
+---@field jobs? integer how many replications run at once; one a core by default
+---@field encoder? string|mn.Encoder a hub's name, a folder or "shape"
+---@field precision? "fastest"|"float32"|"int8"
+
+local KEYS = { "strategies", "budget", "batch", "replications", "seed", "jobs", "encoder", "precision" }
+
+---@param wanted any
+---@return mn.Strategy[] contenders ending with "random"
+---@return string[] names each different
+local function line_up(wanted)
+  if type(wanted) ~= "table" or not wanted[1] then
+    wanted = { wanted }
+  end
+  local contenders, names, uses = {}, {}, { random = 1 }
+  for _, strategy in ipairs(wanted) do
+    if strategy ~= "random" then
+      local name = strategies.load(strategy).name --[[@as string]]
+      uses[name] = (uses[name] or 0) + 1
+      contenders[#contenders + 1] = strategy
+      names[#names + 1] = uses[name] > 1 and ("%s-%d"):format(name, uses[name]) or name
+    end
+  end
+  contenders[#contenders + 1], names[#names + 1] = "random", "random"
+  return contenders, names
+end
+
+---Compares strategies on a labelled set, by macro-F1 on held-out images against the labels used.
+---```lua
+---local function lonely(round, count)
+---  return round:best(1 - round.density, count)
+---end
+---print(mn.simulate(mn.droplets.pool(60), { strategies = { "default", lonely }, budget = 20, replications = 3 }))
+---```
+---@param set string|mn.Pool class folders, or a table with a `label` column
+---@param given? mn.SimulateOptions
+---@return mn.Comparison
+local function simulate(set, given)
+  given = options.check(given, KEYS)
+  local budget, batch = options.count("budget", given.budget or 100), options.count("batch", given.batch or 5)
+  local replications = options.count("replications", given.replications or 10)
+  local contenders, names = line_up(given.strategies or "default")
+  local labelled = labelled_set(set, given)
+
+  local runs = replicate(replications, function(random)
+    local episode, curves, spent = new_episode(labelled, random), {}, {}
+    local limit = math.min(budget, episode.size)
+    for index, contender in ipairs(contenders) do
+      local strategy, curve = strategies.load(contender), {}
+      episode:restart()
+      while episode.spent < limit do
+        episode:step(strategy, math.min(batch, limit - episode.spent))
+        curve[#curve + 1] = episode:scores().macro_f1
+        spent[#curve] = episode.spent
+      end
+      curves[index] = curve
+    end
+    return { labels = spent, curves = curves }
+  end, { seed = given.seed, jobs = given.jobs })
+  return new_comparison(labelled.pool.path, names, runs)
+end
+
+return simulate

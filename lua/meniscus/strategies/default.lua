@@ -1,0 +1,15 @@
+-- Asks about the image whose label would tell the most about the images that the classifier is unsure of.
+-- Each pick counts as seen before the next is made, so a batch does not repeat itself.
+
+---@param round mn.Round
+---@param count integer
+return function(round, count)
+  local posterior = round:posterior(round.uncertainty)
+  local doubt = round.uncertainty:sqrt()
+  return round:greedy(count, function(last)
+    if last then
+      posterior:see(last)
+    end
+    return doubt * posterior:gain()
+  end)
+end

@@ -1,0 +1,115 @@
+local Sheet = require "meniscus.tables.sheet"
+local fail = require "meniscus.fail"
+local text = require "meniscus.text"
+
+---A table of features, as it was read.
+---@class mn.FeatureTable
+---@field rows mn.Tensor in the order of the file
+---@field columns? string[] the features' headings
+---@field names? string[] the `file` column
+---@field labels? string[] the `label` column
+---@field line_of? fun(row: integer): integer the line of the file that a row came from
+
+---@param cell string
+---@return boolean
+local function is_number(cell)
+  local word = cell:lower():gsub("^[+-]", "")
+  return tonumber((cell:gsub(",", "."))) ~= nil or word == "nan" or word == "inf"
+end
+
+---@param sheet mn.Sheet
+---@param row integer
+---@return boolean
+local function holds_numbers(sheet, row)
+  local cells, numbers = sheet.cells:row(row), 0
+  for _, cell in ipairs(cells) do
+    numbers = numbers + (is_number(cell) and 1 or 0)
+  end
+  return numbers > 0 and (numbers == #cells or #cells > 2 and numbers >= #cells - 2)
+end
+
+---pandas heads unnamed columns 0, 1, 2 and so on.
+---@param cells string[]
+---@return boolean
+local function counts_from_zero(cells)
+  local first = cells[1] == "" and 2 or 1
+  for column = first, #cells do
+    if cells[column] ~= tostring(column - first) then
+      return false
+    end
+  end
+  return #cells > 3
+end
+
+---@param sheet mn.Sheet
+---@return integer row 0 if there is no header
+local function find_header(sheet)
+  local widest, width = 0, 0
+  for row = 1, math.min(#sheet.cells, Sheet.TOP_ROWS) do
+    local cells = sheet.cells:row(row)
+    if #cells > 1 and (sheet:column_of(row, "file") or sheet:column_of(row, "label")) or counts_from_zero(cells) then
+      return row
+    elseif #cells >= width and holds_numbers(sheet, row) then
+      return #cells == width and widest or 0
+    elseif #cells >= width then
+      widest, width = row, #cells
+    end
+  end
+  return math.min(widest, 1)
+end
+
+---@param sheet mn.Sheet
+---@param headings string[]
+---@param row integer
+---@param column integer
+local function refuse_cell(sheet, headings, row, column)
+  local cells, line = sheet.cells:row(row)
+  local cell = cells[column] or ""
+  local problem = column > #headings and "there are more cells than in the first row"
+    or cell == "" and "the cell is empty"
+    or is_number(cell) and ('"%s" does not have the decimal mark of the other numbers'):format(cell)
+    or ('"%s" is not a number; only the columns "file" and "label" may hold text'):format(cell)
+  fail("%s line %d, column %s: %s", sheet.name, line, headings[column] or column, problem)
+end
+
+---Reads a CSV of numbers, with or without a header. Columns `file` and `label` are set aside, and so is a first
+---column without a heading, which is how pandas and R write row numbers.
+---@param path string
+---@return mn.FeatureTable
+local function read_features(path)
+  local sheet = Sheet.read(path)
+  local header = find_header(sheet)
+  if header >= #sheet.cells then
+    fail("%s has no rows of numbers", path)
+  end
+  local headings = sheet.cells:row(math.max(header, 1))
+  local set_aside, numeric, columns = {}, {}, {}
+  for column, heading in ipairs(headings) do
+    headings[column] = header > 0 and Sheet.unescape(text.tidy(heading)) or tostring(column)
+    local key = text.key(headings[column])
+    if key == "file" or key == "label" then
+      local cells = sheet.cells:column(column, header + 1)
+      for row, cell in ipairs(cells) do
+        cells[row] = Sheet.unescape(cell)
+      end
+      set_aside[key] = cells
+    elseif key ~= "" or #numeric > 0 then
+      numeric[#numeric + 1], columns[#columns + 1] = column, headings[column]
+    end
+  end
+  if #numeric == 0 then
+    fail("%s has no columns of features", path)
+  end
+  local rows, row, column = sheet.cells:numbers(header + 1, numeric, #headings, sheet.delimiter ~= ",")
+  return {
+    rows = rows or refuse_cell(sheet, headings, row, column),
+    columns = header > 0 and columns or nil,
+    names = set_aside.file,
+    labels = set_aside.label,
+    line_of = function(index)
+      return (select(2, sheet.cells:row(header + index)))
+    end,
+  }
+end
+
+return read_features

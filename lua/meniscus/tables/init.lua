@@ -1,0 +1,37 @@
+local csv = require "meniscus.host.csv"
+local fail = require "meniscus.fail"
+local files = require "meniscus.host.files"
+
+---Writes CSV, and gives `mn.tensor` its CSV form.
+---@class mn.tables
+local tables = {}
+
+---Enough for a float to read back as itself.
+tables.EXACT_DIGITS = 9
+
+---@param headings string[]
+---@return string line
+function tables.header(headings)
+  local columns = {}
+  for index, heading in ipairs(headings) do
+    columns[index] = csv.format(1, { heading }):sub(1, -2)
+  end
+  return table.concat(columns, ",") .. "\n"
+end
+
+---@param path string
+---@return mn.Tensor
+function tables.load_tensor(path)
+  return require "meniscus.tables.features"(path).rows
+end
+
+---@param tensor mn.Tensor
+---@param path string
+function tables.save_tensor(tensor, path)
+  if #tensor:shape() > 2 then
+    fail("CSV holds a vector or a matrix; save a tensor of more axes as .npy")
+  end
+  files.save(path, csv.format(tables.EXACT_DIGITS, tensor))
+end
+
+return tables
