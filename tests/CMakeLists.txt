@@ -10,10 +10,18 @@ foreach(source IN LISTS native_tests)
   add_test(NAME native/${name} COMMAND ${name})
 endforeach()
 
+# Each spec starts with an empty cache and data folder of its own, and leaves the user's alone.
+add_test(NAME clear_homes COMMAND ${CMAKE_COMMAND} -E rm -rf ${CMAKE_CURRENT_BINARY_DIR}/homes)
+set_property(TEST clear_homes PROPERTY FIXTURES_SETUP homes)
+
 # Each NAME_spec.lua runs in busted, inside our own program.
 file(GLOB_RECURSE specs CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *_spec.lua)
 foreach(spec IN LISTS specs)
   add_test(NAME ${spec} COMMAND meniscus run tests/runner.lua tests/${spec}
            WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
-  set_tests_properties(${spec} PROPERTIES ENVIRONMENT "MENISCUS_BUILD=${PROJECT_BINARY_DIR}")
+  set(home ${CMAKE_CURRENT_BINARY_DIR}/homes/${spec})
+  set_property(TEST ${spec} PROPERTY FIXTURES_REQUIRED homes)
+  set_property(TEST ${spec} APPEND PROPERTY ENVIRONMENT
+               MENISCUS_BUILD=${PROJECT_BINARY_DIR} MENISCUS_CACHE=${home}/cache XDG_DATA_HOME=${home}
+               MENISCUS_MODELS=${PROJECT_SOURCE_DIR}/build/models)
 endforeach()
