@@ -10,6 +10,12 @@ foreach(source IN LISTS native_tests)
   add_test(NAME native/${name} COMMAND ${name})
 endforeach()
 
+# encoder_test stands in for oneDNN, so as to run every processor's arithmetic on any processor.
+foreach(function processor is_fast new free run)
+  target_link_options(encoder_test PRIVATE LINKER:--wrap=mn_product_${function})
+endforeach()
+target_link_options(encoder_test PRIVATE LINKER:--wrap=mn_reallocate)
+
 # Each spec starts with an empty cache and data folder of its own, and leaves the user's alone.
 add_test(NAME clear_homes COMMAND ${CMAKE_COMMAND} -E rm -rf ${CMAKE_CURRENT_BINARY_DIR}/homes)
 set_property(TEST clear_homes PROPERTY FIXTURES_SETUP homes)

@@ -39,8 +39,8 @@ static void pack_column(const float *weights, int runs, int place, packed_run *r
     for (int half = 0; half < 2 * runs; half++) {
         least[half] = least_step(weights + half / 2 * RUN + half % 2 * 2);
     }
-    /* Clamped, so that the factors are in range for weights of any size. */
-    *step = fminf(fmaxf(mn_row_peak(least, 2 * runs), 1e-30F), 1e30F) / (LARGEST_FACTOR - 0.01F);
+    /* Factors are rounded up, so the largest has to start just below its limit. */
+    *step = fmaxf(mn_row_peak(least, 2 * runs), 1e-30F) / (LARGEST_FACTOR - 0.01F);
     int sum = 0;
     for (int run = 0; run < runs; run++, weights += RUN) {
         int16_t *factors = packed[run].factors[place];

@@ -17,7 +17,7 @@ void mn_row_add(const float *first, const float *second, int count, float *out);
 void mn_row_normalise(const float *row, int count, const float *gain, const float *bias,
                       float epsilon, float *out);
 
-/* In place, to within 0.0002. */
+/* In place, to within 0.00025. */
 void mn_row_gelu(float *row, int count);
 
 /* Stores 2^(score - the largest) as `number` and returns their sum: a softmax before dividing. */

@@ -14,6 +14,9 @@
 /* A file younger than this could change again without its times changing. */
 enum { SETTLING_SECONDS = 2 };
 
+/* Far above any trained weight, and low enough that scaling and quantising cannot overflow. */
+static const float LARGEST_WEIGHT = 1e6F;
+
 static bool recall(const char *note, char text[MN_DIGEST_TEXT_SIZE]) {
     FILE *stream = fopen(note, "re");
     if (!stream) {
@@ -63,10 +66,10 @@ int mn_weights_digest(const char *path, char text[MN_DIGEST_TEXT_SIZE], mn_error
     return MN_OK;
 }
 
-MN_VECTORISED static bool all_finite(const float *values, long long count) {
+MN_VECTORISED static bool all_plausible(const float *values, long long count) {
     int faults = 0;
     for (long long i = 0; i < count; i++) {
-        faults |= !isfinite(values[i]);
+        faults |= !(fabsf(values[i]) <= LARGEST_WEIGHT);
     }
     return !faults;
 }
@@ -86,8 +89,9 @@ int mn_weights_read(const mn_archive *archive, long long count, mn_tensor **out,
                        "the weights \"%s\" are %lld numbers, where config.json calls for %lld",
                        formatted, tensor->count, count);
     }
-    if (!all_finite(tensor->data, count)) {
-        return MN_FAIL(error, MN_DAMAGED, "the weights \"%s\" are not all finite", formatted);
+    if (!all_plausible(tensor->data, count)) {
+        return MN_FAIL(error, MN_DAMAGED, "the weights \"%s\" hold NaN or a number beyond %g",
+                       formatted, LARGEST_WEIGHT);
     }
     *out = MN_TAKE(tensor);
     return MN_OK;

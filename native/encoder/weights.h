@@ -10,7 +10,7 @@
 /* The file's SHA-256. It is remembered in the cache folder for as long as the file is unchanged. */
 int mn_weights_digest(const char *path, char text[MN_DIGEST_TEXT_SIZE], mn_error *error);
 
-/* Reads the tensor with a formatted name. It must hold `count` numbers, all finite. */
+/* Reads the tensor with a formatted name. It must hold `count` numbers, all of a plausible size. */
 __attribute__((format(printf, 5, 6))) int mn_weights_read(const mn_archive *archive,
                                                           long long count, mn_tensor **out,
                                                           mn_error *error, const char *name, ...);

@@ -1,0 +1,58 @@
+"""A model hub on the loopback interface, for hub_spec.lua. Prints its process id and its port.
+
+usage: mock_hub.py MODEL_FOLDER [CERTIFICATE_AND_KEY]
+
+It serves that one model under every name. The name after the owner chooses a fault.
+"""
+
+import hashlib
+import os
+import signal
+import ssl
+import sys
+import time
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
+from urllib.parse import urlsplit
+
+
+class Hub(BaseHTTPRequestHandler):
+    def answer(self, status, headers=(), body=b""):
+        self.send_response(status)
+        for name, value in {"Content-Length": len(body), **dict(headers)}.items():
+            self.send_header(name, value)
+        self.end_headers()
+        if self.command == "GET":
+            self.wfile.write(body)
+
+    def do_GET(self):
+        _, owner, fault, *_, file = urlsplit(self.path).path.split("/")
+        body = Path(sys.argv[1], file).read_bytes()
+        tag = f'"{hashlib.sha256(body).hexdigest()}"'
+        if fault == "missing":
+            self.answer(404)
+        elif file == "config.json":
+            self.answer(200, body=body.replace(b"dinov2", b"bert") if fault == "bert" else body)
+        elif fault == "linked" and owner != "store":
+            self.answer(302, {"X-Linked-ETag": tag, "Location": f"/store/linked/{file}"})
+        elif fault == "linked":
+            self.answer(200, {"ETag": f'"{"f" * 64}"'}, body)
+        elif fault == "unhashed":
+            self.answer(200, {"ETag": '"1234"'}, body)
+        elif fault in ("cut", "stalled"):
+            self.answer(200, {"ETag": tag, "Content-Length": len(body)}, body[:1000] if fault == "cut" else b"")
+            time.sleep(30 if fault == "stalled" and self.command == "GET" else 0)
+        else:
+            self.answer(200, {"ETag": tag}, body[::-1] if fault == "garbled" else body)
+
+    do_HEAD = do_GET
+
+
+server = ThreadingHTTPServer(("127.0.0.1", 0), Hub)
+if sys.argv[2:]:
+    context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    context.load_cert_chain(sys.argv[2])
+    server.socket = context.wrap_socket(server.socket, server_side=True)
+print(os.getpid(), server.server_port, flush=True)
+signal.alarm(120)  # in case the spec dies first
+server.serve_forever()

@@ -1,0 +1,254 @@
+#include "encoder/encoder.h"
+
+#include <stdatomic.h>
+#include <unistd.h>
+
+#include "base/parallel.h"
+#include "encoder/linear.h"
+#include "encoder/narrow.h"
+#include "encoder/rows.h"
+#include "image/image.h"
+#include "image/view.h"
+#include "plain_product.h"
+#include "tiny_dinov2.h"
+
+#define assert_close(value, target, most) assert_true(fabs((double)(value) - (target)) <= (most))
+
+static const double FLOAT_ERROR = 3e-4;
+static const double INT8_ERROR = 0.03;
+
+static char folder[] = "/tmp/meniscus-encoder-XXXXXX";
+static mn_image *image;
+static mn_view *view;
+static double expected[5][WIDTH];
+
+/* The allocation that brings this to 0 fails. */
+static atomic_llong allocations_left;
+WRAPPED(mn_reallocate);
+
+void *wrapped_mn_reallocate(void *block, long long count, size_t size, mn_error *error) {
+    return real_mn_reallocate(block, --allocations_left == 0 ? -1 : count, size, error);
+}
+
+static int write_model(__attribute__((unused)) void **state) {
+    static float planes[3 * SIDE * SIDE];
+    assert_ok(mn_view_new(&view, &error));
+    assert_ok(mn_image_new(90, 60, 3, MN_SAMPLES_U8, &image, &error));
+    for (int i = 0; i < 90 * 60 * 3; i++) {
+        ((unsigned char *)image->samples)[i] = (unsigned char)(i * i / 977 + 80 * (i % 3));
+    }
+    assert_ok(mn_view_apply(view, image, SIDE, SIDE, planes, &error));
+    reference_features(planes, expected);
+
+    assert_true(mkdtemp(folder) && chdir(folder) == 0);
+    setenv("MENISCUS_CACHE", "/dev/null", 1);
+    assert_ok(mn_archive_save("model.safetensors", tiny.entries, tiny.count, &error));
+    FILE *config = fopen("config.json", "w");
+    return !config || fputs(CONFIG, config) < 0 || fclose(config);
+}
+
+static int remove_model(__attribute__((unused)) void **state) {
+    return unlink("config.json") || unlink("model.safetensors") || rmdir(folder);
+}
+
+static int encode_with(const mn_encoder *encoder, float *features, mn_error *error) {
+    MN_OWNED(mn_encoder_workspace) workspace = NULL;
+    MN_TRY(mn_encoder_workspace_new(encoder, &workspace, error));
+    return mn_encoder_encode(encoder, workspace, view, image, features, error);
+}
+
+static int encode(int precision, float *features, mn_error *error) {
+    MN_OWNED(mn_encoder) encoder = NULL;
+    MN_TRY(mn_encoder_open((mn_encoder_options){folder, precision}, &encoder, error));
+    return encode_with(encoder, features, error);
+}
+
+/* Each block's distance from the reference, over the reference's length, is below `most`. */
+static void assert_near_reference(int precision, double most) {
+    float features[FEATURES + 2];
+    assert_ok(encode(precision, features, &error));
+    for (int block = 0; block < 5; block++) {
+        double distance = 0;
+        double length = 0;
+        for (int i = 0; i < WIDTH; i++) {
+            distance = hypot(distance, features[block * WIDTH + i] - expected[block][i]);
+            length = hypot(length, expected[block][i]);
+        }
+        if (!(distance < most * length)) {
+            fail_msg("block %d is off by %g", block, distance / length);
+        }
+    }
+    assert_close(features[FEATURES], log(60), 1e-6);
+    assert_close(features[FEATURES + 1], log(90), 1e-6);
+}
+
+static void pretend(mn_processor processor, bool slow_bfloat) {
+    pretended = (pretence){.active = true, .processor = processor, .slow_bfloat = slow_bfloat};
+}
+
+static int stop_pretending(__attribute__((unused)) void **state) {
+    pretended.active = false;
+    return 0;
+}
+
+TEST(float32_matches_the_reference) {
+    assert_near_reference(MN_PRECISION_FLOAT32, FLOAT_ERROR);
+}
+
+TEST(int8_is_near_the_reference) {
+    assert_near_reference(MN_PRECISION_INT8, INT8_ERROR);
+}
+
+/* The embedding, the first MLP, and two products for each head. */
+enum { DELICATE_RUNS = 1 + 2 + 2 * HEADS * LAYERS };
+
+TEST(bfloat16_takes_the_delicate_parts_where_it_is_native) {
+    pretend(MN_PROCESSOR_BFLOAT16, false);
+    assert_near_reference(MN_PRECISION_FASTEST, INT8_ERROR);
+    assert_int_equal(pretended.runs[MN_BFLOAT16], DELICATE_RUNS);
+    assert_int_equal(pretended.runs[MN_FLOAT32], 0);
+    assert_int_equal(pretended.largest_weight, 127);
+}
+
+TEST(float32_takes_them_if_bfloat16_is_slow_or_missing) {
+    for (int processor = MN_PROCESSOR_VNNI; processor <= MN_PROCESSOR_BFLOAT16; processor++) {
+        pretend(processor, processor == MN_PROCESSOR_BFLOAT16);
+        assert_near_reference(MN_PRECISION_FASTEST, INT8_ERROR);
+        assert_int_equal(pretended.runs[MN_FLOAT32], DELICATE_RUNS);
+        assert_int_equal(pretended.largest_weight, 127);
+    }
+}
+
+TEST(a_plain_processor_prefers_float32_and_cannot_saturate_in_int8) {
+    pretend(MN_PROCESSOR_PLAIN, true);
+    assert_near_reference(MN_PRECISION_FASTEST, FLOAT_ERROR);
+    assert_near_reference(MN_PRECISION_INT8, INT8_ERROR);
+    assert_int_equal(pretended.largest_weight, 63);
+}
+
+TEST(narrow_sums_survive_the_largest_inputs_and_weights) {
+    if (real_mn_product_processor() < MN_PROCESSOR_AVX2) {
+        skip();
+    }
+    enum { ROWS = 4, DEPTH = MN_NARROW_MOST_DEPTH, COLUMNS = 16 };
+    static uint8_t inputs[ROWS][DEPTH];
+    static float weights[COLUMNS][DEPTH];
+    double exact[COLUMNS] = {0};
+    memset(inputs, 255, sizeof inputs);
+    for (int column = 0; column < COLUMNS; column++) { /* from flat to uneven, in both signs */
+        for (int i = 0; i < DEPTH; i++) {
+            weights[column][i] =
+                (float)((column % 2 ? -1 : 1) * (1 + (column & ~1) * fabs(sin(i))));
+            exact[column] += 255.0 * weights[column][i];
+        }
+    }
+    MN_SCOPED_BUFFER packed = {0};
+    float steps[COLUMNS];
+    float totals[COLUMNS];
+    int32_t sums[ROWS][COLUMNS];
+    assert_ok(mn_buffer_reserve(&packed, mn_narrow_size(DEPTH, COLUMNS), 1, &error));
+    mn_narrow_pack(*weights, DEPTH, COLUMNS, packed.data, steps, totals);
+    mn_narrow_multiply(*inputs, packed.data, ROWS, DEPTH, COLUMNS, *sums);
+    for (int i = 0; i < ROWS * COLUMNS; i++) {
+        const int column = i % COLUMNS;
+        const double sum = sums[i / COLUMNS][column];
+        assert_close(sum / totals[column], 255, 1e-3);
+        assert_close(sum * steps[column] / exact[column], 1, 0.04);
+    }
+}
+
+TEST(the_first_row_keeps_five_more_bits) {
+    enum { ROWS = 3, SIZE = 32 };
+    float identity[SIZE][SIZE] = {0};
+    float row[SIZE];
+    for (int i = 0; i < SIZE; i++) {
+        identity[i][i] = 1;
+        row[i] = i == 0 ? 0 : i == 1 ? 255 : (float)i + 0.4F; /* so that a step is 1 */
+    }
+    pretend(MN_PROCESSOR_VNNI, false);
+    MN_OWNED(mn_linear) layer = NULL;
+    mn_linear_workspace workspace = {0};
+    const mn_linear_shape shape = {ROWS, SIZE, SIZE, MN_INT8};
+    assert_ok(mn_linear_new(shape, *identity, (float[SIZE]){0}, &layer, &error));
+    assert_ok(mn_linear_begin(layer, &workspace, &error));
+    for (int i = 0; i < ROWS; i++) {
+        mn_linear_put(layer, &workspace, i, row);
+    }
+    assert_ok(mn_linear_run(layer, &workspace, &error));
+    mn_linear_get(layer, &workspace, 0, row);
+    assert_close(row[7], 7.4, 1.0 / 64);
+    mn_linear_get(layer, &workspace, 1, row);
+    assert_close(row[7], 7, 1e-4);
+    mn_linear_workspace_clear(&workspace);
+}
+
+TEST(gelu_and_powers_are_as_close_as_stated) {
+    enum { COUNT = 2001 };
+    float row[COUNT];
+    float powers[COUNT];
+    for (int i = 0; i < COUNT; i++) {
+        row[i] = (float)(i - 1000) / 50;
+    }
+    mn_row_exponentiate(row, COUNT, MN_FLOAT32, powers);
+    mn_row_gelu(row, COUNT);
+    for (int i = 0; i < COUNT; i++) {
+        const double x = (i - 1000) / 50.0;
+        assert_close(row[i], x * (1 + erf(x / M_SQRT2)) / 2, 2.5e-4);
+        assert_close(powers[i] / exp2(x - 20), 1, 8e-5);
+    }
+}
+
+enum { COPIES = 8 };
+static float copies[COPIES][FEATURES + 2];
+
+static int encode_copy(void *encoder, __attribute__((unused)) int worker, long long index,
+                       mn_error *error) {
+    return encode_with(encoder, copies[index], error);
+}
+
+TEST(threads_that_race_to_load_get_the_same_bits) {
+    MN_OWNED(mn_encoder) encoder = NULL;
+    float alone[FEATURES + 2];
+    assert_ok(encode(MN_PRECISION_FASTEST, alone, &error));
+    assert_ok(mn_encoder_open((mn_encoder_options){.name = folder}, &encoder, &error));
+    assert_ok(mn_parallel(COPIES, encode_copy, encoder, &(mn_task){.threads = 4}, &error));
+    for (int i = 0; i < COPIES; i++) {
+        assert_memory_equal(copies[i], alone, sizeof alone);
+    }
+}
+
+/* The sanitizers look for the leaks. */
+TEST(any_allocation_may_fail) {
+    float features[FEATURES + 2];
+    int failures = 0;
+    for (long long count = 1;; count++) {
+        allocations_left = count;
+        const int status = encode(MN_PRECISION_INT8, features, NULL);
+        if (allocations_left > 0) {
+            assert_int_equal(status, MN_OK);
+            break;
+        }
+        assert_true(status == MN_NO_MEMORY || status == MN_OK); /* noting a hash is optional */
+        failures += status == MN_NO_MEMORY;
+    }
+    allocations_left = 0;
+    assert_true(failures > 2 * tiny.count);
+}
+
+#define PRETENDING(test) cmocka_unit_test_teardown(test, stop_pretending)
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(float32_matches_the_reference),
+        cmocka_unit_test(int8_is_near_the_reference),
+        PRETENDING(bfloat16_takes_the_delicate_parts_where_it_is_native),
+        PRETENDING(float32_takes_them_if_bfloat16_is_slow_or_missing),
+        PRETENDING(a_plain_processor_prefers_float32_and_cannot_saturate_in_int8),
+        cmocka_unit_test(narrow_sums_survive_the_largest_inputs_and_weights),
+        PRETENDING(the_first_row_keeps_five_more_bits),
+        cmocka_unit_test(gelu_and_powers_are_as_close_as_stated),
+        cmocka_unit_test(threads_that_race_to_load_get_the_same_bits),
+        cmocka_unit_test(any_allocation_may_fail),
+    };
+    return cmocka_run_group_tests(tests, write_model, remove_model);
+}
