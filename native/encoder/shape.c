@@ -4,9 +4,9 @@
 #include <string.h>
 
 #include "image/measures.h"
-#include "image/silhouette.h"
+#include "image/view.h"
 
-enum { WORKING_PIXELS = 1 << 19, BANDS = 8, SLICES = 64, SPECK = 5 };
+enum { BANDS = 8, SLICES = 64 };
 
 /* Sizes and ratios are logarithms, and shares run from 0 to 1. "Along" is the silhouette's main
  * axis, from its heavy end to its tail. */
@@ -27,49 +27,6 @@ typedef struct {
 } shape_features;
 
 _Static_assert(sizeof(shape_features) == MN_SHAPE_WIDTH * sizeof(float), "update MN_SHAPE_WIDTH");
-
-static bool has_two_tones(const mn_image *image) {
-    const size_t size = (size_t)image->channels * mn_sample_size(image->format);
-    const char *first = image->samples;
-    const char *other = NULL;
-    for (const char *pixel = first; pixel < first + mn_image_bytes(image); pixel += size) {
-        if (memcmp(pixel, first, size) != 0) {
-            if (other && memcmp(pixel, other, size) != 0) {
-                return false;
-            }
-            other = pixel;
-        }
-    }
-    return true;
-}
-
-/* What the view makes of the image, in grey, shrunk only if it is large. */
-static int see_grey(const mn_view *view, const mn_image *image, mn_image **out, mn_error *error) {
-    const double zoom = fmin(1, sqrt(WORKING_PIXELS / ((double)image->width * image->height)));
-    const int width = (int)ceil(image->width * zoom);
-    const int height = (int)ceil(image->height * zoom);
-    const int count = width * height;
-    MN_SCOPED float *planes = NULL;
-    MN_TRY(MN_NEW(planes, 3 * count, error));
-    MN_TRY(mn_view_apply(view, image, width, height, planes, error));
-    MN_TRY(mn_image_new(width, height, 1, MN_SAMPLES_FLOAT, out, error));
-    for (int i = 0; i < count; i++) {
-        ((float *)(*out)->samples)[i] = (planes[i] + planes[count + i] + planes[2 * count + i]) / 3;
-    }
-    return MN_OK;
-}
-
-static int find_silhouette(const mn_image *grey, bool two_tones, mn_image **mask, mn_error *error) {
-    if (!two_tones) {
-        return mn_silhouette_of_photograph(grey, mask, error);
-    }
-    float low = 0;
-    float high = 0;
-    mn_image_range(grey, &low, &high);
-    /* One tone may be a crop that its object fills, and resizing may have left rounding errors. */
-    return mn_silhouette_of_two_tones(grey, high - low < 1e-3F ? 0.5F : (low + high) / 2, mask,
-                                      error);
-}
 
 static piece_features describe_piece(double area, const mn_ellipse *ellipse,
                                      const mn_outline *outline, double zoom) {
@@ -198,14 +155,10 @@ static int measure_mask(mn_image *mask, int least_area, double zoom, shape_featu
 }
 
 int mn_shape_measure(const mn_view *view, const mn_image *image, float *features, mn_error *error) {
-    MN_OWNED(mn_image) grey = NULL;
-    MN_OWNED(mn_image) mask = NULL;
-    const bool two_tones = has_two_tones(image);
-    MN_TRY(see_grey(view, image, &grey, error));
-    MN_TRY(find_silhouette(grey, two_tones, &mask, error));
-    const double zoom = sqrt((double)image->width * image->height / grey->width / grey->height);
+    __attribute__((cleanup(mn_foreground_clear))) mn_foreground found = {0};
+    MN_TRY(mn_view_foreground(view, image, &found, error));
     shape_features measured = {0};
-    MN_TRY(measure_mask(mask, two_tones ? 1 : SPECK, zoom, &measured, error));
+    MN_TRY(measure_mask(found.mask, found.least_area, found.zoom, &measured, error));
     memcpy(features, &measured, sizeof measured);
     return MN_OK;
 }

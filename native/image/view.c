@@ -7,7 +7,11 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "image/regions.h"
 #include "image/resize.h"
+#include "image/silhouette.h"
+
+enum { WORKING_PIXELS = 1 << 19, SPECK = 5 };
 
 typedef struct {
     float black, white; /* equal until the scale is fixed */
@@ -199,5 +203,68 @@ int mn_view_render(const mn_view *view, const mn_image *image, int width, int he
         }
     }
     *out = MN_TAKE(shown);
+    return MN_OK;
+}
+
+static bool has_two_tones(const mn_image *image) {
+    const size_t size = (size_t)image->channels * mn_sample_size(image->format);
+    const char *first = image->samples;
+    const char *other = NULL;
+    for (const char *pixel = first; pixel < first + mn_image_bytes(image); pixel += size) {
+        if (memcmp(pixel, first, size) != 0) {
+            if (other && memcmp(pixel, other, size) != 0) {
+                return false;
+            }
+            other = pixel;
+        }
+    }
+    return true;
+}
+
+/* What the view makes of the image, in grey, shrunk only if it is large. */
+static int see_grey(const mn_view *view, const mn_image *image, mn_image **out, mn_error *error) {
+    const double zoom = fmin(1, sqrt(WORKING_PIXELS / ((double)image->width * image->height)));
+    const int width = (int)ceil(image->width * zoom);
+    const int height = (int)ceil(image->height * zoom);
+    const int count = width * height;
+    MN_SCOPED float *planes = NULL;
+    MN_TRY(MN_NEW(planes, 3 * count, error));
+    MN_TRY(mn_view_apply(view, image, width, height, planes, error));
+    MN_TRY(mn_image_new(width, height, 1, MN_SAMPLES_FLOAT, out, error));
+    for (int i = 0; i < count; i++) {
+        ((float *)(*out)->samples)[i] = (planes[i] + planes[count + i] + planes[2 * count + i]) / 3;
+    }
+    return MN_OK;
+}
+
+static int find_silhouette(const mn_image *grey, bool two_tones, mn_image **mask, mn_error *error) {
+    if (!two_tones) {
+        return mn_silhouette_of_photograph(grey, mask, error);
+    }
+    float low = 0;
+    float high = 0;
+    mn_image_range(grey, &low, &high);
+    /* One tone may be a crop that its object fills, and resizing may have left rounding errors. */
+    return mn_silhouette_of_two_tones(grey, high - low < 1e-3F ? 0.5F : (low + high) / 2, mask,
+                                      error);
+}
+
+int mn_view_foreground(const mn_view *view, const mn_image *image, mn_foreground *out,
+                       mn_error *error) {
+    MN_OWNED(mn_image) grey = NULL;
+    const bool two_tones = has_two_tones(image);
+    MN_TRY(see_grey(view, image, &grey, error));
+    MN_TRY(find_silhouette(grey, two_tones, &out->mask, error));
+    out->zoom = sqrt((double)image->width * image->height / grey->width / grey->height);
+    out->least_area = two_tones ? 1 : SPECK;
+    return MN_OK;
+}
+
+int mn_view_silhouette(const mn_view *view, const mn_image *image, mn_image **out,
+                       mn_error *error) {
+    __attribute__((cleanup(mn_foreground_clear))) mn_foreground found = {0};
+    MN_TRY(mn_view_foreground(view, image, &found, error));
+    MN_TRY(mn_fill_holes(found.mask, &(int){0}, &(int){0}, error));
+    *out = MN_TAKE(found.mask);
     return MN_OK;
 }

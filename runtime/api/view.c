@@ -90,6 +90,13 @@ static int view_render(lua_State *L) {
     return finish_object(L, status, &error);
 }
 
+static int view_silhouette(lua_State *L) {
+    const mn_view *view = check_view(L, 1);
+    const mn_image *image = check_image(L, 2);
+    mn_error error;
+    return finish_object(L, mn_view_silhouette(view, image, push_image(L), &error), &error);
+}
+
 int open_view(lua_State *L) {
     static const luaL_Reg METHODS[] = {
         {"text", view_text},
@@ -98,6 +105,7 @@ int open_view(lua_State *L) {
         {"scale", view_scale},
         {"apply", view_apply},
         {"render", view_render},
+        {"silhouette", view_silhouette},
         {"__tostring", view_to_string},
         {0},
     };

@@ -58,6 +58,12 @@ function View:apply(image, width, height) end
 ---@return mn.Image
 function View:render(image, width, height) end
 
+---The foreground of what the view sees, with its holes filled: 255 on objects and 0 elsewhere.
+---The light, the threshold and the polarity are found from the image unless the view fixes them.
+---@param image mn.Image
+---@return mn.Image mask of at most about half a megapixel
+function View:silhouette(image) end
+
 ---Releases the view now, without waiting for the collector.
 function View:free() end
 

@@ -35,3 +35,8 @@ int mn_view_apply(const mn_view *view, const mn_image *image, int width, int hei
 /* The same as 8-bit samples with the image's own channels, for showing. */
 int mn_view_render(const mn_view *view, const mn_image *image, int width, int height,
                    mn_image **out, mn_error *error);
+
+/* The foreground of what the view sees, with its holes filled: one 8-bit channel, 255 on objects
+ * and 0 elsewhere. The light, the threshold and the polarity are found from the image unless the
+ * view fixes them. It is shrunk to about half a megapixel if it would be larger. */
+int mn_view_silhouette(const mn_view *view, const mn_image *image, mn_image **out, mn_error *error);
