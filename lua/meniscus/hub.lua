@@ -18,6 +18,7 @@ local PINNED = {
 }
 
 local REFUSALS = { [401] = true, [403] = true, [404] = true }
+local ADVICE = "Put %s and %s from there in %s by hand, or use --encoder shape, which needs no download."
 
 ---Whether a folder holds a model's files.
 ---@param folder string
@@ -39,15 +40,7 @@ function hub.fetch(name, folder, check_config)
     if REFUSALS[status] then
       problem = ("the hub has no such file, or keeps it private (HTTP %d)"):format(status)
     end
-    return result
-      or fail(
-        "cannot download %s: %s.\nPut %s and %s from there in %s by hand, or use --encoder shape, which needs no download.",
-        source .. file,
-        problem,
-        CONFIG,
-        WEIGHTS,
-        folder
-      )
+    return result or fail("cannot download %s: %s.\n" .. ADVICE, source .. file, problem, CONFIG, WEIGHTS, folder)
   end
 
   local function save(file, options)

@@ -3,8 +3,6 @@
 #include <math.h>
 #include <string.h>
 
-#include "encoder/rows.h"
-
 /* A vector holds a quad of consecutive weights for each of 8 columns. A tile is 3 rows by 2 vectors
  * and widens after a run of 4 quads, so that its 16-bit and 32-bit sums just fill the registers. */
 enum { QUAD = 4, QUADS = 4, RUN = QUADS * QUAD };
@@ -36,11 +34,16 @@ static float least_step(const float *half) {
 static void pack_column(const float *weights, int runs, int place, packed_run *restrict packed,
                         float *step, float *total) {
     float least[MN_NARROW_MOST_DEPTH / RUN * 2];
-    for (int half = 0; half < 2 * runs; half++) {
-        least[half] = least_step(weights + half / 2 * RUN + half % 2 * 2);
+    float largest = 1e-30F;
+    for (int run = 0; run < runs; run++) {
+        least[2 * run] = least_step(weights + run * RUN);
+        least[2 * run + 1] = least_step(weights + run * RUN + 2);
+        const float larger =
+            least[2 * run] > least[2 * run + 1] ? least[2 * run] : least[2 * run + 1];
+        largest = larger > largest ? larger : largest;
     }
     /* Factors are rounded up, so the largest has to start just below its limit. */
-    *step = fmaxf(mn_row_peak(least, 2 * runs), 1e-30F) / (LARGEST_FACTOR - 0.01F);
+    *step = largest / (LARGEST_FACTOR - 0.01F);
     int sum = 0;
     for (int run = 0; run < runs; run++, weights += RUN) {
         int16_t *factors = packed[run].factors[place];

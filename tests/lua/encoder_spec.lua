@@ -24,7 +24,8 @@ end
 
 -- What a new process prints for an expression, with some variables set.
 local function printed(variables, expression)
-  local script = support.write(support.folder() .. "/s.lua", "local mn = require 'meniscus' io.write(" .. expression .. ")")
+  local source = ("local mn = require 'meniscus' io.write(%s)"):format(expression)
+  local script = support.write(support.folder() .. "/s.lua", source)
   return support.must("env " .. variables .. " %s run %s", support.program, script)
 end
 

@@ -3,7 +3,7 @@ local support = require "tests.support"
 local tiny = require "tests.tiny_model"
 
 local model = tiny.write()
-local script = support.write(support.folder() .. "/open.lua", [[io.write(require("meniscus").encoder.open(...):name())]])
+local script = support.write(support.folder() .. "/s.lua", [[io.write(require("meniscus").encoder.open(...):name())]])
 
 local function start_hub(certificate)
   local pipe = assert(io.popen(("exec python3 tests/mock_hub.py %s %s 2>/dev/null"):format(model, certificate or "")))

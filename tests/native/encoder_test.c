@@ -151,7 +151,8 @@ TEST(narrow_sums_survive_the_largest_inputs_and_weights) {
     mn_narrow_multiply(*inputs, packed.data, ROWS, DEPTH, COLUMNS, *sums);
     for (int i = 0; i < ROWS * COLUMNS; i++) {
         const int column = i % COLUMNS;
-        const double sum = sums[i / COLUMNS][column];
+        const int row = i / COLUMNS;
+        const double sum = sums[row][column];
         assert_close(sum / totals[column], 255, 1e-3);
         assert_close(sum * steps[column] / exact[column], 1, 0.04);
     }
