@@ -16,6 +16,12 @@ foreach(function processor is_fast new free run)
 endforeach()
 target_link_options(encoder_test PRIVATE LINKER:--wrap=mn_reallocate)
 
+# The program again, with an allocator that a spec can fail.
+add_executable(meniscus_failing robustness/failing_allocator.c)
+target_link_libraries(meniscus_failing PRIVATE runtime core)
+target_link_options(meniscus_failing PRIVATE LINKER:--wrap=mn_reallocate,--wrap=free,--wrap=luaL_openlibs)
+set_target_properties(meniscus_failing PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+
 # Each spec starts with an empty cache and data folder of its own, and leaves the user's alone.
 add_test(NAME clear_homes COMMAND ${CMAKE_COMMAND} -E rm -rf ${CMAKE_CURRENT_BINARY_DIR}/homes)
 set_property(TEST clear_homes PROPERTY FIXTURES_SETUP homes)
@@ -23,7 +29,11 @@ set_property(TEST clear_homes PROPERTY FIXTURES_SETUP homes)
 # Each NAME_spec.lua runs in busted, inside our own program.
 file(GLOB_RECURSE specs CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *_spec.lua)
 foreach(spec IN LISTS specs)
-  add_test(NAME ${spec} COMMAND meniscus run tests/runner.lua tests/${spec}
+  set(program meniscus)
+  if(spec STREQUAL robustness/allocation_spec.lua)
+    set(program meniscus_failing)
+  endif()
+  add_test(NAME ${spec} COMMAND ${program} run tests/runner.lua tests/${spec}
            WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
   set(home ${CMAKE_CURRENT_BINARY_DIR}/homes/${spec})
   set_property(TEST ${spec} PROPERTY FIXTURES_REQUIRED homes)

@@ -1,0 +1,93 @@
+-- Fails the first of our allocations in a piece of work, then the second, and so on until it runs clean.
+local bindings = require "robustness.bindings"
+local fixtures = require "fixtures"
+local mn = require "meniscus"
+local support = require "support"
+
+local allocator = assert(rawget(_G, "allocator"), "run this with build/tests/meniscus_failing")
+
+local function live()
+  collectgarbage()
+  collectgarbage()
+  return allocator.live()
+end
+
+-- Returns the number of allocations that were failed.
+local function exhaust(name, work, ...)
+  work(...)
+  local before = live()
+  for allocation = 1, math.huge do
+    allocator.fail(allocation)
+    local done, problem = pcall(fixtures.notices, work, ...)
+    if not allocator.fail(0) then
+      assert.equal(before, live(), name .. " leaks")
+      return allocation - 1
+    end
+    assert(done or problem:find("not enough memory"), ("%s, allocation %d: %s"):format(name, allocation, problem))
+  end
+end
+
+describe("when memory runs out", function()
+  setup(bindings.enter_scratch)
+
+  it("the count of live allocations can tell a leak", function()
+    local before = live()
+    local kept = mn.tensor.zeros(3)
+    assert.is_true(live() > before)
+    kept:free()
+    assert.equal(before, live())
+  end)
+
+  it("each binding says so, and leaks nothing", function()
+    local random, values, failed = mn.random(3), bindings.values(), 0
+    for _, binding in ipairs(bindings.all()) do
+      local changes = binding.name:find("%.free$") or binding.name:find("%.__gc$") or binding.name:find("%.__close$")
+      for _ = 1, changes and 0 or 300 do
+        local arguments = bindings.arguments(binding, values, random)
+        local function call()
+          binding.call(table.unpack(arguments, 1, arguments.n))
+        end
+        allocator.fail(1)
+        local refused = not pcall(call)
+        if allocator.fail(0) and refused and pcall(call) and pcall(call) then
+          failed = failed + exhaust(binding.name, call)
+          break
+        end
+      end
+    end
+    assert.is_true(failed > 300)
+  end)
+
+  it("so does reading each image format", function()
+    for _, options in ipairs {
+      "a.jpg",
+      "-colorspace CMYK b.jpg",
+      "-depth 16 -orient RightTop -define tiff:tile-geometry=16x16 a.tif",
+      "-type Palette a.bmp",
+      "a.pgm",
+      "-alpha on -interlace PNG a.png",
+    } do
+      support.must("convert image.png " .. options)
+      assert.is_true(exhaust(options, mn.image.read, options:match("%S+$")) > 0)
+    end
+  end)
+
+  it("so does encoding a pool, with a damaged image in it", function()
+    support.must("mkdir more && convert image.png '(' image.png -flip ')' more/stack.tif")
+    support.must("head -c 200 image.png >more/half.png")
+    local seed = 0
+    assert.is_true(exhaust("a pool", fixtures.notices, function()
+      seed = seed + 1
+      support.write("more/new.pgm", "P2 2 2 255 0 255 0 " .. seed % 255 .. " " .. ("\n"):rep(seed // 255))
+      mn.pool.open("more", { encoder = "shape" }):features()
+    end) > 20)
+  end)
+
+  it("so does a whole job", function()
+    local project = mn.open("table.csv")
+    assert.is_true(exhaust("export", function()
+      project:export("exported")
+      mn.model.load("exported"):predict("table.csv"):save("predictions.csv")
+    end) > 100)
+  end)
+end)

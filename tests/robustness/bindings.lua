@@ -1,0 +1,140 @@
+-- Finds every function that the runtime gives Lua, and calls them with seeded arguments, sensible and not.
+local fixtures = require "fixtures"
+local lfs = require "lfs"
+local mn = require "meniscus"
+local support = require "support"
+
+local bindings = {}
+
+-- These would act on the test's own process: fork it, read its terminal, change its signals, or reach for the network.
+local LEFT_ALONE = {
+  ["meniscus.host.download"] = true,
+  ["meniscus.host.process"] = true,
+  ["meniscus.host.workers"] = true,
+}
+
+local function is_binding(value)
+  return type(value) == "function" and debug.getinfo(value, "S").what == "C"
+end
+
+local function sorted_keys(map)
+  local keys = {}
+  for key in pairs(map) do
+    keys[#keys + 1] = type(key) == "string" and key or nil
+  end
+  table.sort(keys)
+  return keys
+end
+
+-- A list of { name, call, class }, where `class` is the name of a method's type.
+function bindings.all()
+  local found = {}
+  local function add(owner, members, class)
+    for _, key in ipairs(sorted_keys(members)) do
+      if is_binding(rawget(members, key)) then
+        found[#found + 1] = { name = owner .. "." .. key, call = members[key], class = class }
+      end
+    end
+  end
+  for _, name in ipairs(sorted_keys(package.preload)) do
+    if name:find("^meniscus%.") and not LEFT_ALONE[name] then
+      local module = require(name)
+      add(name, module)
+      add(name, getmetatable(module) or {})
+    end
+  end
+  for _, name in ipairs(sorted_keys(debug.getregistry())) do
+    if name:find("^mn%.") then
+      add(name, debug.getregistry()[name], name)
+    end
+  end
+  return found
+end
+
+local originals = {}
+
+-- Works in a scratch folder, since any string may be taken as a path.
+function bindings.enter_scratch()
+  local frames = fixtures.frames(6)
+  assert(lfs.chdir(support.folder()))
+  support.must("convert %s/exit/*.png -resize 24x32 image.png && mkdir pool && mv image*.png pool", frames)
+  support.must("cp pool/image-0.png image.png")
+  mn.tensor.identity(3):save("matrix.npy")
+  mn.pool.open("pool", { encoder = "shape" })
+  support.write("table.csv", "label,x,y,z\na,1,2,3\nb,4,5,7\nb,1,0,2\n")
+  mn.open("table.csv"):export("model")
+  for _, name in ipairs { "image.png", "matrix.npy", "model" } do
+    originals[name] = support.read(name)
+  end
+end
+
+-- Fresh files, and fresh values of every kind: the plain ones, then an object of each native type.
+function bindings.values()
+  for name, bytes in pairs(originals) do
+    support.write(name, bytes)
+  end
+  local random, tensor = mn.random(1), mn.tensor
+  local matrix, parts = random:normal(3, 3), mn.archive.load("model")
+  local freed = { tensor.zeros(2), mn.indices { 1 }, mn.random(1), mn.image.read("image.png"), mn.view.new() }
+  for _, object in ipairs(freed) do
+    object:free()
+  end
+  local pool, shape = require "meniscus.native.pool".open("pool"), mn.encoder.open("shape")
+  local cyclic = {}
+  cyclic[1] = cyclic
+  -- luacheck: push no max line length
+  local values = {
+    true, false, print, 0, 1, 1, 1, 2, 2, 3, 3, 7, -1, -2, 0.5, 1e-30, 1e30, 0 / 0, math.huge, -math.huge,
+    1 << 40, math.maxinteger, math.mininteger,
+    "", "x", "\0", "\xff", "%s%n", ",", "u8", "u16", "float", "sum", "shape", "float32", "classes", "SELECT 1",
+    "a,b\n1,2\n", "image.png", "matrix.npy", "model", "pool", "out.png", "out.svg",
+    {}, { 1 }, { 1, 2, 3 }, { 0, -9 }, { { 1, 2 }, { 3, 4 } }, { { 1 }, { 2, 3 } }, { "a", "b", "c" }, { 0 / 0 }, cyclic,
+    { k = 2 }, { k = -1 }, { queries = matrix }, { transpose = "left" }, { assume = "positive" }, { random = random },
+    { wrong = 1 }, { matrix, matrix }, parts,
+    matrix, matrix:matmul(matrix, { transpose = "left" }), tensor { 1, 0, 1 }, random:normal(3), random:normal(2, 5),
+    random:normal(2, 3, 3), tensor.zeros(0), tensor.zeros(3, 0), tensor.zeros(0, 3), tensor.zeros(3, 3), tensor.ones(1, 1),
+    tensor.full({ 3, 3 }, 0 / 0), tensor { math.huge, -math.huge, 3e38 },
+    mn.indices { 1, 3 }, mn.indices {}, mn.indices { 9 }, random,
+    mn.graph.connect(matrix, { k = 2 }), mn.image.read("image.png"), mn.image.from_tensor(matrix, "float"), mn.view.new(),
+    shape, pool, (pool:encode(shape, mn.view.new())), require "meniscus.native.model".new(parts),
+    (require "meniscus.host.csv".parse("a,b\n1,2\n3\n", ",")), require "meniscus.host.database".open(":memory:"),
+    require "meniscus.host.files".create("draft"),
+    table.unpack(freed),
+  }
+  -- luacheck: pop
+  return values
+end
+
+local function class_of(value)
+  return type(value) == "userdata" and getmetatable(value).__name
+end
+
+-- Seeded arguments for a binding. A method mostly gets an object of its own type first.
+function bindings.arguments(binding, values, random)
+  local arguments = { n = random:integer(0, 5) }
+  for position = 1, arguments.n do
+    arguments[position] = random:uniform() > 0.05 and random:pick(values) or nil
+  end
+  local own = {}
+  for _, value in ipairs(values) do
+    own[#own + 1] = binding.class and class_of(value) == binding.class and value or nil
+  end
+  if own[1] and random:uniform() < 0.9 then
+    arguments[1], arguments.n = random:pick(own), math.max(arguments.n, 1)
+  end
+  return arguments
+end
+
+-- Keeps the first object of a type that is new, so that its methods get called too.
+function bindings.learn(values, result)
+  if class_of(result) then
+    for _, value in ipairs(values) do
+      if class_of(value) == class_of(result) then
+        return
+      end
+    end
+    values[#values + 1] = result
+  end
+end
+
+return bindings
