@@ -3,6 +3,7 @@ local Learner = require "meniscus.learning.learner"
 local Space = require "meniscus.learning.space"
 local indices = require "meniscus.indices"
 local new_round = require "meniscus.learning.round"
+local pools = require "meniscus.pool"
 local random = require "meniscus.random"
 local strategies = require "meniscus.learning.strategy"
 local text = require "meniscus.text"
@@ -79,10 +80,8 @@ local function stage(case)
   end
   local centres = indices(classes):one_hot(8) * 3
   local features = (centres + generator:normal(case.images, 8)) * (case.spread or 1)
-  local space = Space.fit(features, { { name = "feature", width = 8, kind = "measures" } })
-  return Learner.new(space, case.images, function(items)
-    return features:take(items)
-  end), answers
+  local pool = pools.open(features)
+  return Learner.new(Space.fit(features, pool:blocks()), pool, pool.native:items(indices.range(case.images))), answers
 end
 
 ---Asks a freshly loaded script twice over, as two calls of `meniscus next` would.

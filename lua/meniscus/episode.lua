@@ -5,6 +5,7 @@ local random = require "meniscus.random"
 
 ---@class mn.EpisodeOptions
 ---@field seed? integer decides the split; 1 by default
+---@field group? string a pattern in the paths or a CSV; no group is split between training and test
 ---@field encoder? string|mn.Encoder a hub's name, a folder or "shape"
 ---@field precision? "fastest"|"float32"|"int8"
 
@@ -19,7 +20,7 @@ local random = require "meniscus.random"
 ---@param given? mn.EpisodeOptions
 ---@return mn.Episode
 local function episode(set, given)
-  given = options.check(given, { "seed", "encoder", "precision" })
+  given = options.check(given, { "seed", "group", "encoder", "precision" })
   local generator = random(options.count("seed", given.seed or 1, 0), 1)
   return new_episode(labelled_set(set, given), generator)
 end

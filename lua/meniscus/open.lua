@@ -29,6 +29,8 @@ Project.__index = Project
 ---@field encoder? string a hub's name, a folder or "shape"; remembered
 ---@field precision? "fastest"|"float32"|"int8" remembered
 ---@field white? number the value that counts as white in 16-bit and float images; remembered
+---@field group? string a pattern in the paths such as "run_{run}/", a CSV of file and group, or "none"; remembered
+---@field no_event? string the class of frames in which nothing happens, for outcomes by run; remembered
 ---@field project? string a folder to keep the labels in, instead of the pool's own
 ---@field author? string who gives the labels; the user's login name by default
 
@@ -45,7 +47,7 @@ Project.__index = Project
 ---@param given? mn.ProjectOptions
 ---@return mn.Project
 local function open(path, given)
-  given = options.check(given, { "encoder", "precision", "white", "project", "author" })
+  given = options.check(given, { "encoder", "precision", "white", "group", "no_event", "project", "author" })
   if type(path) ~= "string" then
     fail("a pool is the path of a folder or a table, not a %s", type(path))
   end
@@ -89,10 +91,7 @@ end
 ---@return mn.Learner
 local function learner_of(self)
   local pool = self.pool:encode()
-  self.kept = self.kept
-    or Learner.new(require "meniscus.learning.kept_space"(pool), #pool, function(items)
-      return pool:features(items)
-    end)
+  self.kept = self.kept or Learner.new(require "meniscus.learning.kept_space"(pool), pool, indices.range(#pool))
   return self.kept
 end
 
@@ -179,7 +178,7 @@ function Project:model()
     local class = answers.classes[1] or fail("none of the labelled images in %s can be read", self.pool.path)
     notify('"%s" is the only class so far, so it is the answer for everything', class)
   end
-  return require "meniscus.model".of(learner:classifier(answers), self.pool)
+  return require "meniscus.model".of(learner:classifier(answers), self.pool, self.store:setting("no event"))
 end
 
 ---Classifies the pool, or other images.

@@ -12,10 +12,11 @@ local strategies = require "meniscus.learning.strategy"
 ---@field replications? integer each has a split of its own, which all strategies share; 10 by default
 ---@field seed? integer 1 by default
 ---@field jobs? integer how many replications run at once; one a core by default
+---@field group? string a pattern in the paths or a CSV; no group is split between training and test
 ---@field encoder? string|mn.Encoder a hub's name, a folder or "shape"
 ---@field precision? "fastest"|"float32"|"int8"
 
-local KEYS = { "strategies", "budget", "batch", "replications", "seed", "jobs", "encoder", "precision" }
+local KEYS = { "strategies", "budget", "batch", "replications", "seed", "jobs", "group", "encoder", "precision" }
 
 ---@param wanted any
 ---@return mn.Strategy[] contenders ending with "random"
@@ -69,7 +70,7 @@ local function simulate(set, given)
     end
     return { labels = spent, curves = curves }
   end, { seed = given.seed, jobs = given.jobs })
-  return new_comparison(labelled.pool.path, names, runs)
+  return new_comparison(labelled, names, runs)
 end
 
 return simulate

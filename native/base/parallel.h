@@ -5,7 +5,7 @@
 #include "base/error.h"
 
 /* One piece of a parallel loop. `worker` is below mn_task_threads() and no two threads share one,
- * so it can index scratch space. */
+ * so it can index scratch space. Worker 0 is the calling thread. */
 typedef int mn_step(void *context, int worker, long long index, mn_error *error);
 
 /* Runs steps 0 to count - 1, handed out in order, on threads that are joined before it returns.

@@ -1,6 +1,7 @@
 #include <limits.h>
 #include <meniscus/features.h>
 #include <meniscus/folders.h>
+#include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -42,6 +43,12 @@ typedef struct {
     long long *missing; /* items, in the order of their files */
     long long missing_count;
 
+    /* Threads take turns at one reader for videos, whose frames come only in order. */
+    mn_pool_reader video_reader;
+    pthread_mutex_t lock;
+    pthread_cond_t turn_over;
+    long long turn;
+
     /* The batch in hand: */
     long long first;
     float *rows;
@@ -51,8 +58,9 @@ typedef struct {
 static void end_encoding(encoding *work) {
     for (int i = 0; work->threads && i < work->thread_count; i++) {
         mn_encoder_workspace_free(work->threads[i].workspace);
-        mn_image_file_free(work->threads[i].reader.file);
+        mn_pool_reader_close(&work->threads[i].reader);
     }
+    mn_pool_reader_close(&work->video_reader);
     free(work->threads);
     free(work->missing);
     free(work->encoded);
@@ -81,16 +89,34 @@ static void adopt_rows(mn_features *features, const mn_segment *segment, const m
     }
 }
 
+static int read_item(encoding *work, encoding_thread *thread, long long turn, mn_image **out,
+                     mn_error *error) {
+    const long long item = work->missing[turn];
+    const bool video = mn_is_video(work->pool->items[item]->file->path);
+    pthread_mutex_lock(&work->lock);
+    while (work->turn != turn) {
+        pthread_cond_wait(&work->turn_over, &work->lock);
+    }
+    const int status =
+        video ? mn_pool_read_with(work->pool, &work->video_reader, item, out, error) : MN_OK;
+    work->turn++;
+    pthread_cond_broadcast(&work->turn_over);
+    pthread_mutex_unlock(&work->lock);
+    return video ? status : mn_pool_read_with(work->pool, &thread->reader, item, out, error);
+}
+
 /* A failure that is the image's own costs only that image. */
 static int encode_item(void *context, int worker, long long index, mn_error *error) {
     encoding *work = context;
     encoding_thread *thread = &work->threads[worker];
     const long long item = work->missing[work->first + index];
     MN_OWNED(mn_image) image = NULL;
-    int status = mn_pool_read_with(work->pool, &thread->reader, item, &image, error);
+    int status = read_item(work, thread, work->first + index, &image, error);
+    if (status == MN_NO_MEMORY || status == MN_STOPPED) {
+        return status;
+    }
     if (status != MN_OK) {
-        return status == MN_NO_MEMORY ? status
-                                      : MN_FORMAT(work->reasons[item], error, "%s", error->message);
+        return MN_FORMAT(work->reasons[item], error, "%s", error->message);
     }
     if (!thread->workspace) {
         MN_TRY(mn_encoder_workspace_new(work->encoder, &thread->workspace, error));
@@ -189,6 +215,8 @@ int mn_features_of_pool(mn_pool *pool, const mn_encoder *encoder, const mn_view 
                                                             .encoder = encoder,
                                                             .view = view,
                                                             .task = task,
+                                                            .lock = PTHREAD_MUTEX_INITIALIZER,
+                                                            .turn_over = PTHREAD_COND_INITIALIZER,
                                                             .thread_count = mn_task_threads(task)};
     MN_TRY(complete(features, pool, &work, error));
     *out = MN_TAKE(features);

@@ -6,8 +6,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "image/image.h"
-
 static int by_id_then_place(const void *a, const void *b) {
     const mn_pool_entry *first = *(mn_pool_entry *const *)a;
     const mn_pool_entry *second = *(mn_pool_entry *const *)b;
@@ -210,41 +208,4 @@ void mn_pool_cover(const mn_pool *pool, mn_view *view) {
             mn_view_cover(view, format, low, high);
         }
     }
-}
-
-int mn_pool_read_with(const mn_pool *pool, mn_pool_reader *reader, long long item, mn_image **out,
-                      mn_error *error) {
-    if (item < 0 || item >= pool->item_count) {
-        return MN_FAIL(error, MN_INVALID, "the pool has no such item");
-    }
-    const mn_pool_entry *entry = pool->items[item];
-    if (!entry->file) {
-        return MN_FAIL(error, MN_INVALID, "a table of features has no images");
-    }
-    MN_SCOPED char *path = NULL;
-    MN_TRY(MN_FORMAT(path, error, "%s%s", pool->survey.root, entry->file->path));
-    if (reader->source != entry->file) {
-        mn_image_file_free(reader->file);
-        *reader = (mn_pool_reader){0};
-        MN_TRY(mn_image_file_open(path, &reader->file, error));
-        reader->source = entry->file;
-    }
-    MN_OWNED(mn_image) image = NULL;
-    MN_TRY(mn_image_file_decode(reader->file, entry->page, &image, error));
-
-    /* Otherwise the new content's features would be cached under the old content's hash. */
-    struct stat facts;
-    const mn_stamp stamp = stat(path, &facts) == 0 ? mn_stamp_of(&facts) : (mn_stamp){0};
-    if (memcmp(&stamp, &entry->file->facts.stamp, sizeof stamp) != 0) {
-        return MN_FAIL(error, MN_DAMAGED, "%s changed while it was being read", path);
-    }
-    *out = MN_TAKE(image);
-    return MN_OK;
-}
-
-int mn_pool_read(const mn_pool *pool, long long item, mn_image **out, mn_error *error) {
-    mn_pool_reader reader = {0};
-    const int status = mn_pool_read_with(pool, &reader, item, out, error);
-    mn_image_file_free(reader.file);
-    return status;
 }

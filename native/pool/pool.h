@@ -3,6 +3,7 @@
 #include <meniscus/pool.h>
 
 #include "pool/survey.h"
+#include "pool/video.h"
 
 typedef struct {
     mn_digest id;
@@ -24,11 +25,15 @@ struct mn_pool {
 
 MN_DEFINE_OWNED(mn_pool)
 
-/* Keeps a file open from one item to the next, which spares a stack's headers being read again. */
+/* Keeps a file open from one item to the next, which spares a stack's headers being read again, and
+ * a video being decoded again from its start. */
 typedef struct {
     const mn_surveyed_file *source;
     mn_image_file *file;
+    mn_video *video;
 } mn_pool_reader;
+
+void mn_pool_reader_close(mn_pool_reader *reader);
 
 int mn_pool_read_with(const mn_pool *pool, mn_pool_reader *reader, long long item, mn_image **out,
                       mn_error *error);

@@ -10,6 +10,7 @@
 
 #include "base/parallel.h"
 #include "image/image.h"
+#include "pool/video.h"
 
 static long long nanoseconds(struct timespec time) {
     return (long long)((unsigned long long)time.tv_sec * 1000000000 + (unsigned)time.tv_nsec);
@@ -18,6 +19,10 @@ static long long nanoseconds(struct timespec time) {
 mn_stamp mn_stamp_of(const struct stat *facts) {
     return (mn_stamp){facts->st_size, nanoseconds(facts->st_mtim), nanoseconds(facts->st_ctim),
                       (long long)facts->st_ino};
+}
+
+static bool is_meant(const char *path) {
+    return mn_is_video(path) || mn_image_file_is_meant(path);
 }
 
 /* `facts` is null for something that could not be read, for the reason in `problem`. */
@@ -58,9 +63,9 @@ static int visit(FTS *walk, FTSENT *found, const char *real_root, mn_survey *sur
         fts_set(walk, found, FTS_SKIP);
     } else if (found->fts_info == FTS_F) {
         return add_file(survey, path, found->fts_statp, NULL, error);
-    } else if (unreadable || (found->fts_info == FTS_NS && mn_image_file_is_meant(path))) {
+    } else if (unreadable || (found->fts_info == FTS_NS && is_meant(path))) {
         return add_file(survey, path, NULL, strerror(found->fts_errno), error);
-    } else if (found->fts_info == FTS_SLNONE && mn_image_file_is_meant(path)) {
+    } else if (found->fts_info == FTS_SLNONE && is_meant(path)) {
         return add_file(survey, path, NULL, "a link to nothing", error);
     }
     return MN_OK;
@@ -81,62 +86,86 @@ static int walk_folder(const char *real_root, const mn_task *task, mn_survey *su
     return status;
 }
 
+static void widen_range(mn_file_facts *facts, const mn_image *image) {
+    float low = 0;
+    float high = 0;
+    mn_image_range(image, &low, &high);
+    facts->low[image->format] = fminf(facts->low[image->format], low);
+    facts->high[image->format] = fmaxf(facts->high[image->format], high);
+}
+
 /* Only pages with more than 8 bits are decoded, for their range. A page that fails here fails again
  * when it is encoded, and is named then. */
-static int measure_ranges(const mn_image_file *file, mn_file_facts *facts, mn_error *error) {
-    for (int format = 0; format < MN_SAMPLE_FORMATS; format++) {
-        facts->low[format] = INFINITY;
-        facts->high[format] = -INFINITY;
-    }
-    for (int page = 0; page < mn_image_file_pages(file); page++) {
+static int look_at_image(const char *path, mn_file_facts *facts, mn_error *error) {
+    MN_OWNED(mn_image_file) file = NULL;
+    MN_TRY(mn_image_file_open(path, &file, error));
+    facts->pages = mn_image_file_pages(file);
+    for (int page = 0; page < facts->pages; page++) {
         if (mn_image_file_format(file, page) == MN_SAMPLES_U8 && !facts->suspect) {
             continue;
         }
         MN_OWNED(mn_image) image = NULL;
         const int status = mn_image_file_decode(file, page, &image, error);
         if (status == MN_OK) {
-            float low = 0;
-            float high = 0;
-            mn_image_range(image, &low, &high);
-            facts->low[image->format] = fminf(facts->low[image->format], low);
-            facts->high[image->format] = fmaxf(facts->high[image->format], high);
-        } else if (status == MN_NO_MEMORY || mn_image_file_pages(file) == 1) {
+            widen_range(facts, image);
+        } else if (status == MN_NO_MEMORY || facts->pages == 1) {
             return status;
         }
     }
     return MN_OK;
 }
 
-static int read_facts(const char *path, mn_file_facts *facts, mn_error *error) {
+/* Only decoding all of a video tells how many frames it has, and whether it is sound. */
+static int look_at_video(const char *path, const mn_task *task, mn_file_facts *facts,
+                         mn_error *error) {
+    MN_OWNED(mn_video) video = NULL;
+    MN_TRY(mn_video_open(path, 0, &video, error));
+    for (; facts->pages <= MN_IMAGE_MOST_PAGES; facts->pages++) {
+        MN_OWNED(mn_image) frame = NULL;
+        MN_TRY(mn_video_read(video, &frame, error));
+        if (!frame) {
+            return facts->pages ? MN_OK : MN_FAIL(error, MN_DAMAGED, "%s has no frames", path);
+        }
+        widen_range(facts, frame);
+        MN_TRY(mn_task_report(task, facts->pages, 0, error));
+    }
+    return MN_FAIL(error, MN_TOO_LARGE, "%s has over %d frames", path, MN_IMAGE_MOST_PAGES);
+}
+
+static int read_facts(const char *path, const mn_task *task, mn_file_facts *out, mn_error *error) {
     if (strpbrk(path, "\r\n")) {
         return MN_FAIL(error, MN_INVALID, "%s: its name holds a line break; rename it", path);
     }
-    MN_OWNED(mn_image_file) file = NULL;
-    MN_TRY(mn_image_file_open(path, &file, error));
-    MN_TRY(measure_ranges(file, facts, error));
-    MN_TRY(mn_digest_of_file(path, &facts->content, error));
-    facts->pages = mn_image_file_pages(file);
-    facts->suspect = false;
+    mn_file_facts facts = *out;
+    for (int format = 0; format < MN_SAMPLE_FORMATS; format++) {
+        facts.low[format] = INFINITY;
+        facts.high[format] = -INFINITY;
+    }
+    MN_TRY(mn_is_video(path) ? look_at_video(path, task, &facts, error)
+                             : look_at_image(path, &facts, error));
+    MN_TRY(mn_digest_of_file(path, &facts.content, error));
+    facts.suspect = false;
+    *out = facts;
     return MN_OK;
 }
 
 typedef struct {
     const char *root;
+    const mn_task *task;
     mn_surveyed_file **files;
     bool named; /* the user named this very file, so it is meant as an image */
 } examination;
 
 static int examine(void *context, int worker, long long index, mn_error *error) {
-    (void)worker;
     const examination *work = context;
     mn_surveyed_file *file = work->files[index];
     MN_SCOPED char *path = NULL;
     MN_TRY(MN_FORMAT(path, error, "%s%s", work->root, file->path));
-    if (!work->named && !mn_image_file_is_meant(path)) {
+    if (!work->named && !is_meant(path)) {
         return MN_OK;
     }
-    const int status = read_facts(path, &file->facts, error);
-    if (status == MN_OK || status == MN_NO_MEMORY) {
+    const int status = read_facts(path, worker == 0 ? work->task : NULL, &file->facts, error);
+    if (status == MN_OK || status == MN_NO_MEMORY || status == MN_STOPPED) {
         return status;
     }
     return MN_FORMAT(file->problem, error, "%s", error->message);
@@ -151,8 +180,8 @@ static int examine_unknown(mn_survey *survey, bool named, const mn_task *task, m
             unknown[count++] = &survey->files[i];
         }
     }
-    const int status =
-        mn_parallel(count, examine, &(examination){survey->root, unknown, named}, task, error);
+    const int status = mn_parallel(count, examine,
+                                   &(examination){survey->root, task, unknown, named}, task, error);
 
     /* Also after Ctrl-C. A lone image is not worth an index. */
     for (long long i = 0; i < count; i++) {

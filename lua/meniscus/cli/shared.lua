@@ -30,6 +30,13 @@ end
 
 ---@param parser any
 ---@param note? string
+function shared.group_option(parser, note)
+  local help = 'Which images belong together: a pattern in the paths such as "run_{run}/", a CSV, or "none".'
+  parser:option("--group", help .. (note or "")):argname("HOW")
+end
+
+---@param parser any
+---@param note? string
 function shared.project_options(parser, note)
   note = note or " Remembered."
   shared.encoder_options(parser, note)
@@ -37,6 +44,7 @@ function shared.project_options(parser, note)
     :option("--white", "The value that counts as white in 16-bit and float images." .. note)
     :argname("LEVEL")
     :convert(tonumber)
+  shared.group_option(parser, note)
   parser:option("--project", "Keep the labels in this folder, not with the pool."):argname("FOLDER")
 end
 
@@ -52,6 +60,8 @@ function shared.settings(arguments)
     encoder = arguments.encoder,
     precision = arguments.precision,
     white = arguments.white,
+    group = arguments.group,
+    no_event = arguments.no_event,
     project = arguments.project,
     author = arguments.author,
   }

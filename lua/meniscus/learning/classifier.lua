@@ -3,6 +3,7 @@ local Space = require "meniscus.learning.space"
 local indices = require "meniscus.indices"
 local json = require "meniscus.host.json"
 local native = require "meniscus.native.model"
+local random = require "meniscus.random"
 local tensor = require "meniscus.tensor"
 
 ---@class mn.Classifier
@@ -10,7 +11,7 @@ local tensor = require "meniscus.tensor"
 ---@field classes string[]
 ---@field weights mn.Tensor a row for each labelled row of the shortlist
 ---@field scores mn.Tensor a row for each row of the shortlist
----@field held_out mn.Tensor each label's scores, had it been left out
+---@field held_out mn.Tensor each label's scores, had it been left out with the rest of its group
 ---@field labels mn.Indices
 ---@field sharpness number multiplies the scores before the softmax
 local Classifier = {}
@@ -19,8 +20,8 @@ Classifier.__index = Classifier
 Classifier.NOISE = 0.03
 
 local BALANCE = 0.3
-local CHUNK = 4096
-local USUAL_SHARPNESS, SHARPNESS_SPREAD = 7, 0.25
+local CHUNK = 2048
+local USUAL_SHARPNESS, SHARPNESS_SPREAD = 10, 0.3
 
 ---@param kernel mn.Tensor
 ---@param ridge number
@@ -29,64 +30,89 @@ local function with_ridge(kernel, ridge)
   return kernel + ridge * tensor.identity(#kernel)
 end
 
+---A ridge fit, with what it takes to hold labels out of it without fitting again.
+---@class mn.RidgeFit
+---@field weights mn.Tensor
+---@field items mn.Indices those that can be held out
+---@field labels mn.Indices theirs
+---@field residuals mn.Tensor their targets less their fitted scores
+---@field slack mn.Tensor the identity less the hat matrix, among them
+
 ---@param kernel mn.Tensor among the labelled
----@param targets mn.Tensor
----@return mn.Tensor weights
----@return mn.Tensor held_out
-local function solve_exactly(kernel, targets)
-  local inverse = with_ridge(kernel, Classifier.NOISE):inverse { assume = "positive" }
-  local weights = inverse:matmul(targets)
-  return weights, targets - weights / inverse:diagonal():reshape(-1, 1)
+---@param answers mn.Answers
+---@return mn.RidgeFit
+local function fit_exactly(kernel, answers)
+  local inverse, labels = with_ridge(kernel, Classifier.NOISE):inverse { assume = "positive" }, indices(answers.labels)
+  local weights = inverse:matmul(labels:one_hot(#answers.classes))
+  local residuals, slack = Classifier.NOISE * weights, Classifier.NOISE * inverse
+  return { weights = weights, items = indices(answers.items), labels = labels, residuals = residuals, slack = slack }
 end
 
 ---With more labels than a shortlist holds, all of them count, but only the shortlist's carry weights (Nyström).
----@param learner mn.Learner
----@param answers mn.Answers
----@param situation mn.Situation
+---The first chunk of a shuffle, which keeps groups together, can be held out.
 ---@param kernel mn.Tensor among the shortlist's labelled rows
----@return mn.Tensor weights
----@return mn.Tensor held_out for the first few thousand of a shuffle of the labels
----@return mn.Indices labels of those
-local function solve_through_basis(learner, answers, situation, kernel)
-  local shortlist, basis = situation.shortlist, situation.labelled
+---@param answers mn.Answers
+---@param learner mn.Learner
+---@param situation mn.Situation
+---@return mn.RidgeFit
+local function fit_through_basis(kernel, answers, learner, situation)
+  local shortlist, basis, classes = situation.shortlist, situation.labelled, #answers.classes
   local positions, links = shortlist.points.positions:take(basis), shortlist.links:take(basis)
   local whitening = with_ridge(kernel, 1e-3):cholesky():inverse { assume = "lower" }
-  local order = require "meniscus.random"(0):permutation(#answers.items)
-  local items, labels = indices(answers.items):take(order), indices(answers.labels):take(order)
+  local items = indices(answers.items)
+  local order = random(0):uniform(#items):take(learner.groups(items) or indices.range(#items)):argsort()
+  local labels = indices(answers.labels):take(order)
+  items = items:take(order)
 
-  local gram, moments = tensor.zeros(#basis, #basis), tensor.zeros(#basis, #answers.classes)
-  local sample, sample_labels
+  local gram, moments, sample = tensor.zeros(#basis, #basis), tensor.zeros(#basis, classes), nil
   for first = 1, #items, CHUNK do
     local last = math.min(first + CHUNK - 1, #items)
     local points = learner.space:place(learner.features(items:slice(first, last)))
     local likeness = Space.kernel(points, points.positions:squared_distances(positions), links)
     local rows = likeness:matmul(whitening, { transpose = "right" })
     gram = gram + rows:matmul(rows, { transpose = "left" })
-    moments = moments + rows:matmul(labels:slice(first, last):one_hot(#answers.classes), { transpose = "left" })
-    sample, sample_labels = sample or rows, sample_labels or labels:slice(first, last)
+    moments = moments + rows:matmul(labels:slice(first, last):one_hot(classes), { transpose = "left" })
+    sample = sample or rows
   end
 
   local inverse = with_ridge(gram, Classifier.NOISE):inverse { assume = "positive" }
   local solution = inverse:matmul(moments)
-  local leverage = (sample:matmul(inverse) * sample):sum(2, true):clamp(0, 0.99)
-  local held_out = (sample:matmul(solution) - leverage * sample_labels:one_hot(#answers.classes)) / (1 - leverage)
-  return whitening:matmul(solution, { transpose = "left" }), held_out, sample_labels
+  return {
+    weights = whitening:matmul(solution, { transpose = "left" }),
+    items = items:slice(1, #sample),
+    labels = labels:slice(1, #sample),
+    residuals = labels:slice(1, #sample):one_hot(classes) - sample:matmul(solution),
+    slack = tensor.identity(#sample) - sample:matmul(inverse):matmul(sample, { transpose = "right" }),
+  }
+end
+
+---Each label's scores, had it been left out with the rest of its group.
+---@param fit mn.RidgeFit
+---@param groups? mn.Indices
+---@return mn.Tensor held_out
+---@return mn.Tensor testable 0 for a label whose class would then be unknown, so that it could not be right
+local function hold_out(fit, groups)
+  local targets = fit.labels:one_hot(fit.weights:size(2))
+  local errors, left_out = fit.residuals / fit.slack:diagonal():reshape(-1, 1), targets
+  if groups then
+    local together = groups:totensor():eq(groups:totensor():reshape(-1, 1))
+    errors, left_out = (fit.slack * together):solve(fit.residuals), together:matmul(targets)
+  end
+  return targets - errors, ((targets:sum(1) - left_out) * targets):any(2)
 end
 
 ---The sharpness that best explains the held-out scores, drawn towards the usual one while labels are few.
----A class's only label says nothing here: held out, it cannot be right.
+---The pull is Student's, with heavy tails, so that enough labels can take it far away.
 ---@param held_out mn.Tensor
 ---@param labels mn.Indices
+---@param testable mn.Tensor
 ---@return number
-local function calibrate(held_out, labels)
-  local targets = labels:one_hot(held_out:size(2))
-  local counted = targets:sum(1):gt(1):take(labels)
-  local best, least = USUAL_SHARPNESS, math.huge
-  for step = -20, 20 do
-    local logarithm = step * 0.05
+local function calibrate(held_out, labels, testable)
+  local targets, best, least = labels:one_hot(held_out:size(2)), USUAL_SHARPNESS, math.huge
+  for logarithm = -2, 1, 0.125 do
     local sharpness = USUAL_SHARPNESS * math.exp(logarithm)
     local chances = ((held_out * sharpness):softmax() * targets):sum(2)
-    local surprise = -(chances + 1e-3):log():dot(counted) + (logarithm / SHARPNESS_SPREAD) ^ 2 / 2
+    local surprise = 2 * math.log(1 + (logarithm / SHARPNESS_SPREAD) ^ 2) - (chances + 1e-3):log():dot(testable)
     if surprise < least then
       best, least = sharpness, surprise
     end
@@ -100,27 +126,22 @@ end
 ---@return mn.Classifier
 function Classifier.fit(learner, answers, situation)
   local likeness = situation.shortlist.kernel:take(situation.labelled)
-  local kernel, labels = likeness:take(situation.labelled, 2), situation.labels
-  local weights, held_out
-  if #labels == #answers.labels then
-    weights, held_out = solve_exactly(kernel, labels:one_hot(#answers.classes))
-  else
-    weights, held_out, labels = solve_through_basis(learner, answers, situation, kernel)
-  end
+  local solve = #situation.labels == #answers.labels and fit_exactly or fit_through_basis
+  local fit = solve(likeness:take(situation.labelled, 2), answers, learner, situation)
+  local held_out, testable = hold_out(fit, learner.groups(fit.items))
 
   -- A class that claims little of the pool is given some benefit of the doubt.
-  local scores = likeness:matmul(weights, { transpose = "left" })
+  local scores = likeness:matmul(fit.weights, { transpose = "left" })
   local shares = scores:maximum(0):mean(1) + 1e-6
   local balance = (shares / shares:mean()) ^ -BALANCE
-  held_out = held_out * balance
   return setmetatable({
     situation = situation,
     classes = answers.classes,
-    weights = weights * balance,
+    weights = fit.weights * balance,
     scores = scores * balance,
-    held_out = held_out,
-    labels = labels,
-    sharpness = calibrate(held_out, labels),
+    held_out = held_out * balance,
+    labels = fit.labels,
+    sharpness = calibrate(held_out * balance, fit.labels, testable),
   }, Classifier)
 end
 

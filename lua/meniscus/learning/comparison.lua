@@ -19,6 +19,7 @@ local text = require "meniscus.text"
 ---The outcome of a simulation. It is plain data, and prints as a table.
 ---@class mn.Comparison
 ---@field set string
+---@field groups? integer how many there are, if the splits kept them whole
 ---@field replications integer
 ---@field labels integer[] the labels used at each point of the curves
 ---@field curves mn.Curve[] in the order asked for, with random's last
@@ -27,7 +28,7 @@ Comparison.__index = Comparison
 
 local MOST_ROWS = 12
 
----@param set string
+---@param set mn.LabelledSet
 ---@param names string[] ending with the baseline
 ---@param replications { labels: integer[], curves: number[][] }[]
 ---@return mn.Comparison
@@ -53,8 +54,13 @@ local function new_comparison(set, names, replications)
       gain = { mean = gain[1], margin = gain_margin[1] },
     }
   end
-  local self = { set = set, replications = #replications, labels = replications[1].labels, curves = curves }
-  return setmetatable(self, Comparison)
+  return setmetatable({
+    set = set.pool.path,
+    groups = set.groups and #set.group_sizes,
+    replications = #replications,
+    labels = replications[1].labels,
+    curves = curves,
+  }, Comparison)
 end
 
 ---@param format string for the mean
@@ -85,7 +91,8 @@ function Comparison:__tostring()
   end
   rows[#rows + 1] = #self.curves > 1 and gains or nil
   local over = self.replications > 1 and ("mean of %d splits, with its 95%% interval"):format(self.replications)
-  return ("Macro-F1 on held-out images of %s (%s)\n\n%s"):format(self.set, over or "one split", text.columns(rows, "r"))
+  local title = ("Macro-F1 on held-out %s of %s"):format(self.groups and "groups" or "images", self.set)
+  return ("%s (%s)\n\n%s"):format(title, over or "one split", text.columns(rows, "r"))
 end
 
 ---Macro-F1 against labels, with the intervals as bands.
@@ -100,7 +107,7 @@ function Comparison:plot()
   return require "meniscus.plot".lines(series, {
     title = ("%s, %s"):format(name, text.count(self.replications, "split")),
     x_label = "Labels",
-    y_label = "Macro-F1 on held-out images",
+    y_label = "Macro-F1 on held-out " .. (self.groups and "groups" or "images"),
   })
 end
 

@@ -6,13 +6,13 @@ local indices = require "meniscus.indices"
 local new_round = require "meniscus.learning.round"
 local options = require "meniscus.options"
 local random = require "meniscus.random"
+local split = require "meniscus.learning.split"
 local statistics = require "meniscus.statistics"
 local strategies = require "meniscus.learning.strategy"
-local tensor = require "meniscus.tensor"
 local text = require "meniscus.text"
 
 ---One run of the labelling loop on a labelled set, which answers in place of a person.
----A quarter of each class is held out for testing, and the learner never sees it.
+---A quarter of each class is held out for testing, in whole groups if there are any, and the learner never sees it.
 ---@class mn.Episode
 ---@field spent integer the labels used so far
 ---@field size integer the number of images that can be asked about
@@ -28,24 +28,6 @@ local text = require "meniscus.text"
 local Episode = {}
 Episode.__index = Episode
 
-local TEST_SHARE = 0.25
-local MOST_TESTS = 20000
-
----@param set mn.LabelledSet
----@param generator mn.Random
----@return mn.Indices training ascending, so that the order says nothing about the classes
----@return mn.Indices test
-local function split(set, generator)
-  local truth, tested = set.truth:totensor(), tensor.zeros(#set.truth)
-  local share = math.min(TEST_SHARE, MOST_TESTS / #truth)
-  for class = 1, #set.classes do
-    local members = truth:eq(class):nonzero()
-    local count = math.min(math.ceil(#members * share), #members - 1)
-    tested[members:take(generator:sample(#members, count))] = 1
-  end
-  return (1 - tested):nonzero(), tested:nonzero()
-end
-
 ---@param set mn.LabelledSet
 ---@param generator mn.Random
 ---@return mn.Episode
@@ -60,9 +42,7 @@ local function new_episode(set, generator)
     test_points = space:place(pool:features(set.items:take(test))),
     test_truth = set.truth:take(test),
     seed = generator:integer(1 << 30),
-    learner = Learner.new(space, #items, function(chosen)
-      return pool:features(items:take(chosen))
-    end),
+    learner = Learner.new(space, pool, items),
   }, Episode):restart()
 end
 

@@ -2,9 +2,11 @@ local Answers = require "meniscus.learning.answers"
 local agree = require "meniscus.pool.agree"
 local fail = require "meniscus.fail"
 local given_labels = require "meniscus.pool.given"
+local groups = require "meniscus.pool.groups"
 local indices = require "meniscus.indices"
 local notify = require "meniscus.notify"
 local settings = require "meniscus.project.settings"
+local tensor = require "meniscus.tensor"
 local text = require "meniscus.text"
 
 ---A pool whose true classes are known, so that it can answer in place of a person.
@@ -13,6 +15,24 @@ local text = require "meniscus.text"
 ---@field items mn.Indices those with a class, ascending
 ---@field truth mn.Indices their classes
 ---@field classes string[]
+---@field groups? mn.Indices their groups, if any two share one
+---@field group_sizes? mn.Tensor how many of each class (columns) each group (rows) has
+
+---@param set mn.LabelledSet
+---@return mn.LabelledSet
+local function with_groups(set)
+  local numbers, count = set.pool:groups(set.items)
+  if numbers and count > 1 then
+    local truth, sizes = set.truth:totensor(), {}
+    for class = 1, #set.classes do
+      sizes[class] = numbers:take(truth:eq(class):nonzero()):counts(count)
+    end
+    set.groups, set.group_sizes = numbers, tensor.stack(sizes, 2)
+  elseif numbers then
+    notify("%s is all one group, so it is split by image, and the scores will flatter", set.pool.path)
+  end
+  return set
+end
 
 ---@param source string|mn.Pool class folders, or a table with a `label` column
 ---@param given mn.EpisodeOptions|mn.SimulateOptions whose encoder and precision serve for a path
@@ -20,7 +40,9 @@ local text = require "meniscus.text"
 local function labelled_set(source, given)
   local pool = source --[[@as mn.Pool]]
   if type(source) == "string" then
-    pool = settings.peek(source, { encoder = given.encoder, precision = given.precision })
+    pool = settings.peek(source, { encoder = given.encoder, precision = given.precision, group = given.group })
+  elseif given.group then
+    groups.assign(pool, given.group)
   end
   if type(pool) ~= "table" or not pool.native then
     fail("a labelled set is a path or a pool, not a %s", type(source))
@@ -41,7 +63,8 @@ local function labelled_set(source, given)
   elseif #known.items < #pool then
     notify("%d of %d have no class and take no part", #pool - #known.items, #pool)
   end
-  return { pool = pool, items = indices(known.items), truth = indices(known.labels), classes = known.classes }
+  local items, truth = indices(known.items), indices(known.labels)
+  return with_groups { pool = pool, items = items, truth = truth, classes = known.classes }
 end
 
 return labelled_set

@@ -11,6 +11,7 @@ local tensor = require "meniscus.tensor"
 ---@field space mn.Space
 ---@field size integer the number of items; the first are the space's landmarks
 ---@field features fun(items: mn.Indices): mn.Tensor
+---@field groups fun(items: mn.Indices): mn.Indices?
 ---@field private whole? mn.Shortlist
 local Learner = {}
 Learner.__index = Learner
@@ -60,11 +61,20 @@ end
 ---@field skipped mn.Indices
 
 ---@param space mn.Space
----@param size integer
----@param features fun(items: mn.Indices): mn.Tensor
+---@param pool mn.Pool
+---@param items mn.Indices the part of the pool that it may see
 ---@return mn.Learner
-function Learner.new(space, size, features)
-  return setmetatable({ space = space, size = size, features = features }, Learner)
+function Learner.new(space, pool, items)
+  return setmetatable({
+    space = space,
+    size = #items,
+    features = function(chosen)
+      return pool:features(items:take(chosen))
+    end,
+    groups = function(chosen)
+      return (pool:groups(items:take(chosen)))
+    end,
+  }, Learner)
 end
 
 ---Which labels fit in a shortlist: all, or else an even spread over the classes, in their order.

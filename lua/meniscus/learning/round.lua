@@ -32,8 +32,8 @@ local text = require "meniscus.text"
 ---@field package _classifier mn.Classifier
 local Round = {}
 
--- As a squared distance. Consecutive frames of a still scene fall below it.
-local NEAR_DUPLICATE = 0.02
+-- Squared distances. Frames of a still scene fall below the first, and rounding errors below the second.
+local NEAR, SAME = 0.02, 1e-5
 local LOWEST = -3e38
 
 ---@type table<string, fun(self: mn.Round): any>
@@ -135,6 +135,15 @@ local function check_scores(scores, size)
   return vector:reshape(-1)
 end
 
+---1 for each image that is a near duplicate of none of the given ones. In a still scene only what is as close as the
+---scene's own noise counts as a duplicate, so that the one frame in which something small happens is not passed over.
+---@param distances mn.Tensor a row for each given image
+---@return mn.Tensor
+local function unlike(distances)
+  local noise = -(-distances):top(3):min(2, true)
+  return distances:gt((9 * noise):clamp(SAME, NEAR)):all(1)
+end
+
 ---Picks images one at a time, each with the highest score, and asks for new scores after each pick.
 ---It passes over answered images, and over near duplicates of answered or picked ones while there are others.
 ---@param count integer
@@ -143,7 +152,7 @@ end
 function Round:greedy(count, score)
   local distances = self._situation.shortlist.distances
   local open, picks = self.open:copy(), {}
-  local fresh = #self.answered > 0 and distances:take(self.answered):min(1):gt(NEAR_DUPLICATE) * open or open:copy()
+  local fresh = #self.answered > 0 and unlike(distances:take(self.answered)) * open or open:copy()
   local tie_order = self.random:permutation(self.size)
   while #picks < count and open:any() do
     local scores = check_scores(score(picks[#picks]), self.size)
@@ -154,7 +163,7 @@ function Round:greedy(count, score)
     local allowed = (fresh:any() and fresh or open):where(scores:maximum(LOWEST), -math.huge)
     local pick = tie_order[allowed:take(tie_order):argmax()]
     picks[#picks + 1], open[pick] = pick, 0
-    fresh = fresh * distances[pick]:gt(NEAR_DUPLICATE) * open
+    fresh = fresh * unlike(distances:take { pick }) * open
   end
   return picks
 end

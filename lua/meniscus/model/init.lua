@@ -47,18 +47,16 @@ end
 ---@private
 ---@param classifier mn.Classifier
 ---@param pool mn.Pool that it was fitted on
+---@param no_event? string
 ---@return mn.Model
-function models.of(classifier, pool)
-  local encoder = pool.encoder
-  if not encoder then
-    return wrap(classifier:model { columns = pool.table.columns and json.encode(pool.table.columns) })
+function models.of(classifier, pool, no_event)
+  local encoder, texts = pool.encoder, { no_event = no_event, group = pool.grouping.pattern }
+  if encoder then
+    texts.encoder, texts.encoder_weights, texts.precision = encoder:name(), encoder:weights(), encoder:precision()
+    texts.view = pool.view:text()
+  else
+    texts.columns = pool.table.columns and json.encode(pool.table.columns)
   end
-  local texts = {
-    encoder = encoder:name(),
-    encoder_weights = encoder:weights(),
-    precision = encoder:precision(),
-    view = pool.view:text(),
-  }
   return wrap(classifier:model(texts), encoder)
 end
 
@@ -115,7 +113,9 @@ local function pool_of(self, source)
   if pool and pool.encoder and pool.encoder:recipe() == encoder:recipe() and pool.view:text() == view:text() then
     return pool
   end
-  return pools.open(pool and pool.path or source, { encoder = encoder, view = view })
+  local opened = pools.open(pool and pool.path or source, { encoder = encoder, view = view })
+  opened.grouping = pool and pool.grouping or { pattern = self.native:text("group") }
+  return opened
 end
 
 ---Classifies a folder of images, one image, or a table of features.
@@ -124,7 +124,7 @@ end
 function Model:predict(source)
   local pool = pool_of(self, source)
   local columns = columns_in(self, pool)
-  return new_predictions(pool, self.classes, function(items)
+  return new_predictions(pool, self.classes, self.native:text("no_event"), function(items)
     local features = pool:features(items)
     return self.native:predict(columns and features:take(columns, 2) or features)
   end)

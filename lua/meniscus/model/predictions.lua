@@ -14,6 +14,7 @@ local text = require "meniscus.text"
 ---@field labels mn.Indices each item's likeliest class
 ---@field confidence mn.Tensor the chance that each label is right
 ---@field probabilities mn.Tensor a row for each item and a column for each class
+---@field package no_event? string
 local Predictions = {}
 Predictions.__index = Predictions
 
@@ -22,9 +23,10 @@ local CONFIDENCE_DIGITS = 4
 
 ---@param pool mn.Pool
 ---@param classes string[]
+---@param no_event? string
 ---@param predict fun(items: mn.Indices): mn.Tensor
 ---@return mn.Predictions
-local function new_predictions(pool, classes, predict)
+local function new_predictions(pool, classes, no_event, predict)
   local chunks = {}
   for first = 1, #pool, CHUNK do
     chunks[#chunks + 1] = predict(indices.range(first, math.min(first + CHUNK - 1, #pool)))
@@ -33,6 +35,7 @@ local function new_predictions(pool, classes, predict)
   return setmetatable({
     pool = pool,
     classes = classes,
+    no_event = no_event,
     labels = probabilities:argmax(2),
     confidence = probabilities:max(2),
     probabilities = probabilities,
@@ -48,6 +51,13 @@ function Predictions:of(name)
   return self.classes[self.labels[item or fail("%s", problem)]], self.confidence[item]
 end
 
+---One outcome for each run: each video or stack, and for loose frames each group, or else each folder.
+---@param no_event? string the class to leave out; by default the project's, or one that is called "no event"
+---@return mn.RunOutcome[]
+function Predictions:by_run(no_event)
+  return require "meniscus.model.runs".outcomes(self, no_event or self.no_event)
+end
+
 ---@class mn.WriteOptions
 ---@field header? boolean false leaves it out
 ---@field prefix? string goes before each name
@@ -57,7 +67,7 @@ end
 ---@param given? mn.WriteOptions
 function Predictions:write(file, given)
   given = options.check(given, { "header", "prefix" })
-  file:write(given.header == false and "" or tables.header { "file", "label", "confidence" })
+  file:write(given.header == false and "" or tables.line { "file", "label", "confidence" })
   for names, items in self.pool:chunks() do
     for index = 1, given.prefix and #names or 0 do
       names[index] = given.prefix .. names[index]

@@ -33,7 +33,7 @@ local function tails(path)
 end
 
 ---@param pool mn.Pool
----@return fun(name: string): integer?, string?
+---@return fun(name: string, hinted: boolean): integer?, string?
 local function finder(pool)
   local entries = indices.range(pool.native:entry_count())
   local names, items = pool.native:names(entries), pool.native:items(entries):totable()
@@ -72,7 +72,7 @@ local function finder(pool)
     end
   end
 
-  return function(name)
+  return function(name, hinted)
     local item = exact[name] or find_loosely(name)
     local noun = pool.table and "row" or "image"
     if item == AMBIGUOUS then
@@ -80,7 +80,7 @@ local function finder(pool)
     elseif item then
       return item
     end
-    local nearest = exact[name .. "#1"] and name .. "#1" or spelling.nearest(name, names)
+    local nearest = exact[name .. "#1"] and name .. "#1" or hinted and spelling.nearest(name, names)
     local hint = nearest and (' (did you mean "%s"?)'):format(nearest) or ""
     return nil, ('no %s "%s" in %s%s'):format(noun, name, pool.path, hint)
   end

@@ -1,4 +1,5 @@
 local fail = require "meniscus.fail"
+local groups = require "meniscus.pool.groups"
 local indices = require "meniscus.indices"
 local lfs = require "lfs"
 local native = require "meniscus.native.pool"
@@ -18,10 +19,11 @@ local pools = {}
 ---@field path string
 ---@field view? mn.View for images
 ---@field encoder? mn.Encoder for images, once they are encoded
+---@field grouping mn.Grouping which images belong together
 ---@field package options mn.PoolOptions
 ---@field package cached? mn.native.Features
 ---@field package reported integer how many problems the user has been told of
----@field package finder? fun(name: string): integer?, string?
+---@field package finder? fun(name: string, hint: boolean): integer?, string?
 ---@field native mn.native.Pool the core's pool, which also knows each item's copies
 ---@field table? mn.FeatureTable for a table of features
 local Pool = {}
@@ -35,6 +37,7 @@ local MOST_NAMED_PROBLEMS = 20
 ---@field encoder? string|mn.Encoder a hub's name, a folder or "shape"; DINOv2-small by default
 ---@field precision? "fastest"|"float32"|"int8"
 ---@field view? mn.View by default, one whose scales hold all of the pool's images
+---@field group? string a pattern in the paths such as "run_{run}/", a CSV of file and group, or "none"
 ---@field labels? string[] for a matrix: each row's class
 ---@field encode? boolean false puts encoding off until features are needed
 
@@ -57,9 +60,9 @@ end
 ---@param given? mn.PoolOptions
 ---@return mn.Pool
 function pools.open(source, given)
-  given = options.check(given, { "encoder", "precision", "view", "labels", "encode" })
+  given = options.check(given, { "encoder", "precision", "view", "group", "labels", "encode" })
   local path = type(source) == "string" and source or "the matrix"
-  local self = setmetatable({ path = path, options = given, reported = 0 }, Pool)
+  local self = setmetatable({ path = path, options = given, grouping = {}, reported = 0 }, Pool)
   if type(source) ~= "string" or pools.is_table(source) then
     self.table = require "meniscus.pool.table".read(source, given.labels)
     self.native = native.of_table(self.table.rows, self.table.names)
@@ -71,6 +74,9 @@ function pools.open(source, given)
     end
   end
   self:report_problems()
+  if given.group then
+    groups.assign(self, given.group)
+  end
   return given.encode == false and self or self:encode()
 end
 
@@ -85,7 +91,7 @@ function Pool:report_problems()
   end
   self.reported = #problems
   if #self == 0 then
-    fail("%s has no %s", self.path, self.table and "rows" or "images that can be read (PNG, JPEG, TIFF, BMP or PNM)")
+    fail("%s has no images that can be read (PNG, JPEG, TIFF, BMP, PNM or video)", self.path)
   end
 end
 
@@ -160,14 +166,27 @@ function Pool:chunks()
   end
 end
 
+---The group of each of some items, or of all. An item that has none is alone in its own.
+---@param items? mn.Indices|integer[]
+---@return mn.Indices? groups numbered from 1; nothing if no two items share one
+---@return integer count
+function Pool:groups(items)
+  local numbers, count = groups.number(self, items or indices.range(#self))
+  return count < #numbers and numbers or nil, count
+end
+
+---@class mn.FindOptions
+---@field hint? boolean false spares the search for a similar name when there is no such image
+
 ---The item that a name stands for: a path within the pool, a longer or a Windows path, or a bare name if only one
 ---image has it.
 ---@param name string
+---@param given? mn.FindOptions
 ---@return integer? item
 ---@return string? problem why there is none
-function Pool:find(name)
+function Pool:find(name, given)
   self.finder = self.finder or require "meniscus.pool.finder"(self)
-  return self.finder(name)
+  return self.finder(name, not given or options.check(given, { "hint" }).hint ~= false)
 end
 
 ---The files that were left out, and why.

@@ -27,7 +27,7 @@ local function save_features(pool, path)
     return pool:features(native:items(indices.range(native:entry_count()))):save(path)
   end
   local output <close> = files.create(path)
-  output:write(tables.header(headings_of(pool)))
+  output:write(tables.line(headings_of(pool)))
   for names, items in pool:chunks() do
     output:write(csv.format(tables.EXACT_DIGITS, names, pool:features(items)))
   end

@@ -1,6 +1,7 @@
 ---How a project sees its images. Each setting is fixed when first used, and changes only when the user says so.
 local Store = require "meniscus.project.store"
 local fail = require "meniscus.fail"
+local json = require "meniscus.host.json"
 local location = require "meniscus.project.location"
 local pools = require "meniscus.pool"
 local views = require "meniscus.view"
@@ -23,12 +24,16 @@ function settings.peek(path, given)
     encoder = given.encoder or store and store:setting("encoder"),
     precision = given.precision or store and store:setting("precision"),
     view = view,
+    group = given.group,
     encode = false,
   })
   if pool.table and (given.encoder or given.precision or given.white) then
     fail("%s is a table of features, so it needs no encoder, precision or white level", path)
   end
   pool.native:cover(view)
+  if store and not given.group then
+    pool.grouping = json.decode(store:setting("groups") or "{}")
+  end
   return pool
 end
 
@@ -42,6 +47,12 @@ function settings.keep(store, pool, given)
   end
   if given.precision then
     store:set("precision", given.precision)
+  end
+  if given.group then
+    store:set("groups", json.encode(pool.grouping))
+  end
+  if given.no_event then
+    store:set("no event", given.no_event)
   end
   if pool.view then
     store:set("view", pool.view:text())

@@ -8,6 +8,7 @@ local text = require "meniscus.text"
 ---@field columns? string[] the features' headings
 ---@field names? string[] the `file` column
 ---@field labels? string[] the `label` column
+---@field groups? string[] the `group` column
 ---@field line_of? fun(row: integer): integer the line of the file that a row came from
 
 ---@param cell string
@@ -68,12 +69,12 @@ local function refuse_cell(sheet, headings, row, column)
   local problem = column > #headings and "there are more cells than in the first row"
     or cell == "" and "the cell is empty"
     or is_number(cell) and ('"%s" does not have the decimal mark of the other numbers'):format(cell)
-    or ('"%s" is not a number; only the columns "file" and "label" may hold text'):format(cell)
+    or ('"%s" is not a number; only the columns file, label and group may hold text'):format(cell)
   fail("%s line %d, column %s: %s", sheet.name, line, headings[column] or column, problem)
 end
 
----Reads a CSV of numbers, with or without a header. Columns `file` and `label` are set aside, and so is a first
----column without a heading, which is how pandas and R write row numbers.
+---Reads a CSV of numbers, with or without a header. Columns `file`, `label` and `group` are set aside, and so is a
+---first column without a heading, which is how pandas and R write row numbers.
 ---@param path string
 ---@return mn.FeatureTable
 local function read_features(path)
@@ -87,7 +88,7 @@ local function read_features(path)
   for column, heading in ipairs(headings) do
     headings[column] = header > 0 and Sheet.unescape(text.tidy(heading)) or tostring(column)
     local key = text.key(headings[column])
-    if key == "file" or key == "label" then
+    if key == "file" or key == "label" or key == "group" then
       local cells = sheet.cells:column(column, header + 1)
       for row, cell in ipairs(cells) do
         cells[row] = Sheet.unescape(cell)
@@ -106,6 +107,7 @@ local function read_features(path)
     columns = header > 0 and columns or nil,
     names = set_aside.file,
     labels = set_aside.label,
+    groups = set_aside.group,
     line_of = function(index)
       return (select(2, sheet.cells:row(header + index)))
     end,

@@ -9,12 +9,13 @@ local tables = {}
 ---Enough for a float to read back as itself.
 tables.EXACT_DIGITS = 9
 
----@param headings string[]
----@return string line
-function tables.header(headings)
+---One line of CSV.
+---@param cells (string|integer)[]
+---@return string
+function tables.line(cells)
   local columns = {}
-  for index, heading in ipairs(headings) do
-    columns[index] = csv.format(1, { heading }):sub(1, -2)
+  for index, cell in ipairs(cells) do
+    columns[index] = csv.format(1, { tostring(cell) }):sub(1, -2)
   end
   return table.concat(columns, ",") .. "\n"
 end

@@ -15,8 +15,9 @@ typedef struct mn_view mn_view;
  * Copies are one item with several entries. Entries are in the order of their paths or rows. */
 typedef struct mn_pool mn_pool;
 
-/* Opens a folder, searched at any depth, or one image file. Hidden files are passed over. An index
- * in the cache folder spares unchanged files from being read again. */
+/* Opens a folder, searched at any depth, or one file. Videos are read by the system's ffmpeg.
+ * Hidden files are passed over. An index in the cache folder spares unchanged files from being read
+ * again. */
 int mn_pool_open(const char *path, const mn_task *task, mn_pool **out, mn_error *error);
 
 /* Without `names`, rows are named by their number from 1. The pool does not keep the rows. */

@@ -31,6 +31,8 @@ return {
   arguments = function(parser)
     parser:argument("pool", "A pool that has labels, or an exported model."):argname("POOL|MODEL")
     parser:argument("images", "Folders, images or tables; by default, the pool."):argname("IMAGES"):args("*")
+    parser:option("--by", "One line for each run, not each image."):choices { "run" }
+    parser:option("--no-event", "The class of frames in which nothing happens. Remembered."):argname("CLASS")
     shared.project_options(parser)
   end,
 
@@ -46,7 +48,16 @@ return {
       sources[1] = sources[1] or fail("name the images to classify: meniscus predict %s IMAGES", arguments.pool)
     end
     for index, source in ipairs(sources) do
-      model:predict(source):write(io.stdout, { header = index == 1, prefix = sources[2] and prefix_of(source) })
+      local predictions = model:predict(source)
+      local layout = { header = index == 1, prefix = sources[2] and prefix_of(source) }
+      if arguments.by == "run" then
+        if arguments.group then
+          require "meniscus.pool.groups".assign(predictions.pool, arguments.group)
+        end
+        require "meniscus.model.runs".write(io.stdout, predictions:by_run(arguments.no_event), layout)
+      else
+        predictions:write(io.stdout, layout)
+      end
     end
   end,
 }

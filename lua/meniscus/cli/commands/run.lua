@@ -13,8 +13,10 @@ return {
 
   run = function(arguments)
     local chunk, problem = loadfile(arguments.script ~= "-" and arguments.script or nil, "t")
-    _G.arg = arguments.args
-    arg[0] = arguments.script;
-    (chunk or fail("%s", problem))(table.unpack(arguments.args))
+    if not chunk then
+      return fail("%s", problem)
+    end
+    _G.arg = table.move(arguments.args, 1, #arguments.args, 1, { [0] = arguments.script })
+    chunk(table.unpack(arguments.args))
   end,
 }

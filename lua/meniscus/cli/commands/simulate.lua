@@ -24,6 +24,7 @@ return {
     parser:option("--jobs", "Replications at once; one a core by default."):argname("J"):convert(count)
     parser:option("--seed", "Decides the splits.", "1"):argname("S"):convert(shared.whole_number(0))
     parser:option("--out", "Saves the plot as NAME.png and NAME.svg.", "simulation"):argname("NAME")
+    shared.group_option(parser)
     shared.encoder_options(parser)
     shared.json_flag(parser)
   end,
@@ -43,6 +44,7 @@ return {
       replications = arguments.replications,
       jobs = arguments.jobs,
       seed = arguments.seed,
+      group = arguments.group,
       encoder = arguments.encoder,
       precision = arguments.precision,
     })
