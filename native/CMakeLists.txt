@@ -20,7 +20,7 @@ set_source_files_properties(encoder/rows.c PROPERTIES COMPILE_OPTIONS "${loose_a
 
 # These let the tensor loops vectorise. None of them assumes that values are finite.
 set(tensor_sources ${sources})
-list(FILTER tensor_sources INCLUDE REGEX "/native/(tensor|graph)/[^/]*$")
+list(FILTER tensor_sources INCLUDE REGEX "/native/(tensor|graph|nn|gcn)/[^/]*$")
 set_property(SOURCE ${tensor_sources} PROPERTY COMPILE_OPTIONS -fopenmp-simd -fno-trapping-math)
 set_property(SOURCE tensor/reduce.c APPEND PROPERTY COMPILE_OPTIONS -fassociative-math -fno-signed-zeros)
 

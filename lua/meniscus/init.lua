@@ -16,6 +16,7 @@
 ---@field indices mn.indices
 ---@field random mn.random
 ---@field graph mn.graph
+---@field mlp mn.mlp
 ---@field layout mn.layout
 ---@field plot mn.plot
 ---@field archive mn.archive

@@ -1,3 +1,4 @@
+local graph = require "meniscus.graph"
 local indices = require "meniscus.indices"
 local tensor = require "meniscus.tensor"
 
@@ -9,6 +10,8 @@ local statistics = {}
 ---@field accuracy number
 ---@field macro_f1 number the mean F1 of the classes that occur or are predicted
 ---@field weighted_f1 number the same, weighted by how often each occurs
+---@field minimum_f1 number the lowest F1 of the classes that occur or are predicted
+---@field f1 mn.Tensor each class's F1; 0 for one that neither occurs nor is predicted
 ---@field confusion mn.Tensor counts, with a row for each true class and a column for each predicted one
 
 ---Compares predicted classes with the true ones.
@@ -28,8 +31,40 @@ function statistics.scores(truth, predicted, classes)
     accuracy = right:sum() / #truth,
     macro_f1 = f1:sum() / involved:gt(0):sum(),
     weighted_f1 = f1:dot(occurring) / #truth,
+    minimum_f1 = (f1 + involved:eq(0)):min(),
+    f1 = f1,
     confusion = confusion,
   }
+end
+
+---The mean of -log(the probability given to the true class), which counts as at least 2^-23.
+---```lua
+---print(mn.statistics.cross_entropy({ 1, 2 }, { { 0.9, 0.1 }, { 0.4, 0.6 } }))
+---```
+---@param truth mn.Indices|integer[]
+---@param probabilities mn.Tensor|table a row for each image and a column for each class
+---@return number
+function statistics.cross_entropy(truth, probabilities)
+  local logs = tensor(probabilities):maximum(2 ^ -23):log()
+  return -indices(truth):one_hot(logs:size(2)):dot(logs) / #truth
+end
+
+---Gives each cluster a class of its own, in the way that makes the weighted F1 highest.
+---It looks at the true classes, so its score is the most that the clustering could be worth.
+---```lua
+---local points, truth = mn.tensor { { 0 }, { 1 }, { 10 }, { 11 } }, { 2, 2, 1, 1 }
+---local _, clusters = points:kmeans(2, { random = mn.random(1) })
+---print(mn.statistics.match(truth, clusters, 2))
+---```
+---@param truth mn.Indices|integer[]
+---@param clusters mn.Indices|integer[] each image's cluster, from 1 to `classes`
+---@param classes integer how many there are
+---@return mn.Indices predicted each image's class
+function statistics.match(truth, clusters, classes)
+  local shared = statistics.scores(clusters, truth, classes).confusion
+  local occurring = shared:sum(1)
+  local f1 = 2 * shared / (shared:sum(2):reshape(classes, 1) + occurring):maximum(1)
+  return graph.assign(f1 * occurring):take(clusters)
 end
 
 ---Student's t at 97.5%. From five degrees of freedom on, Fisher's series is right to three digits.

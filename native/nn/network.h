@@ -1,16 +1,20 @@
 #pragma once
 
 /* A stack of dense layers with ReLU between them, which the MLP, the GCN and the DQN are made of.
- * One step of training is mn_network_forward, filling mn_pass_slopes, mn_network_backward and
- * mn_adam_step. Only making a thing can fail. */
+ * One step of training is mn_network_forward, filling mn_pass_slopes, and mn_network_descend. Only
+ * making a thing can fail. */
 
 #include <meniscus/random.h>
 #include <meniscus/tensor.h>
 #include <stdbool.h>
 
 #include "base/memory.h"
+#include "nn/multiply.h"
 
 enum { MN_MOST_LAYERS = 9, MN_MOST_PARAMETERS = 1 << 28 };
+
+/* Zeros that start on a cache line and may be mn_multiply's right side. Free `memory`. */
+int mn_floats_new(long long count, void **memory, float **out, mn_error *error);
 
 /* At `offset` in a block of parameters, or of their gradients, is a matrix of (inputs + 1) x
  * outputs: the weights, and the biases as its last row. */
@@ -24,6 +28,7 @@ typedef struct {
     mn_dense layers[MN_MOST_LAYERS];
     long long count;
     float *parameters; /* count */
+    void *memory;
 } mn_network;
 
 typedef enum {
@@ -49,11 +54,13 @@ int mn_network_from_layers(const mn_tensor *const *layers, int depth, mn_network
 /* What a batch leaves behind on its way through a network. It serves any network of one shape. */
 typedef struct {
     int rows, depth;
-    const float *inputs;            /* rows x inputs; the caller's, until the backward pass */
-    float *outputs[MN_MOST_LAYERS]; /* rows x the layer's outputs */
-    float *slopes[MN_MOST_LAYERS];  /* the loss's gradient there, before ReLU */
+    const float *inputs;               /* rows x inputs; the caller's, until the backward pass */
+    float *outputs[MN_MOST_LAYERS];    /* rows x the layer's outputs */
+    float *slopes[MN_MOST_LAYERS];     /* the loss's gradient there, before ReLU */
+    mn_positions live[MN_MOST_LAYERS]; /* the layer's inputs that are not 0 in every row */
+    int *lists[MN_MOST_LAYERS + 1];    /* room for those, and for one more list */
     float *scratch;
-    float *memory;
+    void *memory;
 } mn_pass;
 
 int mn_pass_new(const mn_network *network, int most_rows, mn_pass **out, mn_error *error);
@@ -72,3 +79,9 @@ float *mn_network_forward(const mn_network *network, const float *inputs, int ro
  */
 void mn_network_backward(const mn_network *network, mn_pass *pass, float *gradients,
                          float *input_slopes);
+
+/* The same as mn_network_backward into adam->gradients, then mn_adam_step, but faster: each band of
+ * gradients is used while it is in the cache. Returns the weights' sum of squares before the step.
+ */
+typedef struct mn_adam mn_adam;
+double mn_network_descend(mn_network *network, mn_pass *pass, mn_adam *adam);

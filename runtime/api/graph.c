@@ -64,6 +64,13 @@ static int connect(lua_State *L) {
                          &error);
 }
 
+static int assign(lua_State *L) {
+    const mn_tensor *gains = check_tensor(L, 1);
+    const mn_task task = silent_task(L);
+    mn_error error;
+    return finish_object(L, mn_graph_assign(gains, push_indices(L), &task, &error), &error);
+}
+
 static int symmetrise(lua_State *L) {
     const mn_graph *graph = check_graph(L, 1);
     const mn_symmetry symmetry =
@@ -123,7 +130,8 @@ int open_graph(lua_State *L) {
         {"symmetrise", symmetrise}, {"neighbours", neighbours}, {"degrees", degrees},
         {"density", density},       {"dense", dense},           {"matmul", matmul},
         {"__len", get_length},      {"__tostring", to_text},    {0}};
-    static const luaL_Reg FUNCTIONS[] = {{"nearest", nearest}, {"connect", connect}, {0}};
+    static const luaL_Reg FUNCTIONS[] = {
+        {"nearest", nearest}, {"connect", connect}, {"assign", assign}, {0}};
     define_type(L, &graph_type, METHODS);
     luaL_newlib(L, FUNCTIONS);
     return 1;

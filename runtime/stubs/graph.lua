@@ -38,6 +38,14 @@ function graph.nearest(points, options) end
 ---@return mn.Graph
 function graph.connect(points, options) end
 
+---Gives each row a column of its own, so that the sum of their gains is largest.
+---```lua
+---print(mn.graph.assign { { 9, 8 }, { 7, 1 } })
+---```
+---@param gains mn.Tensor|table with at least as many columns as rows
+---@return mn.Indices columns
+function graph.assign(gains) end
+
 ---The graph with every edge in both directions.
 ---@param how "sum"|"union" an edge that had both directions weighs their sum, or the larger
 ---@return mn.Graph

@@ -20,6 +20,10 @@ int mn_graph_nearest(const mn_tensor *queries, const mn_tensor *points, mn_neare
                      mn_indices **neighbours, mn_tensor **distances, const mn_task *task,
                      mn_error *error);
 
+/* A column for each row of `gains`, no two the same, such that the sum of their gains is largest.
+ */
+int mn_graph_assign(const mn_tensor *gains, mn_indices **out, const mn_task *task, mn_error *error);
+
 /* Weighted edges from `rows` nodes to `columns` nodes, as a sparse matrix. The edges of node i are
  * starts[i] to starts[i + 1] - 1. */
 typedef struct mn_graph mn_graph;
