@@ -17,6 +17,8 @@
 ---@field random mn.random
 ---@field graph mn.graph
 ---@field mlp mn.mlp
+---@field replay mn.replay
+---@field dqn mn.dqn
 ---@field layout mn.layout
 ---@field plot mn.plot
 ---@field archive mn.archive
