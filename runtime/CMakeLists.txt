@@ -9,7 +9,8 @@ find_file(ARGPARSE_SOURCE argparse.lua REQUIRED
           PATHS /usr/share/lua /usr/local/share/lua PATH_SUFFIXES 5.4 5.3 5.1)
 
 file(GLOB_RECURSE own_files CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}
-     ${PROJECT_SOURCE_DIR}/lua/* ${PROJECT_SOURCE_DIR}/runtime/stubs/*.lua ${PROJECT_SOURCE_DIR}/repl/*.lua)
+     ${PROJECT_SOURCE_DIR}/lua/* ${PROJECT_SOURCE_DIR}/runtime/stubs/*.lua ${PROJECT_SOURCE_DIR}/repl/*.lua
+     ${PROJECT_SOURCE_DIR}/examples/studies/*.lua)
 embed_files(${CMAKE_CURRENT_BINARY_DIR}/embedded_files.c ${own_files} ${ARGPARSE_SOURCE})
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c ${PROJECT_SOURCE_DIR}/repl/*.c)

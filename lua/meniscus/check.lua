@@ -1,16 +1,19 @@
 local Answers = require "meniscus.learning.answers"
 local Learner = require "meniscus.learning.learner"
 local Space = require "meniscus.learning.space"
+local agent_cases = require "meniscus.mcral.cases"
 local indices = require "meniscus.indices"
 local new_round = require "meniscus.learning.round"
 local pools = require "meniscus.pool"
 local random = require "meniscus.random"
+local scripts = require "meniscus.scripts"
 local strategies = require "meniscus.learning.strategy"
 local text = require "meniscus.text"
 local trace = require "meniscus.trace"
 
 ---How a script fared on each edge case. It is plain data, and prints as a list.
 ---@class mn.Findings
+---@field kind "strategy"|"reward"|"state" what it was taken for
 ---@field passed boolean whether every case did
 ---@field cases { name: string, problem: string?, hint: string? }[]
 local Findings = {}
@@ -108,23 +111,39 @@ function Findings:__tostring()
       lines[#lines + 1], told[case.problem] = not told[case.problem] and explanation or nil, true
     end
   end
-  local verdict = self.passed and "All %s passed." or failures .. " of %s failed."
-  return table.concat(lines, "\n") .. "\n\n" .. verdict:format(text.count(#self.cases, "case"))
+  local verdict = self.passed and "All %s for a %s passed." or failures .. " of %s for a %s failed."
+  return table.concat(lines, "\n") .. "\n\n" .. verdict:format(text.count(#self.cases, "case"), self.kind)
 end
 
----Tries a strategy on edge cases, and explains what fails.
+local KINDS = { round = "strategy", step = "reward", observation = "state" }
+
+---Goes by the name of the function's first parameter, or else by their number: a strategy cannot do with one.
+---@param script any
+---@return "strategy"|"reward"|"state"
+local function kind_of(script)
+  local value = type(script) == "string" and scripts.load("strategies", "strategy", script) or script
+  if type(value) ~= "function" then
+    strategies.load(script)
+    return "strategy"
+  end
+  local shape = debug.getinfo(value, "u")
+  return KINDS[debug.getlocal(value, 1)] or (shape.nparams > 1 or shape.isvararg) and "strategy" or "reward"
+end
+
+---Tries a strategy, a reward or a state on edge cases, and explains what fails. It tells them apart by their
+---parameters: `(round, count)`, `(step)` and `(observation)`.
 ---```lua
 ---print(mn.check(function(round, count)
 ---  return round:best(round.entropy / round.entropy:max(), count)
 ---end))
 ---```
----@param strategy mn.Strategy
+---@param script mn.Strategy|mn.Reward|mn.State
 ---@return mn.Findings
-local function check(strategy)
-  strategies.load(strategy)
-  local findings = setmetatable({ passed = true, cases = {} }, Findings)
-  for index, case in ipairs(CASES) do
-    local passed, problem = xpcall(try, trace.locate, strategy, case)
+local function check(script)
+  local kind = kind_of(script)
+  local findings = setmetatable({ kind = kind, passed = true, cases = {} }, Findings)
+  for index, case in ipairs(kind == "strategy" and CASES or agent_cases.LIST) do
+    local passed, problem = xpcall(kind == "strategy" and try or agent_cases.try, trace.locate, script, case, kind)
     findings.cases[index] = { name = case.name, problem = problem, hint = not passed and case.hint or nil }
     findings.passed = findings.passed and passed
   end

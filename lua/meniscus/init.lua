@@ -4,7 +4,7 @@
 ---@field simulate fun(set: string|mn.Pool, options?: mn.SimulateOptions): mn.Comparison
 ---@field episode fun(set: string|mn.Pool, options?: mn.EpisodeOptions): mn.Episode
 ---@field replicate fun(count: integer, work: function, options?: mn.ReplicateOptions): any[]
----@field check fun(strategy: mn.Strategy): mn.Findings
+---@field check fun(script: mn.Strategy|mn.Reward|mn.State): mn.Findings
 ---@field pool mn.pool
 ---@field model mn.model
 ---@field statistics mn.statistics
@@ -19,6 +19,7 @@
 ---@field mlp mn.mlp
 ---@field replay mn.replay
 ---@field dqn mn.dqn
+---@field mcral mn.mcral
 ---@field layout mn.layout
 ---@field plot mn.plot
 ---@field archive mn.archive

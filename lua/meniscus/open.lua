@@ -115,7 +115,7 @@ function Project:next(count, strategy)
 
   -- One round is enough unless more is asked for than its shortlist holds.
   while #picked < count and answers:count() < #self.pool do
-    local round = new_round(learner, answers, random(0, answers:count()))
+    local round = new_round(learner, answers, random(0, answers:count()), strategy.sample)
     local items = strategies.ask(strategy, round, count - #picked, memory, revision)
     for _, item in ipairs(items) do
       answers:add(item)

@@ -8,35 +8,53 @@ local spelling = require "meniscus.spelling"
 ---Finds the scripts that hold policy, built in or the user's.
 local scripts = {}
 
+---@param folder string
+---@return string
+local function place_of(folder)
+  return (folder == "studies" and "examples/%s/" or "lua/meniscus/%s/"):format(folder)
+end
+
 ---The names of the built-in scripts in a folder of the library.
 ---@param folder string such as "strategies"
 ---@return string[]
 function scripts.names(folder)
   local names = {}
-  for index, path in ipairs(embedded.list(("lua/meniscus/%s/"):format(folder))) do
+  for index, path in ipairs(embedded.list(place_of(folder))) do
     names[index] = path:match("([^/]+)%.lua$")
   end
   return names
 end
 
----Runs a script's file, afresh each time, so that an edit takes effect without a restart.
+---A script's text, read afresh each time, so that an edit takes effect without a restart.
 ---@param folder string such as "strategies"
 ---@param noun string such as "strategy"
 ---@param name string a built-in script's, or a path
+---@return string source
+---@return string path
+function scripts.read(folder, noun, name)
+  if name:find("/") or name:find("%.lua$") then
+    local file <close>, problem = io.open(name, "rb")
+    local source = (file or fail("cannot open %s", problem)):read("a") or fail("%s is not a file", name)
+    -- As loadfile does, pass over a byte order mark and a first line for the shell.
+    return source:gsub("^\u{FEFF}", ""):gsub("^#[^\n]*", ""), name
+  end
+  local path = place_of(folder) .. name .. ".lua"
+  local source = embedded.read(path)
+    or fail('there is no %s "%s"%s', noun, name, spelling.hint(name, scripts.names(folder)))
+  return source --[[@as string]], path
+end
+
+---Runs a script's file.
+---@param folder string such as "strategies"
+---@param noun string such as "strategy"
+---@param name string a built-in script's, or a path
+---@param ... any the script's `...`
 ---@return any value what the file returns
 ---@return string name
-function scripts.load(folder, noun, name)
-  local environment = setmetatable({ mn = require "meniscus" }, { __index = _G })
-  local chunk, problem
-  if name:find("/") or name:find("%.lua$") then
-    chunk, problem = loadfile(name, "t", environment)
-  else
-    local path = ("lua/meniscus/%s/%s.lua"):format(folder, name)
-    local source = embedded.read(path)
-      or fail('there is no %s "%s"%s', noun, name, spelling.hint(name, scripts.names(folder)))
-    chunk, problem = load(source --[[@as string]], "@" .. path, "t", environment)
-  end
-  return (chunk or fail("%s", problem))(), (name:match("[^/]*$"):gsub("%.lua$", ""))
+function scripts.load(folder, noun, name, ...)
+  local source, path = scripts.read(folder, noun, name)
+  local chunk, problem = load(source, "@" .. path, "t", setmetatable({ mn = require "meniscus" }, { __index = _G }))
+  return (chunk or fail("%s", problem))(...), (name:match("[^/]*$"):gsub("%.lua$", ""))
 end
 
 ---Writes a starter script, and beside it the settings that give editors completion. Nothing is overwritten.

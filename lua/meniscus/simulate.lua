@@ -1,3 +1,4 @@
+local fail = require "meniscus.fail"
 local labelled_set = require "meniscus.learning.labelled_set"
 local new_comparison = require "meniscus.learning.comparison"
 local new_episode = require "meniscus.learning.episode"
@@ -7,6 +8,8 @@ local strategies = require "meniscus.learning.strategy"
 
 ---@class mn.SimulateOptions
 ---@field strategies? mn.Strategy[] names, paths or functions; "default" by default, and "random" is always added
+---@field rewards? mn.Reward[] for "mcral", which then runs once with each, on the same seeds
+---@field state? mn.State for "mcral": the columns that its agent sees
 ---@field budget? integer the labels that each may use, 100 by default
 ---@field batch? integer labels a round, 5 by default
 ---@field replications? integer each has a split of its own, which all strategies share; 10 by default
@@ -16,15 +19,38 @@ local strategies = require "meniscus.learning.strategy"
 ---@field encoder? string|mn.Encoder a hub's name, a folder or "shape"
 ---@field precision? "fastest"|"float32"|"int8"
 
-local KEYS = { "strategies", "budget", "batch", "replications", "seed", "jobs", "group", "encoder", "precision" }
+local KEYS = {
+  "strategies", "rewards", "state", "budget", "batch", "replications", "seed", "jobs", "group", "encoder", "precision",
+}
 
----@param wanted any
+---@param value any
+---@return any[]
+local function list_of(value)
+  return type(value) == "table" and value[1] and value or { value }
+end
+
+---Replaces each strategy that takes a reward and a state by one for each reward.
+---@param given mn.SimulateOptions
+---@return mn.Strategy[]
+local function with_rewards(given)
+  local expanded, rewards, unused = {}, list_of(given.rewards), given.rewards or given.state
+  for _, strategy in ipairs(list_of(given.strategies or "default")) do
+    if strategies.load(strategy).configure then
+      for index = 1, math.max(#rewards, 1) do
+        expanded[#expanded + 1] = strategies.configure(strategy, { reward = rewards[index], state = given.state })
+      end
+      unused = nil
+    else
+      expanded[#expanded + 1] = strategy
+    end
+  end
+  return unused and fail('none of the strategies has a use for a reward or a state; "mcral" has') or expanded
+end
+
+---@param wanted mn.Strategy[]
 ---@return mn.Strategy[] contenders ending with "random"
 ---@return string[] names each different
 local function line_up(wanted)
-  if type(wanted) ~= "table" or not wanted[1] then
-    wanted = { wanted }
-  end
   local contenders, names, uses = {}, {}, { random = 1 }
   for _, strategy in ipairs(wanted) do
     if strategy ~= "random" then
@@ -52,7 +78,7 @@ local function simulate(set, given)
   given = options.check(given, KEYS)
   local budget, batch = options.count("budget", given.budget or 100), options.count("batch", given.batch or 5)
   local replications = options.count("replications", given.replications or 10)
-  local contenders, names = line_up(given.strategies or "default")
+  local contenders, names = line_up(with_rewards(given))
   local labelled = labelled_set(set, given)
 
   local runs = replicate(replications, function(random)

@@ -11,7 +11,8 @@ local MOST_FRAMES = 200
 ---@param path string
 ---@return boolean
 local function in_library(path)
-  return (path:find("^lua/") or path:find("^repl/") or path:find("^argparse")) ~= nil and embedded.read(path) ~= nil
+  local prefix = path:find("^lua/") or path:find("^repl/") or path:find("^examples/") or path:find("^argparse")
+  return prefix ~= nil and embedded.read(path) ~= nil
 end
 
 ---@param problem any

@@ -22,7 +22,7 @@ static int push_field(lua_State *L, int table, const char *key) {
 }
 
 static const mn_tensor *tensor_if_any(lua_State *L, int index) {
-    return lua_isnoneornil(L, index) ? NULL : check_tensor(L, index);
+    return lua_toboolean(L, index) ? check_tensor(L, index) : NULL;
 }
 
 static void read_widths(lua_State *L, int list, mn_dqn_options *options) {

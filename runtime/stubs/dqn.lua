@@ -23,7 +23,7 @@ local Agent = {}
 ---@class mn.Transition
 ---@field state mn.Tensor|table
 ---@field action integer
----@field next_state? mn.Tensor|table none at the end of an episode
+---@field next_state? mn.Tensor|table|false none at the end of an episode
 ---@field next_allowed? mn.Tensor|table a mask of the actions that are open there; all by default
 
 ---A new agent.

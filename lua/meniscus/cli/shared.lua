@@ -16,6 +16,18 @@ function shared.whole_number(least)
   end
 end
 
+---An argparse converter for names with commas between them.
+---@param word string
+---@return string[]? names
+---@return string? problem
+function shared.names(word)
+  local names = {}
+  for name in word:gmatch("[^,%s][^,]*") do
+    names[#names + 1] = name:match("^(.-)%s*$")
+  end
+  return names[1] and names or nil, ("'%s' names nothing"):format(word)
+end
+
 ---@param parser any
 ---@param note? string
 function shared.encoder_options(parser, note)

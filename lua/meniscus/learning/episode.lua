@@ -93,8 +93,9 @@ end
 ---@param count? integer 1 by default
 ---@return string[] classes the answers
 function Episode:step(strategy, count)
-  count = options.count("count", count or 1)
-  return answer(self, strategies.ask(strategies.load(strategy), self:round(), count, self.memory, self.spent))
+  count, strategy = options.count("count", count or 1), strategies.load(strategy)
+  local round = new_round(self.learner, self.answers, random(self.seed, self.spent), strategy.sample)
+  return answer(self, strategies.ask(strategy, round, count, self.memory, self.spent))
 end
 
 ---How well the labels so far classify the held-out images.

@@ -93,8 +93,9 @@ end
 
 ---@param answers mn.Answers
 ---@param generator mn.Random draws the sample of a large pool
+---@param fixed? integer instead, fills the shortlist up to this size with the first items, which stay the same
 ---@return mn.Situation
-function Learner:situation(answers, generator)
+function Learner:situation(answers, generator, fixed)
   local space = self.space
   if self.size == #space.diffusion then
     self.whole = self.whole or shortlist_of(space, indices.range(self.size), { positions = space.parts.landmarks })
@@ -106,7 +107,8 @@ function Learner:situation(answers, generator)
   unanswered[indices.concat { answers.items, answers.skipped }] = 0
   local open, spread = unanswered:nonzero(), spread_of(answers)
   local skipped = indices(answers.skipped):slice(math.max(1, #answers.skipped - MOST_LABELLED + 1))
-  local sample = open:take(generator:sample(#open, math.min(#open, MOST_CANDIDATES)))
+  local sample = fixed and open:slice(1, math.min(#open, math.max(fixed - #spread - #skipped, 1)))
+    or open:take(generator:sample(#open, math.min(#open, MOST_CANDIDATES)))
   local items = indices.concat { indices(answers.items):take(spread), skipped, sample }
   return {
     shortlist = shortlist_of(space, items, space:place(self.features(items))),

@@ -195,9 +195,10 @@ end
 ---@param learner mn.Learner
 ---@param answers mn.Answers
 ---@param random mn.Random
+---@param fixed? integer the size of a sample that stays the same from round to round
 ---@return mn.Round
-local function new_round(learner, answers, random)
-  local situation = learner:situation(answers, random)
+local function new_round(learner, answers, random, fixed)
+  local situation = learner:situation(answers, random, fixed)
   answers = answers:copy()
   return setmetatable({
     size = #situation.shortlist.items,

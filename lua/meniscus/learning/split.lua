@@ -8,9 +8,11 @@ local MOST_TESTS = 20000
 ---@param set mn.LabelledSet
 ---@param share number
 ---@param random mn.Random
+---@param spared mn.Indices|integer[]
 ---@return mn.Tensor tested a mask
-local function by_image(set, share, random)
+local function by_image(set, share, random, spared)
   local truth, tested = set.truth:totensor(), tensor.zeros(#set.truth)
+  truth[spared] = 0
   for class = 1, #set.classes do
     local members = truth:eq(class):nonzero()
     local count = math.min(math.ceil(#members * share), #members - 1)
@@ -24,14 +26,16 @@ end
 ---@param set mn.LabelledSet
 ---@param share number
 ---@param random mn.Random
+---@param spared mn.Indices|integer[]
 ---@return mn.Tensor tested a mask
-local function by_group(set, share, random)
+local function by_group(set, share, random, spared)
   local sizes, taken = set.group_sizes:sum(1), tensor.zeros(#set.classes)
   local chosen, least = tensor.zeros(#set.group_sizes), math.huge
+  local spared_in = set.groups:take(spared):counts(#chosen)
   for _, group in ipairs(random:permutation(#chosen)) do
     local with_it = taken + set.group_sizes[group]
     local miss = (with_it / sizes - share):norm()
-    if miss < least and with_it:lt(sizes):all() then
+    if miss < least and spared_in[group] == 0 and with_it:lt(sizes):all() then
       taken, least, chosen[group] = with_it, miss, 1
     end
   end
@@ -43,11 +47,13 @@ end
 
 ---@param set mn.LabelledSet
 ---@param random mn.Random
+---@param share? number a quarter by default
+---@param spared? mn.Indices positions that stay in training, with their groups
 ---@return mn.Indices training positions in the set, ascending, so that their order says nothing about the classes
 ---@return mn.Indices test
-local function split(set, random)
-  local share = math.min(TEST_SHARE, MOST_TESTS / #set.truth)
-  local tested = (set.groups and by_group or by_image)(set, share, random)
+local function split(set, random, share, spared)
+  share = math.min(share or TEST_SHARE, MOST_TESTS / #set.truth)
+  local tested = (set.groups and by_group or by_image)(set, share, random, spared or {})
   return (1 - tested):nonzero(), tested:nonzero()
 end
 

@@ -11,6 +11,8 @@ local trace = require "meniscus.trace"
 ---@field name? string for tables and plots
 ---@field choose fun(round: mn.Round, count: integer, state: table): integer[]|mn.Indices picks `count` open images
 ---@field learn? fun(round: mn.Round, state: table) is called once after new answers; what it puts in `state` is kept
+---@field sample? integer asks that the rounds of a large pool hold the same images each time, this many; at most 5,000
+---@field configure? fun(options: mn.McralOptions): mn.StrategyTable the same strategy with another reward or state
 
 ---A built-in strategy's name, a script's path, or what such a script returns.
 ---@alias mn.Strategy string|mn.StrategyTable|fun(round: mn.Round, count: integer): integer[]|mn.Indices
@@ -21,6 +23,8 @@ local trace = require "meniscus.trace"
 ---@field state? string as JSON
 
 local strategies = {}
+
+local LARGEST_SAMPLE = 5000
 
 ---@param strategy? mn.Strategy
 ---@return mn.StrategyTable
@@ -35,8 +39,31 @@ function strategies.load(strategy)
     local subject = name and ("%s must return"):format(strategy) or "a strategy is"
     fail("%s a function(round, count), or a table with one as `choose`", subject)
   end
-  options.check(value, { "name", "choose", "learn" })
-  return { name = value.name or name or "mine", choose = value.choose, learn = value.learn }
+  options.check(value, { "name", "choose", "learn", "sample", "configure" })
+  if value.sample and options.count("a strategy's sample", value.sample) > LARGEST_SAMPLE then
+    fail("a strategy's sample holds at most %d images, not %d", LARGEST_SAMPLE, value.sample)
+  end
+  return {
+    name = value.name or name or "mine",
+    choose = value.choose,
+    learn = value.learn,
+    sample = value.sample,
+    configure = value.configure,
+  }
+end
+
+---Gives a strategy a reward or a state, if there is one to give.
+---@param strategy? mn.Strategy
+---@param given mn.McralOptions
+---@return mn.StrategyTable
+function strategies.configure(strategy, given)
+  strategy = strategies.load(strategy)
+  if not (given.reward or given.state) then
+    return strategy
+  elseif not strategy.configure then
+    fail('the strategy "%s" has no use for a reward or a state; "mcral" has', strategy.name)
+  end
+  return strategies.load(strategy.configure(given))
 end
 
 ---@param strategy mn.StrategyTable

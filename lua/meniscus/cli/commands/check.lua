@@ -4,12 +4,13 @@ local shared = require "meniscus.cli.shared"
 ---@type mn.Command
 return {
   summary = "Try a script on edge cases",
-  details = "No labels, one class, a batch larger than the pool and more. It looks for errors, NaN, repeated or "
-    .. "labelled picks, and picks that change when asked again. The exit status is 1 if any case fails.",
+  details = "A strategy meets no labels, one class, a batch larger than the pool and more; a reward or a state meets "
+    .. "a classifier that is always right, or always wrong. It looks for errors, NaN, repeated or labelled picks, and "
+    .. "results that change when asked again. The exit status is 1 if any case fails.",
   example = "meniscus check mine.lua",
 
   arguments = function(parser)
-    parser:argument("file", "A strategy script."):argname("FILE")
+    parser:argument("file", "A function(round, count), (step) or (observation)."):argname("FILE")
     shared.json_flag(parser)
   end,
 

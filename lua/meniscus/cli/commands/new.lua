@@ -5,7 +5,7 @@ local text = require "meniscus.text"
 return {
   summary = "Write a commented script to start from",
   details = "It also writes a .luarc.json beside it, unless there is one, which gives editors completion and help.",
-  example = "meniscus new strategy mine",
+  example = "meniscus new strategy mine\nmeniscus new reward patient",
 
   arguments = function(parser)
     parser:argument("kind", "What to write."):choices(scripts.names("starters"))

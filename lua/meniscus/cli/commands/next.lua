@@ -1,5 +1,6 @@
 local notify = require "meniscus.notify"
 local shared = require "meniscus.cli.shared"
+local strategies = require "meniscus.learning.strategy"
 
 ---@type mn.Command
 return {
@@ -11,12 +12,15 @@ return {
     shared.pool_argument(parser)
     parser:option("-n --count", "How many.", "5"):argname("K"):convert(shared.whole_number(1))
     parser:option("--strategy", "A built-in strategy, or a script's path.", "default"):argname("NAME")
+    parser:option("--reward", "For mcral: names and script paths, joined by +."):argname("A+B")
+    parser:option("--state", "For mcral: a script that gives the columns of its agent's state."):argname("FILE")
     shared.project_options(parser)
     shared.json_flag(parser)
   end,
 
   run = function(arguments)
-    local names = shared.open(arguments):next(arguments.count, arguments.strategy)
+    local strategy = strategies.configure(arguments.strategy, { reward = arguments.reward, state = arguments.state })
+    local names = shared.open(arguments):next(arguments.count, strategy)
     if #names == 0 then
       notify("every image in %s has an answer", arguments.pool)
     end

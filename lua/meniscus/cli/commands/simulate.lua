@@ -11,6 +11,8 @@ return {
   details = "Prints and plots macro-F1 on a held-out quarter against the labels used, with 95% intervals and random "
     .. "beside it. The built-in strategies are: "
     .. table.concat(scripts.names("strategies"), ", ")
+    .. ". The built-in rewards are: "
+    .. table.concat(scripts.names("rewards"), ", ")
     .. ".",
   example = "meniscus simulate sorted/ --strategy default,margin,mine.lua --budget 50",
 
@@ -18,6 +20,10 @@ return {
     local count = shared.whole_number(1)
     parser:argument("set", "A folder with a subfolder for each class, or a CSV with a label column."):argname("SET")
     parser:option("--strategy", "Names and script paths, with commas between.", "default"):argname("A,B")
+      :convert(shared.names)
+    parser:option("--reward", "For mcral: rewards to compare, such as cross-entropy+bonus,mine.lua."):argname("A,B")
+      :convert(shared.names)
+    parser:option("--state", "For mcral: a script that gives the columns of its agent's state."):argname("FILE")
     parser:option("--budget", "Labels for each strategy.", "100"):argname("N"):convert(count)
     parser:option("--batch", "Labels a round.", "5"):argname("K"):convert(count)
     parser:option("--replications", "Random splits.", "10"):argname("R"):convert(count)
@@ -30,15 +36,14 @@ return {
   end,
 
   run = function(arguments)
-    local strategies, stem = {}, arguments.out:gsub("%.png$", ""):gsub("%.svg$", ""):gsub("/$", "/simulation")
-    for name in arguments.strategy:gmatch("[^,]+") do
-      strategies[#strategies + 1] = name:match("^%s*(.-)%s*$")
-    end
+    local stem = arguments.out:gsub("%.png$", ""):gsub("%.svg$", ""):gsub("/$", "/simulation")
     if not files.is_writable(mn.folders.make(stem:match("^.*/") or ".")) then
       fail("cannot write %s.png; choose another place with --out", stem)
     end
     local comparison = mn.simulate(arguments.set, {
-      strategies = strategies[1] and strategies or nil,
+      strategies = arguments.strategy,
+      rewards = arguments.reward,
+      state = arguments.state,
       budget = arguments.budget,
       batch = arguments.batch,
       replications = arguments.replications,

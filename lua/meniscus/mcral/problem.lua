@@ -1,0 +1,93 @@
+local dqn = require "meniscus.dqn"
+local fail = require "meniscus.fail"
+local graph = require "meniscus.graph"
+local indices = require "meniscus.indices"
+local mlp = require "meniscus.mlp"
+local observe = require "meniscus.mcral.observation"
+local options = require "meniscus.options"
+local policy = require "meniscus.mcral.policy"
+local random = require "meniscus.random"
+local tensor = require "meniscus.tensor"
+
+---@class mn.ProblemOptions
+---@field features mn.Tensor a row for each image that may be asked about; at most 5,000
+---@field classes integer how many there are
+---@field seeds { images: mn.Indices|integer[], labels: mn.Indices|integer[] } what every episode starts from
+---@field validation { features: mn.Tensor, labels: mn.Indices|integer[] } the images on which rewards are measured
+---@field closed? mn.Indices|integer[] images that are not to be asked about
+---@field state? mn.State "paper" by default
+---@field seed? integer decides the classifiers' and the agent's random numbers; 0 by default
+
+---A pool to learn to ask about.
+---@class mn.Problem
+---@field size integer the number of images
+---@field features mn.Tensor
+---@field classes integer
+---@field validation { features: mn.Tensor, labels: mn.Indices|integer[] }
+---@field seed integer
+---@field neighbours mn.Graph each image's 10 nearest by Manhattan distance, in both directions
+---@field start mn.Observation with the seeds' labels only
+---@field state fun(observation: mn.Observation): mn.Tensor
+---@field private fits table<string, mn.Fit>
+local Problem = {}
+Problem.__index = Problem
+
+---Class probabilities from one classifier.
+---@alias mn.Fit { pool: mn.Tensor, validation: mn.Tensor }
+
+Problem.MOST_IMAGES = 5000
+
+local KEYS = { "features", "classes", "seeds", "validation", "closed", "state", "seed" }
+
+---@param given mn.ProblemOptions
+---@return mn.Problem
+function Problem.new(given)
+  given = options.check(given, KEYS)
+  if not (given.features and given.seeds and given.validation) then
+    fail("a problem needs features, seeds and a validation set")
+  elseif #given.features > Problem.MOST_IMAGES then
+    fail("an agent has an output for each image, and at most %d, not %d", Problem.MOST_IMAGES, #given.features)
+  end
+  local self = setmetatable({
+    size = #given.features,
+    features = given.features,
+    classes = options.count("classes", given.classes, 2),
+    validation = given.validation,
+    seed = options.count("seed", given.seed or 0, 0),
+    neighbours = graph.connect(given.features, { k = 10, metric = "manhattan", weights = "heat" }):symmetrise("union"),
+    state = policy.state(given.state),
+    fits = {},
+  }, Problem)
+  local known, open = tensor.zeros(self.size), tensor.ones(self.size)
+  known[given.seeds.images] = indices(given.seeds.labels):totensor()
+  open[indices.concat { given.seeds.images, given.closed or {} }] = 0
+  self.start = observe(self, known, open, self.neighbours:density())
+  return self
+end
+
+---A new agent of the right size, with the paper's settings.
+---@return mn.Agent
+function Problem:agent()
+  return dqn.new { inputs = self.state(self.start):size(), actions = self.size, seed = self.seed }
+end
+
+---Trains the paper's classifier from the start on some labels. The same labels give the same classifier, so episodes
+---and rewards that take the same path share the work.
+---@param known mn.Tensor each image's class, or 0
+---@return mn.Fit
+function Problem:fit(known)
+  local images = known:nonzero()
+  local labels = known:take(images):totable()
+  local key = table.concat(images:totable(), " ") .. "/" .. table.concat(labels, " ")
+  if not self.fits[key] then
+    local settings = { classes = self.classes, random = random(self.seed, #images) }
+    local classifier <close> = mlp.fit(self.features:take(images), labels, settings)
+    self.fits[key] = {
+      pool = classifier:probabilities(self.features),
+      validation = classifier:probabilities(self.validation.features),
+    }
+  end
+  return self.fits[key]
+end
+
+return Problem

@@ -1,0 +1,164 @@
+---Algorithm 1 as a strategy. The agent is a function of the answers alone: it is trained again from them, in their
+---order, up to the first question that they leave open. So nothing is stored, and nothing can fall out of date.
+local Problem = require "meniscus.mcral.problem"
+local indices = require "meniscus.indices"
+local mcral = require "meniscus.mcral"
+local options = require "meniscus.options"
+local policy = require "meniscus.mcral.policy"
+local strategies = require "meniscus.learning.strategy"
+local tensor = require "meniscus.tensor"
+
+local VALIDATION, SEEDS = 5, 2 -- of each class
+
+---A round, with its images in the pool's order, which does not change as answers arrive.
+---@class mn.mcral.Sample
+---@field order mn.Indices each image's number in the round
+---@field features mn.Tensor
+---@field labelled mn.Indices oldest first
+---@field labels mn.Indices
+---@field skipped mn.Indices
+---@field classes integer
+---@field start integer how many labels it took to have enough of each class
+
+---@param round mn.Round
+---@return mn.mcral.Sample? sample nothing until there are two classes, and enough labels of each
+local function sample_of(round)
+  local classes, labels, start = #round.classes, round.labels:totensor(), 0
+  if classes < 2 or round.labels:counts(classes):min() < VALIDATION + SEEDS then
+    return nil
+  end
+  for class = 1, classes do
+    start = math.max(start, labels:eq(class):nonzero()[VALIDATION + SEEDS])
+  end
+  local order = round.items:totensor():argsort()
+  local places = order:totensor():argsort()
+  return {
+    order = order,
+    -- The round's features have a variance of a half in all, and the classifier wants 1 for each.
+    features = round.features:take(order) * math.sqrt(2 * round.features:size(2)),
+    labelled = places:take(round.labelled),
+    labels = round.labels,
+    skipped = places:take(round.answered:slice(#round.labelled + 1)),
+    classes = classes,
+    start = start,
+  }
+end
+
+---The first labels of each class validate, and the next are the seeds.
+---@param sample mn.mcral.Sample
+---@param state? mn.State
+---@return mn.Problem
+local function problem_of(sample, state)
+  local validation, seeds = {}, {}
+  for class = 1, sample.classes do
+    local found = sample.labels:totensor():eq(class):nonzero()
+    validation[class], seeds[class] = found:slice(1, VALIDATION), found:slice(VALIDATION + 1, VALIDATION + SEEDS)
+  end
+  local validating, seeding = indices.concat(validation), indices.concat(seeds)
+  local held = sample.labelled:take(validating)
+  return Problem.new {
+    features = sample.features,
+    classes = sample.classes,
+    seeds = { images = sample.labelled:take(seeding), labels = sample.labels:take(seeding) },
+    validation = { features = sample.features:take(held), labels = sample.labels:take(validating) },
+    closed = indices.concat { held, sample.skipped },
+    state = state,
+    seed = math.floor(held:totensor():sum()),
+  }
+end
+
+---Training that waits whenever it needs an answer.
+---@class mn.mcral.Run
+---@field sample mn.mcral.Sample the latest
+---@field scores fun(): mn.Tensor trains as far as the answers reach, and says what each image is worth asking about
+
+---@param sample mn.mcral.Sample
+---@param given mn.McralOptions
+---@return mn.mcral.Run
+local function start_run(sample, given)
+  local problem, run, known, used = problem_of(sample, given.state), { sample = sample }, {}, 0
+  local agent = problem:agent()
+  local function next_answer()
+    used = used + 1
+    local image, class = run.sample.labelled[used], run.sample.labels[used]
+    known[image] = class
+    return class, image
+  end
+  for _ = 1, sample.start do
+    next_answer()
+  end
+
+  -- Q-learning can learn from an action that it did not choose, so each new label is a step, asked for or not.
+  local function expert(image, observation)
+    if known[image] then
+      return known[image]
+    end
+    while used == #run.sample.labelled do
+      local scores = agent:values(problem.state(observation))
+      scores[image] = math.huge
+      coroutine.yield(scores)
+    end
+    return next_answer()
+  end
+
+  run.scores = coroutine.wrap(function()
+    mcral.train(agent, problem, expert, { reward = given.reward, episodes = given.episodes, budget = given.budget })
+    while true do
+      local now = problem.start
+      for position, image in ipairs(run.sample.labelled) do
+        now = now.open[image] == 1 and now:with(image, run.sample.labels[position]) or now
+      end
+      coroutine.yield(agent:values(problem.state(now)))
+    end
+  end)
+  return run
+end
+
+---Whether nothing has changed but for further labels, so that a run can go on where it waits.
+---@param old mn.mcral.Sample
+---@param new mn.mcral.Sample
+---@return boolean
+local function continues(old, new)
+  local count = math.min(#old.labelled, #new.labelled)
+  return old.labelled == new.labelled:slice(1, count)
+    and old.labels == new.labels:slice(1, count)
+    and old.classes == new.classes
+    and old.skipped == new.skipped
+    and old.features == new.features
+end
+
+---@param given? mn.McralOptions
+---@return mn.StrategyTable
+local function new_strategy(given)
+  given = options.check(given, { "reward", "state", "episodes", "budget" })
+  local _, reward_name = policy.reward(given.reward or policy.PAPER_REWARD)
+  policy.state(given.state)
+  local default, waiting = strategies.load("default"), nil
+
+  ---@param round mn.Round
+  ---@param count integer
+  local function choose(round, count)
+    local sample = sample_of(round)
+    if not sample then
+      return default.choose(round, count, {})
+    end
+    local run = waiting and continues(waiting.sample, sample) and waiting or start_run(sample, given)
+    local scores = tensor.zeros(round.size)
+    -- A run that ends in an error must not be kept.
+    run.sample, waiting = sample, nil
+    scores[sample.order], waiting = run.scores(), run
+    return round:best(scores, count)
+  end
+
+  return {
+    name = given.reward and "mcral:" .. reward_name or "mcral",
+    sample = Problem.MOST_IMAGES,
+    choose = choose,
+    configure = function(changes)
+      local reward, state = changes.reward or given.reward, changes.state or given.state
+      return new_strategy { reward = reward, state = state, episodes = given.episodes, budget = given.budget }
+    end,
+  }
+end
+
+return new_strategy
