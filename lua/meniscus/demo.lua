@@ -1,4 +1,5 @@
 ---The whole job on simulated inkjet frames, with the simulator answering in place of a person.
+local Store = require "meniscus.project.store"
 local fail = require "meniscus.fail"
 local files = require "meniscus.host.files"
 local lfs = require "lfs"
@@ -7,7 +8,7 @@ local mn = require "meniscus"
 local notify = require "meniscus.notify"
 
 local BATCH, BUDGET, EXAMPLES = 5, 50, 6
-local MARK = "/.meniscus-demo"
+local MARK, AUTHOR = "/.meniscus-demo", "simulator"
 
 ---@class mn.DemoResult
 ---@field folder string
@@ -15,7 +16,7 @@ local MARK = "/.meniscus-demo"
 ---@field encoder string
 ---@field rounds { labels: integer, classes: integer, accuracy: number, macro_f1: number }[]
 
----Only an empty folder, or one that an earlier demo made, is written to.
+---Only an empty folder is written to, or one that holds just what an earlier demo made.
 ---@param folder string
 local function claim(folder)
   mn.folders.make(folder)
@@ -27,7 +28,15 @@ local function claim(folder)
     end
     files.save(folder .. MARK, "")
   end
-  os.remove(folder .. "/project" .. location.DATABASE)
+  local project = location.existing(folder .. "/frames")
+  for _, answer in ipairs(project and Store.open(project):answers() or {}) do
+    if answer.author ~= AUTHOR then
+      fail("%s has labels of yours; choose a new folder with --out", folder)
+    end
+  end
+  if project then
+    os.remove(project .. location.DATABASE)
+  end
 end
 
 ---@param wanted? string
@@ -88,7 +97,7 @@ local function demo(folder, given, on_round)
   for _, frame in ipairs(mn.droplets.write(frames)) do
     untold[frame.file] = frame.class
   end
-  local project = mn.open(frames, { encoder = encoder, precision = given.precision, project = folder .. "/project" })
+  local project = mn.open(frames, { encoder = encoder, precision = given.precision, author = AUTHOR })
   local result = { folder = folder, frames = #project.pool, encoder = encoder, rounds = {} }
 
   local predictions

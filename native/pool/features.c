@@ -16,6 +16,10 @@
 /* The most work that a crash can cost, for each thread. */
 enum { BATCH_PER_THREAD = 256 };
 
+/* After reading this many, the cache's pages are let go, so that memory does not grow with a pool.
+ */
+enum { MANY_ROWS = 1024 };
+
 struct mn_features {
     const float **rows; /* by item, into the segments */
     long long count;
@@ -87,6 +91,7 @@ static void adopt_rows(mn_features *features, const mn_segment *segment, const m
             features->rows[item] = mn_segment_row(segment, i);
         }
     }
+    mn_segment_unload(segment);
 }
 
 static int read_item(encoding *work, encoding_thread *thread, long long turn, mn_image **out,
@@ -236,17 +241,47 @@ const char *mn_features_warning(const mn_features *features) {
     return features->warning.code == MN_OK ? NULL : features->warning.message;
 }
 
-int mn_features_take(const mn_features *features, const mn_indices *items, mn_tensor **out,
-                     mn_error *error) {
-    MN_OWNED(mn_tensor) rows = NULL;
-    MN_TRY(mn_tensor_new_matrix(items->count, features->width, &rows, error));
+static int check_items(const mn_features *features, const mn_indices *items, mn_error *error) {
     for (long long i = 0; i < items->count; i++) {
         if (items->data[i] < 0 || items->data[i] >= features->count) {
             return MN_FAIL(error, MN_INVALID, "the pool has only %lld items", features->count);
         }
-        memcpy(rows->data + i * features->width, features->rows[items->data[i]],
+    }
+    return MN_OK;
+}
+
+static void unload(const mn_features *features) {
+    for (long long i = 0; i < features->cache.count; i++) {
+        mn_segment_unload(&features->cache.segments[i]);
+    }
+}
+
+int mn_features_take(const mn_features *features, const mn_indices *items, mn_tensor **out,
+                     mn_error *error) {
+    MN_TRY(check_items(features, items, error));
+    MN_TRY(mn_tensor_new_matrix(items->count, features->width, out, error));
+    for (long long i = 0; i < items->count; i++) {
+        memcpy((*out)->data + i * features->width, features->rows[items->data[i]],
                (size_t)features->width * sizeof(float));
     }
-    *out = MN_TAKE(rows);
+    if (items->count >= MANY_ROWS) {
+        unload(features);
+    }
     return MN_OK;
+}
+
+int mn_features_save(const mn_features *features, const mn_indices *items, const char *path,
+                     mn_error *error) {
+    MN_TRY(check_items(features, items, error));
+    MN_SCOPED_OUTPUT output = {0};
+    MN_TRY(mn_output_open(path, &output, error));
+    mn_npy_write_header(output.stream, 2, (long long[]){items->count, features->width});
+    for (long long i = 0; i < items->count; i++) {
+        fwrite(features->rows[items->data[i]], sizeof(float), (size_t)features->width,
+               output.stream);
+        if (i % MANY_ROWS == 0) {
+            unload(features);
+        }
+    }
+    return mn_output_commit(&output, error);
 }

@@ -4,6 +4,7 @@
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 #include "base/checksum.h"
@@ -81,6 +82,12 @@ int mn_segment_publish(mn_segment *segment, const char *folder, mn_error *error)
     mn_segment_close(segment);
     *segment = published;
     return MN_OK;
+}
+
+void mn_segment_unload(const mn_segment *segment) {
+    if (segment->mapping.bytes) {
+        madvise((void *)segment->mapping.bytes, segment->mapping.size, MADV_DONTNEED);
+    }
 }
 
 void mn_segment_close(mn_segment *segment) {

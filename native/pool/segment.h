@@ -35,6 +35,9 @@ int mn_segment_publish(mn_segment *segment, const char *folder, mn_error *error)
 /* Null if the row is damaged. */
 const float *mn_segment_row(const mn_segment *segment, long long index);
 
+/* Takes a published segment's pages out of the process's memory. They come back when next read. */
+void mn_segment_unload(const mn_segment *segment);
+
 void mn_segment_close(mn_segment *segment);
 
 typedef struct {

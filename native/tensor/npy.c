@@ -186,18 +186,21 @@ int mn_tensor_load_npy(const char *path, mn_tensor **out, mn_error *error) {
     return MN_OK;
 }
 
-int mn_tensor_save_npy(const mn_tensor *tensor, const char *path, mn_error *error) {
+void mn_npy_write_header(FILE *stream, int rank, const long long *shape) {
     enum { HEADER = 118 }; /* room for any shape; the elements start at byte 128 */
     char text[HEADER];
     int used = sprintf(text, "{'descr': '<f4', 'fortran_order': False, 'shape': (");
-    for (int axis = 0; axis < tensor->rank; axis++) {
-        used += sprintf(text + used, "%s%lld", axis ? ", " : "", tensor->shape[axis]);
+    for (int axis = 0; axis < rank; axis++) {
+        used += sprintf(text + used, "%s%lld", axis ? ", " : "", shape[axis]);
     }
-    sprintf(text + used, "%s), }", tensor->rank == 1 ? "," : "");
+    sprintf(text + used, "%s), }", rank == 1 ? "," : "");
+    fprintf(stream, "%s%c%c%c%c%-*s\n", MAGIC, 1, 0, HEADER, 0, HEADER - 1, text);
+}
 
+int mn_tensor_save_npy(const mn_tensor *tensor, const char *path, mn_error *error) {
     MN_SCOPED_OUTPUT output = {0};
     MN_TRY(mn_output_open(path, &output, error));
-    fprintf(output.stream, "%s%c%c%c%c%-*s\n", MAGIC, 1, 0, HEADER, 0, HEADER - 1, text);
+    mn_npy_write_header(output.stream, tensor->rank, tensor->shape);
     fwrite(tensor->data, sizeof *tensor->data, tensor->count, output.stream);
     return mn_output_commit(&output, error);
 }

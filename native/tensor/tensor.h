@@ -1,6 +1,7 @@
 #pragma once
 
 #include <meniscus/tensor.h>
+#include <stdio.h>
 #include <stdbool.h>
 
 #include "base/memory.h"
@@ -44,6 +45,9 @@ int mn_check_rows(const mn_tensor *left, const mn_tensor *right, mn_error *error
 /* These depend on nothing but the two rows, to the bit. */
 float mn_squared_distance(const float *a, const float *b, long long count);
 float mn_manhattan_distance(const float *a, const float *b, long long count);
+
+/* What a .npy file holds before its floats. */
+void mn_npy_write_header(FILE *stream, int rank, const long long *shape);
 
 static inline long long mn_least(long long a, long long b) {
     return a < b ? a : b;

@@ -188,6 +188,14 @@ static int features_take(lua_State *L) {
     return finish_object(L, mn_features_take(features, items, push_tensor(L), &error), &error);
 }
 
+static int features_save(lua_State *L) {
+    const mn_features *features = check_object(L, 1, &features_type);
+    const mn_indices *items = check_indices(L, 2);
+    mn_error error;
+    check_status(L, mn_features_save(features, items, check_text(L, 3), &error), &error);
+    return 0;
+}
+
 int open_pool(lua_State *L) {
     static const luaL_Reg FUNCTIONS[] = {{"open", pool_open}, {"of_table", pool_of_table}, {0}};
     static const luaL_Reg POOL_METHODS[] = {
@@ -198,7 +206,8 @@ int open_pool(lua_State *L) {
         {"cover", pool_cover},   {"read", pool_read},
         {"encode", pool_encode}, {0},
     };
-    static const luaL_Reg FEATURES_METHODS[] = {{"take", features_take}, {0}};
+    static const luaL_Reg FEATURES_METHODS[] = {
+        {"take", features_take}, {"save", features_save}, {0}};
     define_type(L, &pool_type, POOL_METHODS);
     define_type(L, &features_type, FEATURES_METHODS);
     luaL_newlib(L, FUNCTIONS);

@@ -62,6 +62,7 @@ describe("a table of features", function()
     { "under a title", "Trial 7\n\nx,y\n1.5,2\n3,-0.4\n" },
     { "with row numbers from pandas", ",x,y\n0,1.5,2\n1,3,-0.4\n" },
     { "with names and labels", "Label,x,file,y\n1,1.5,a,2\n,3,b,-0.4\n" },
+    { "with notes and a total", "file,x,y,note\na,1.5,2,checked\nb,3,-0.4,\nTotal:,4.5,1.6,\n" },
     { "with numbered columns", "file,0,1\na,1.5,2\nb,3,-0.4\n" },
   } do
     it("reads the same " .. case[1], function()
@@ -75,7 +76,7 @@ describe("a table of features", function()
   end)
 
   it("names the cell that is not a number", function()
-    fixtures.refused('line 3, column y: "high" is not a number', features_in, "x,y\n1,2\n3,high\n")
+    fixtures.refused('line 3, column y: "high" is not a plain number', features_in, "x,y\n1,2\n3,high\n")
     fixtures.refused("line 3, column y: the cell is empty", features_in, "x,y\n1,2\n3,\n")
     fixtures.refused("decimal mark", features_in, "x;y\n1,5;2\n1.234;4\n")
     fixtures.refused("more cells", features_in, "x,y\n1,2\n3,4,5\n")

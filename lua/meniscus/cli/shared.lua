@@ -32,7 +32,7 @@ end
 ---@param note? string
 function shared.encoder_options(parser, note)
   note = note or ""
-  parser:option("--encoder", 'A DINOv2 model on the hub or in a folder, or "shape".' .. note):argname("NAME")
+  parser:option("--encoder", 'Such as "shape", a model on the hub, or its folder.' .. note):argname("NAME")
   parser:option("--precision", "fastest, float32 or int8." .. note):argname("NAME"):convert {
     fastest = "fastest",
     float32 = "float32",

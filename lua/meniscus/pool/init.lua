@@ -226,7 +226,15 @@ end
 ---Saves the features, with a row for each name in order: as `.npy`, or as `.csv` with a `file` column first.
 ---@param path string
 function Pool:save_features(path)
-  require "meniscus.pool.save"(self, path)
+  local extension = path:lower():match("%.(%w+)$")
+  if extension == "csv" then
+    return require "meniscus.pool.save_csv"(self, path)
+  elseif extension ~= "npy" then
+    fail("features are saved as .npy or .csv, not as %s", path)
+  elseif self.table then
+    return self.table.rows:save(path)
+  end
+  self:encode().cached:save(self.native:items(indices.range(self.native:entry_count())), path)
 end
 
 return pools

@@ -1,5 +1,6 @@
 local Sheet = require "meniscus.tables.sheet"
 local fail = require "meniscus.fail"
+local notify = require "meniscus.notify"
 local text = require "meniscus.text"
 
 ---A table of features, as it was read.
@@ -10,6 +11,8 @@ local text = require "meniscus.text"
 ---@field labels? string[] the `label` column
 ---@field groups? string[] the `group` column
 ---@field line_of? fun(row: integer): integer the line of the file that a row came from
+
+local SUMMARIES = { total = true, totals = true, sum = true, mean = true, average = true }
 
 ---@param cell string
 ---@return boolean
@@ -69,8 +72,39 @@ local function refuse_cell(sheet, headings, row, column)
   local problem = column > #headings and "there are more cells than in the first row"
     or cell == "" and "the cell is empty"
     or is_number(cell) and ('"%s" does not have the decimal mark of the other numbers'):format(cell)
-    or ('"%s" is not a number; only the columns file, label and group may hold text'):format(cell)
+    or ('"%s" is not a plain number, such as -1250.5'):format(cell)
   fail("%s line %d, column %s: %s", sheet.name, line, headings[column] or column, problem)
+end
+
+---A column of notes, or an empty one.
+---@param sheet mn.Sheet
+---@param column integer
+---@param first integer
+---@return boolean
+local function has_no_numbers(sheet, column, first)
+  if is_number(sheet.cells:row(first)[column] or "") then
+    return false
+  end
+  for _, cell in ipairs(sheet.cells:column(column, first)) do
+    if is_number(cell) or cell:find("^%W*%d") and not cell:find("%a") then
+      return false
+    end
+  end
+  return true
+end
+
+---A spreadsheet's last line may sum up the others.
+---@param read mn.FeatureTable
+---@param path string
+local function drop_summary(read, path)
+  local last = #read.rows
+  if last > 1 and read.names and SUMMARIES[text.key(read.names[last]):gsub(":$", "")] then
+    notify("%s line %d sums up the others, so it is left out", path, read.line_of(last))
+    read.rows = read.rows:slice(1, 1, -2)
+    for _, column in ipairs { "names", "labels", "groups" } do
+      table.remove(read[column] or {})
+    end
+  end
 end
 
 ---Reads a CSV of numbers, with or without a header. Columns `file`, `label` and `group` are set aside, and so is a
@@ -94,6 +128,8 @@ local function read_features(path)
         cells[row] = Sheet.unescape(cell)
       end
       set_aside[key] = cells
+    elseif header > 0 and has_no_numbers(sheet, column, header + 1) then
+      notify('the column "%s" of %s holds no numbers, so it is left out', headings[column], path)
     elseif key ~= "" or #numeric > 0 then
       numeric[#numeric + 1], columns[#columns + 1] = column, headings[column]
     end
@@ -102,7 +138,7 @@ local function read_features(path)
     fail("%s has no columns of features", path)
   end
   local rows, row, column = sheet.cells:numbers(header + 1, numeric, #headings, sheet.delimiter ~= ",")
-  return {
+  local read = {
     rows = rows or refuse_cell(sheet, headings, row, column),
     columns = header > 0 and columns or nil,
     names = set_aside.file,
@@ -112,6 +148,8 @@ local function read_features(path)
       return (select(2, sheet.cells:row(header + index)))
     end,
   }
+  drop_summary(read, path)
+  return read
 end
 
 return read_features

@@ -22,3 +22,7 @@ const char *mn_features_warning(const mn_features *features);
 
 int mn_features_take(const mn_features *features, const mn_indices *items, mn_tensor **out,
                      mn_error *error);
+
+/* Writes those rows as a .npy file, without holding them in memory. */
+int mn_features_save(const mn_features *features, const mn_indices *items, const char *path,
+                     mn_error *error);

@@ -66,4 +66,9 @@ local Features = {}
 ---@return mn.Tensor
 function Features:take(items) end
 
+---Writes those rows as a `.npy` file, without holding them in memory.
+---@param items mn.Indices|integer[]
+---@param path string
+function Features:save(items, path) end
+
 return pool

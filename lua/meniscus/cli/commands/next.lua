@@ -10,7 +10,7 @@ return {
 
   arguments = function(parser)
     shared.pool_argument(parser)
-    parser:option("-n --count", "How many.", "5"):argname("K"):convert(shared.whole_number(1))
+    parser:option("-n", "How many.", "5"):argname("K"):convert(shared.whole_number(1))
     parser:option("--strategy", "A built-in strategy, or a script's path.", "default"):argname("NAME")
     parser:option("--reward", "For mcral: names and script paths, joined by +."):argname("A+B")
     parser:option("--state", "For mcral: a script that gives the columns of its agent's state."):argname("FILE")
@@ -20,7 +20,7 @@ return {
 
   run = function(arguments)
     local strategy = strategies.configure(arguments.strategy, { reward = arguments.reward, state = arguments.state })
-    local names = shared.open(arguments):next(arguments.count, strategy)
+    local names = shared.open(arguments):next(arguments.n, strategy)
     if #names == 0 then
       notify("every image in %s has an answer", arguments.pool)
     end

@@ -1,7 +1,5 @@
 local csv = require "meniscus.host.csv"
-local fail = require "meniscus.fail"
 local files = require "meniscus.host.files"
-local indices = require "meniscus.indices"
 local tables = require "meniscus.tables"
 
 ---@param pool mn.Pool
@@ -18,14 +16,7 @@ end
 
 ---@param pool mn.Pool
 ---@param path string
-local function save_features(pool, path)
-  local extension = path:lower():match("%.(%w+)$")
-  if extension ~= "npy" and extension ~= "csv" then
-    fail("features are saved as .npy or .csv, not as %s", path)
-  elseif extension == "npy" then
-    local native = pool:encode().native
-    return pool:features(native:items(indices.range(native:entry_count()))):save(path)
-  end
+local function save_csv(pool, path)
   local output <close> = files.create(path)
   output:write(tables.line(headings_of(pool)))
   for names, items in pool:chunks() do
@@ -34,4 +25,4 @@ local function save_features(pool, path)
   output:commit()
 end
 
-return save_features
+return save_csv
