@@ -61,7 +61,7 @@ end
 ---The answers about images that are in the pool now. A table's `label` column counts until it is overruled.
 ---@param self mn.Project
 ---@return mn.Answers
----@return { cant_tell: integer, bad_images: integer, absent: integer }
+---@return table counts `cant_tell`, `bad_images` and `absent`
 local function gather(self)
   local answers, counts, seen = Answers.new(), { cant_tell = 0, bad_image = 0, absent = 0 }, {}
   local function add(item, kind, class)
@@ -178,6 +178,7 @@ function Project:model()
     local class = answers.classes[1] or fail("none of the labelled images in %s can be read", self.pool.path)
     notify('"%s" is the only class so far, so it is the answer for everything', class)
   end
+  ---@diagnostic disable-next-line: invisible
   return require "meniscus.model".of(learner:classifier(answers), self.pool, self.store:setting("no event"))
 end
 

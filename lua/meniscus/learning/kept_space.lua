@@ -26,7 +26,7 @@ local function load(path, key)
   if found and entries.key == key and entries.sums == sums_of(entries) then
     local diffusion = entries.diffusion
     entries.key, entries.sums, entries.diffusion = nil, nil, nil
-    return Space.new(entries, diffusion --[[@as mn.Tensor]])
+    return Space.new(entries --[[@as table]], diffusion --[[@as mn.Tensor]])
   end
 end
 

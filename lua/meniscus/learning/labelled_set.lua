@@ -40,7 +40,8 @@ end
 local function labelled_set(source, given)
   local pool = source --[[@as mn.Pool]]
   if type(source) == "string" then
-    pool = settings.peek(source, { encoder = given.encoder, precision = given.precision, group = given.group })
+    local encoder = given.encoder --[[@as any]]
+    pool = settings.peek(source, { encoder = encoder, precision = given.precision, group = given.group })
   elseif given.group then
     groups.assign(pool, given.group)
   end

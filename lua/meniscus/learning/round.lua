@@ -36,7 +36,7 @@ local Round = {}
 local NEAR, SAME = 0.02, 1e-5
 local LOWEST = -3e38
 
----@type table<string, fun(self: mn.Round): any>
+---@type table<string, fun(round: mn.Round): any>
 local fields = {}
 
 ---@param scores mn.Tensor
@@ -48,72 +48,72 @@ local function top_gap(scores)
   return scores:top(2):matmul { 1, -1 }
 end
 
-function fields._classifier(self)
-  return self._fit()
+function fields._classifier(round)
+  return round._fit()
 end
 
-function fields.answered(self)
-  return indices.concat { self._situation.labelled, self._situation.skipped }
+function fields.answered(round)
+  return indices.concat { round._situation.labelled, round._situation.skipped }
 end
 
-function fields.open(self)
-  local open = tensor.ones(self.size)
-  open[self.answered] = 0
+function fields.open(round)
+  local open = tensor.ones(round.size)
+  open[round.answered] = 0
   return open
 end
 
 -- These three are copies, so that a script which changes one cannot affect a later round.
-function fields.features(self)
-  return self._situation.shortlist.points.positions:copy()
+function fields.features(round)
+  return round._situation.shortlist.points.positions:copy()
 end
 
-function fields.distances(self)
-  return self._situation.shortlist.distances:copy()
+function fields.distances(round)
+  return round._situation.shortlist.distances:copy()
 end
 
-function fields.kernel(self)
-  return self._situation.shortlist.kernel:copy()
+function fields.kernel(round)
+  return round._situation.shortlist.kernel:copy()
 end
 
-function fields.neighbours(self)
-  return self._situation.shortlist.neighbours
+function fields.neighbours(round)
+  return round._situation.shortlist.neighbours
 end
 
-function fields.density(self)
-  local density = self.neighbours:density()
+function fields.density(round)
+  local density = round.neighbours:density()
   local low, high = density:min(), density:max()
-  return high > low and (density - low) / (high - low) or tensor.ones(self.size)
+  return high > low and (density - low) / (high - low) or tensor.ones(round.size)
 end
 
-function fields.probabilities(self)
-  if #self.classes < 2 then
-    return tensor.ones(self.size, 1)
+function fields.probabilities(round)
+  if #round.classes < 2 then
+    return tensor.ones(round.size, 1)
   end
-  return (self._classifier.scores * self._classifier.sharpness):softmax()
+  return (round._classifier.scores * round._classifier.sharpness):softmax()
 end
 
-function fields.predicted(self)
-  return self.probabilities:argmax(2)
+function fields.predicted(round)
+  return round.probabilities:argmax(2)
 end
 
-function fields.margin(self)
-  return top_gap(self.probabilities)
+function fields.margin(round)
+  return top_gap(round.probabilities)
 end
 
-function fields.entropy(self)
-  return -(self.probabilities * self.probabilities:maximum(1e-30):log()):sum(2)
+function fields.entropy(round)
+  return -(round.probabilities * round.probabilities:maximum(1e-30):log()):sum(2)
 end
 
-function fields.uncertainty(self)
-  if #self.classes < 2 then
-    return self.open:copy()
+function fields.uncertainty(round)
+  if #round.classes < 2 then
+    return round.open:copy()
   end
-  local gap = top_gap(self._classifier.scores)
-  return (gap / -math.max(gap:median() / 2, 1e-6)):exp() * self.open
+  local gap = top_gap(round._classifier.scores)
+  return (gap / -math.max(gap:median() / 2, 1e-6)):exp() * round.open
 end
 
-function fields.variance(self)
-  return self:posterior().variance
+function fields.variance(round)
+  return round:posterior().variance
 end
 
 ---What is still unknown about the images, for a strategy that plans a batch.
@@ -127,7 +127,7 @@ end
 ---@param size integer
 ---@return mn.Tensor
 local function check_scores(scores, size)
-  local made, vector = pcall(tensor, scores)
+  local made, vector = pcall(tensor --[[@as function]], scores)
   if not made or vector:size() ~= size or #vector ~= size then
     local found = made and "a tensor of " .. table.concat(vector:shape(), " x ") or "a " .. type(scores)
     fail("the scores must be one number for each of the round's %d images, not %s", size, found)

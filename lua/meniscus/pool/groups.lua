@@ -28,7 +28,7 @@ local function find_columns(sheet)
       return row, file, group
     end
   end
-  return fail('%s needs a column "file", and either one other column or one called "group"', sheet.name)
+  error(('%s needs a column "file", and either one other column or one called "group"'):format(sheet.name), 0)
 end
 
 ---Rows about images that are not in the pool are passed over, since one table often serves several pools.

@@ -199,11 +199,11 @@ end
 ---@param item integer|string an item, or its name
 ---@return mn.Image
 function Pool:image(item)
-  local found, problem = item, nil
-  if type(item) == "string" then
-    found, problem = self:find(item)
+  if type(item) ~= "string" then
+    return self.native:read(item)
   end
-  return self.native:read(found --[[@as integer?]] or fail("%s", problem))
+  local found, problem = self:find(item)
+  return self.native:read(found or fail("%s", problem))
 end
 
 ---A contact sheet of some images, or of a sample of 24.
@@ -214,7 +214,7 @@ function Pool:sheet(items, given)
   local images, names = {}, {}
   for index, item in ipairs(items or indices.range(math.min(#self, 24))) do
     images[index] = self:image(item)
-    names[index] = type(item) == "string" and item or self:names({ item })[1]
+    names[index] = type(item) == "string" and item or self:names({ item --[[@as integer]] })[1]
   end
   local settings = { captions = names, view = self.view }
   for key, value in pairs(given or {}) do

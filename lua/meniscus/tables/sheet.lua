@@ -20,7 +20,7 @@ Sheet.TOP_ROWS = 50
 ---@param name string
 ---@return string
 local function read_text(path, name)
-  local file, problem = io.stdin, nil
+  local file, problem = io.stdin, nil ---@type file*?, string?
   if path ~= "-" then
     file, problem = io.open(path, "rb")
   end

@@ -37,7 +37,8 @@ return {
   end,
 
   run = function(arguments)
-    local sources, model = arguments.images, nil
+    local sources = arguments.images
+    local model ---@type mn.Model
     if not is_model(arguments.pool) then
       local project = shared.open(arguments)
       model, sources = project:model(), sources[1] and sources or { project.pool }
