@@ -208,7 +208,7 @@ end
 
 ---A contact sheet of some images, or of a sample of 24.
 ---@param items? mn.Indices|integer[]|string[] items, or their names
----@param given? mn.SheetOptions the captions are the names unless given
+---@param given? mn.plot.SheetOptions the captions are the names unless given
 ---@return mn.Figure
 function Pool:sheet(items, given)
   local images, names = {}, {}
