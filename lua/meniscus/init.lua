@@ -20,6 +20,7 @@
 ---@field replay mn.replay
 ---@field dqn mn.dqn
 ---@field mcral mn.mcral
+---@field gcn mn.gcn
 ---@field layout mn.layout
 ---@field plot mn.plot
 ---@field archive mn.archive

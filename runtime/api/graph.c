@@ -130,9 +130,13 @@ int open_graph(lua_State *L) {
         {"symmetrise", symmetrise}, {"neighbours", neighbours}, {"degrees", degrees},
         {"density", density},       {"dense", dense},           {"matmul", matmul},
         {"__len", get_length},      {"__tostring", to_text},    {0}};
-    static const luaL_Reg FUNCTIONS[] = {
-        {"nearest", nearest}, {"connect", connect}, {"assign", assign}, {0}};
+    static const luaL_Reg FUNCTIONS[] = {{"nearest", nearest},
+                                         {"connect", connect},
+                                         {"assign", assign},
+                                         {"pixels", graph_pixels},
+                                         {0}};
     define_type(L, &graph_type, METHODS);
+    define_pixel_graphs(L);
     luaL_newlib(L, FUNCTIONS);
     return 1;
 }

@@ -5,6 +5,8 @@
 #include "api/random.h"
 #include "nn/network.h"
 
+extern const object_type gcn_type;
+
 /* Pushes a list of copies of the layers. Returns 1. */
 int push_layers(lua_State *L, const mn_network *network);
 

@@ -1,6 +1,6 @@
 ---@meta meniscus.graph
 
----Nearest neighbours, and the sparse graphs that they make.
+---Nearest neighbours and the sparse graphs that they make, graphs of silhouettes, and assignments.
 ---@class mn.graph
 local graph = {}
 
@@ -76,5 +76,42 @@ function Graph:matmul(tensor) end
 
 ---Releases the memory now, without waiting for the collector.
 function Graph:free() end
+
+---The filled cells of a shrunken silhouette, joined by exp(-sqrt(Manhattan distance)). `#graph` counts them.
+---@class mn.PixelGraph
+---@operator len: integer
+local PixelGraph = {}
+
+---@class mn.PixelOptions
+---@field size? integer cells along the image's longer side, which are never smaller than pixels; 64 by default
+---@field nodes? integer the cells grow until there are no more nodes than this; 256 by default, and at most 2,048
+---@field view? mn.View finds the silhouette; a plain view by default
+---@field silhouette? boolean the image is a silhouette already: 8 bits, and 0 on the background
+
+---The graph of an image's silhouette, for `mn.gcn`. Thin parts stay joined, and separate objects stay apart.
+---An image with nothing in it has no nodes.
+---```lua
+---local frame = mn.droplets.draw({ back_pressure = -4.5, dwell_voltage = 62, dwell_time = 33 }, mn.random(1))
+---print(mn.graph.pixels(frame))
+---```
+---@param image mn.Image
+---@param options? mn.PixelOptions
+---@return mn.PixelGraph
+function graph.pixels(image, options) end
+
+---Each node's column and row, as offsets from the objects' left and top, in reading order.
+---@return mn.Tensor
+function PixelGraph:cells() end
+
+---Each node's x, y, local width and degree, scaled to lie mostly between 0 and 1.
+---@return mn.Tensor
+function PixelGraph:features() end
+
+---The edges' weights as a matrix. Those below 0.0001, and the diagonal, are 0.
+---@return mn.Tensor
+function PixelGraph:dense() end
+
+---Releases the memory now, without waiting for the collector.
+function PixelGraph:free() end
 
 return graph

@@ -1,9 +1,11 @@
 #pragma once
 
 typedef struct mn_error mn_error;
+typedef struct mn_image mn_image;
 typedef struct mn_indices mn_indices;
 typedef struct mn_task mn_task;
 typedef struct mn_tensor mn_tensor;
+typedef struct mn_view mn_view;
 
 typedef enum { MN_EUCLIDEAN, MN_MANHATTAN } mn_metric;
 
@@ -63,3 +65,31 @@ int mn_graph_dense(const mn_graph *graph, mn_tensor **out, mn_error *error);
 /* The product with a tensor that has one row for each column. */
 int mn_graph_matmul(const mn_graph *graph, const mn_tensor *tensor, mn_tensor **out,
                     mn_error *error);
+
+/* A silhouette, shrunk to square cells, whose filled cells are nodes. Any two nodes are joined with
+ * the weight exp(-sqrt(their Manhattan distance)), unless that is below 1e-4. */
+typedef struct mn_pixel_graph mn_pixel_graph;
+
+enum { MN_PIXELS_LARGEST_SIZE = 1024, MN_PIXELS_MOST_NODES = 2048, MN_NODE_FEATURES = 4 };
+
+typedef struct {
+    int size;  /* cells along the image's longer side; a cell is never smaller than a pixel */
+    int nodes; /* the cells grow until there are no more nodes than this */
+} mn_pixel_options;
+
+mn_pixel_options mn_pixel_defaults(void);
+
+/* From one channel of 8 bits that is 0 on the background, as mn_view_silhouette gives. Thin parts
+ * stay joined and separate objects stay apart. An empty silhouette has no nodes. */
+int mn_pixel_graph_new(const mn_image *silhouette, mn_pixel_options options, mn_pixel_graph **out,
+                       mn_error *error);
+int mn_pixel_graph_of_image(const mn_view *view, const mn_image *image, mn_pixel_options options,
+                            mn_pixel_graph **out, mn_error *error);
+void mn_pixel_graph_free(mn_pixel_graph *graph);
+
+/* nodes x 2: each one's column and row, from 0 at the objects' left and top, in reading order. */
+int mn_pixel_graph_cells(const mn_pixel_graph *graph, mn_tensor **out, mn_error *error);
+/* nodes x MN_NODE_FEATURES, each mostly from 0 to 1: x, y, the object's width there, and degree. */
+int mn_pixel_graph_features(const mn_pixel_graph *graph, mn_tensor **out, mn_error *error);
+/* nodes x nodes, with 0 on the diagonal. */
+int mn_pixel_graph_dense(const mn_pixel_graph *graph, mn_tensor **out, mn_error *error);
