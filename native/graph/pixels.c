@@ -15,7 +15,7 @@ static const double WIDTH_SCALE = 4;
 static const float DEGREE_SCALE = 1.0F / 24;
 
 mn_pixel_options mn_pixel_defaults(void) {
-    return (mn_pixel_options){.size = 64, .nodes = 256};
+    return (mn_pixel_options){.size = 64, .nodes = 384};
 }
 
 void mn_pixel_graph_free(mn_pixel_graph *graph) {

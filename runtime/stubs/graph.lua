@@ -84,7 +84,7 @@ local PixelGraph = {}
 
 ---@class mn.PixelOptions
 ---@field size? integer cells along the image's longer side, which are never smaller than pixels; 64 by default
----@field nodes? integer the cells grow until there are no more nodes than this; 256 by default, and at most 2,048
+---@field nodes? integer the cells grow until there are no more nodes than this; 384 by default, and at most 2,048
 ---@field view? mn.View finds the silhouette; a plain view by default
 ---@field silhouette? boolean the image is a silhouette already: 8 bits, and 0 on the background
 
