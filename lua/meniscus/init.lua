@@ -21,6 +21,7 @@
 ---@field dqn mn.dqn
 ---@field mcral mn.mcral
 ---@field gcn mn.gcn
+---@field ontology mn.ontology
 ---@field layout mn.layout
 ---@field plot mn.plot
 ---@field archive mn.archive

@@ -1,0 +1,48 @@
+local Ontology = require "meniscus.ontology.ontology"
+
+---Ontologies: classes, and the attributes by which they can be recognised before any image has a label.
+---@class mn.ontology
+local ontology = {}
+
+---An ontology with no classes.
+---@return mn.Ontology
+function ontology.new()
+  return Ontology.new()
+end
+
+---Reads an ontology: Meniscus's notation, a CSV, or OWL in any of six syntaxes, which is told from the content.
+---Imports are looked for beside the file, never on the network; one that is missing gives a warning.
+---```lua
+---print(mn.ontology.load("printing"):leaves())
+---```
+---@param path string a file, or "printing" for the built-in ontology of printing defects
+---@return mn.Ontology
+function ontology.load(path)
+  return require "meniscus.ontology.read".file(path)
+end
+
+---Reads an ontology from text, in any syntax that `load` reads.
+---```lua
+---local ontology = mn.ontology.parse [[
+---crack
+---  shape: zigzag or branching
+---  caused by: thermal stress
+---]]
+---print(ontology:sentences("crack"))
+---```
+---@param source string
+---@param name? string for messages
+---@return mn.Ontology
+function ontology.parse(source, name)
+  return require "meniscus.ontology.read".text(source, name or "the ontology")
+end
+
+---Decodes a walk into a sentence, as `sentences` does unless it is given another function.
+---@param subject string a class's label
+---@param steps mn.Attribute[] a branch, or a list of one attribute
+---@return string? sentence nothing for an attribute that the class lacks
+function ontology.english(subject, steps)
+  return require "meniscus.ontology.english"(subject, steps)
+end
+
+return ontology
