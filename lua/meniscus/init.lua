@@ -22,6 +22,7 @@
 ---@field mcral mn.mcral
 ---@field gcn mn.gcn
 ---@field ontology mn.ontology
+---@field zsl mn.zsl
 ---@field layout mn.layout
 ---@field plot mn.plot
 ---@field archive mn.archive
