@@ -7,6 +7,7 @@
 ---@field check fun(script: mn.Strategy|mn.Reward|mn.State): mn.Findings
 ---@field pool mn.pool
 ---@field model mn.model
+---@field map mn.map
 ---@field statistics mn.statistics
 ---@field image mn.image
 ---@field view mn.view

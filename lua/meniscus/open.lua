@@ -189,6 +189,27 @@ function Project:predict(source)
   return self:model():predict(source or self.pool)
 end
 
+---What each item shows: its label if it has one, and else its prediction.
+---Bad images, those that nobody could tell and frames with no event have nothing.
+---@return table<integer, string> classes by item
+---@return table<integer, boolean> labelled
+function Project:outcomes()
+  local predictions = gather(self):count() < #self.pool and self:predict()
+  local answers, labelled = gather(self), {}
+  local classes = predictions and predictions.labels:lookup(predictions.classes) or {}
+  for index, item in ipairs(answers.items) do
+    classes[item], labelled[item] = answers.classes[answers.labels[index]], true
+  end
+  for _, item in ipairs(answers.skipped) do
+    classes[item] = nil
+  end
+  local no_event = self.store:setting("no event")
+  for item, class in pairs(no_event and classes or {}) do
+    classes[item] = text.key(class) ~= text.key(no_event or "") and class or nil
+  end
+  return classes, labelled
+end
+
 ---Saves the classifier as one file, which `mn.model.load` and `meniscus predict` read without the project.
 ---@param path string
 ---@return mn.Model

@@ -1,4 +1,7 @@
 ---Arguments and output that several commands have.
+local fail = require "meniscus.fail"
+local files = require "meniscus.host.files"
+local folders = require "meniscus.folders"
 local json = require "meniscus.host.json"
 
 local shared = {}
@@ -83,6 +86,18 @@ end
 ---@return mn.Project
 function shared.open(arguments)
   return require "meniscus.open"(arguments.pool, shared.settings(arguments))
+end
+
+---Where `--out` puts a figure, without the extension. It is checked before the work, which may be long.
+---@param out string
+---@param name string for the figure, if `out` is a folder
+---@return string
+function shared.figure_stem(out, name)
+  local stem = out:gsub("%.png$", ""):gsub("%.svg$", ""):gsub("/$", "/" .. name)
+  if not files.is_writable(folders.make(stem:match("^.*/") or ".")) then
+    fail("cannot write %s.png; choose another place with --out", stem)
+  end
+  return stem
 end
 
 ---@param parser any

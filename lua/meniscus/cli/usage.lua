@@ -7,7 +7,7 @@ local usage = {}
 
 local GROUPS = {
   { title = "Teach a project", "next", "teach", "status" },
-  { title = "Use it", "predict", "export", "embed" },
+  { title = "Use it", "predict", "export", "map", "embed" },
   { title = "Experiment", "simulate", "run", "new", "check" },
   { title = "Get going", "demo", "doctor", "help" },
 }

@@ -87,7 +87,7 @@ local function rounded(position)
 end
 
 -- `side` is -1 for labels to the left of the axis at `x`, and 1 for labels to its right.
-local function draw_upright_ticks(canvas, axis, x, side)
+function frame.draw_upright_ticks(canvas, axis, x, side)
   for _, tick in ipairs(axis.ticks) do
     local y = rounded(axis:at(tick.value))
     canvas:segment(x, y, x + side * (tick.lines and TICK or TICK / 2), y, style.RULE)
@@ -95,7 +95,7 @@ local function draw_upright_ticks(canvas, axis, x, side)
   end
 end
 
-local function draw_level_ticks(canvas, axis, y)
+function frame.draw_level_ticks(canvas, axis, y)
   for _, tick in ipairs(axis.ticks) do
     local x, lines = rounded(axis:at(tick.value)), tick.lines or {}
     canvas:segment(x, y, x, y + (tick.lines and TICK or TICK / 2), style.RULE)
@@ -124,7 +124,7 @@ local function draw_colour_bar(canvas, scale, box)
   local x, colours = box.right + 2 * GAP, style.heat_scale()
   local downwards = column.counting(#colours):placed(#colours, -1 / (#colours - 1), 0)
   canvas:cells(downwards, 1, colours, x, box.top, BAR, box.bottom - box.top)
-  draw_upright_ticks(canvas, scale, x + BAR, 1)
+  frame.draw_upright_ticks(canvas, scale, x + BAR, 1)
   local label_x = x + BAR + 2 * TICK + scale.depth + GAP + text.height(box.scale_label, style.LABEL) / 2
   text.draw(canvas, box.scale_label, style.LABEL, label_x, (box.top + box.bottom) / 2, 0.5, 90)
 end
@@ -176,8 +176,8 @@ function frame.figure(summary, parts, options, draw_data)
   else
     draw_colour_bar(canvas, parts.scale, box)
   end
-  draw_level_ticks(canvas, parts.x, box.bottom)
-  draw_upright_ticks(canvas, parts.y, box.left, -1)
+  frame.draw_level_ticks(canvas, parts.x, box.bottom)
+  frame.draw_upright_ticks(canvas, parts.y, box.left, -1)
   draw_labels(canvas, parts, box)
   return new_figure(summary, options.title, canvas, box)
 end

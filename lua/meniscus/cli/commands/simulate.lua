@@ -1,5 +1,3 @@
-local fail = require "meniscus.fail"
-local files = require "meniscus.host.files"
 local mn = require "meniscus"
 local notify = require "meniscus.notify"
 local scripts = require "meniscus.scripts"
@@ -36,10 +34,7 @@ return {
   end,
 
   run = function(arguments)
-    local stem = arguments.out:gsub("%.png$", ""):gsub("%.svg$", ""):gsub("/$", "/simulation")
-    if not files.is_writable(mn.folders.make(stem:match("^.*/") or ".")) then
-      fail("cannot write %s.png; choose another place with --out", stem)
-    end
+    local stem = shared.figure_stem(arguments.out, "simulation")
     local comparison = mn.simulate(arguments.set, {
       strategies = arguments.strategy,
       rewards = arguments.reward,
