@@ -28,6 +28,10 @@ set_property(TEST clear_homes PROPERTY FIXTURES_SETUP homes)
 
 # Each NAME_spec.lua runs in busted, inside our own program.
 file(GLOB_RECURSE specs CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *_spec.lua)
+if(MENISCUS_SANITIZE)
+  # Other programs cannot load a sanitized library.
+  list(REMOVE_ITEM specs ffi/library_spec.lua)
+endif()
 foreach(spec IN LISTS specs)
   set(program meniscus)
   if(spec STREQUAL robustness/allocation_spec.lua)
