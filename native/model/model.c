@@ -10,6 +10,10 @@
 #include "image/view.h"
 
 static const char FORMAT[] = "1";
+static const char *const READER_TEXTS[][3] = {
+    {"encoder", "encoder_weights", "precision"},
+    {"prior_encoder", "prior_encoder_weights", "prior_precision"},
+};
 
 static int by_name(const void *a, const void *b) {
     return strcmp(((const mn_archive_entry *)a)->name, ((const mn_archive_entry *)b)->name);
@@ -76,8 +80,14 @@ int mn_model_new(const mn_archive_entry *parts, long long count, mn_model **out,
     qsort(model->parts, (size_t)model->part_count, sizeof *model->parts, by_name);
     MN_TRY(read_texts(model, error));
     MN_TRY(find_tensors(model, error));
+    MN_TRY(mn_prior_find(model, error));
     *out = MN_TAKE(model);
     return MN_OK;
+}
+
+static void close_reader(mn_reader *reader) {
+    mn_encoder_workspace_free(MN_TAKE(reader->workspace));
+    mn_encoder_free(MN_TAKE(reader->encoder));
 }
 
 void mn_model_free(mn_model *model) {
@@ -92,8 +102,8 @@ void mn_model_free(mn_model *model) {
     free(model->parts);
     json_decref(model->classes);
     mn_view_free(model->view);
-    mn_encoder_workspace_free(model->workspace);
-    mn_encoder_free(model->encoder);
+    close_reader(&model->readers[0]);
+    close_reader(&model->readers[1]);
     free(model);
 }
 
@@ -193,22 +203,34 @@ const char *mn_model_text(const mn_model *model, const char *name) {
     return part ? part->text : NULL;
 }
 
+static int open_reader(mn_model *model, int reader, const char *name, mn_error *error) {
+    const char *own_name = mn_model_text(model, READER_TEXTS[reader][0]);
+    const char *weights = mn_model_text(model, READER_TEXTS[reader][1]);
+    const char *precision = mn_model_text(model, READER_TEXTS[reader][2]);
+    if (!own_name || !weights || !precision) {
+        return MN_FAIL(error, MN_INVALID, "this model has no \"%s\"", READER_TEXTS[reader][0]);
+    }
+    mn_encoder_options options = {.name = name ? name : own_name};
+    MN_OWNED(mn_encoder) encoder = NULL;
+    MN_TRY(mn_precision_from_name(precision, &options.precision, error));
+    MN_TRY(mn_encoder_open(options, &encoder, error));
+    if (strcmp(mn_encoder_weights(encoder), weights) != 0) {
+        return MN_FAIL(error, MN_INVALID,
+                       "%s has other weights than the model's encoder, %s (%.12s)", options.name,
+                       own_name, weights);
+    }
+    close_reader(&model->readers[reader]);
+    model->readers[reader].encoder = MN_TAKE(encoder);
+    return MN_OK;
+}
+
 int mn_model_open_encoder(mn_model *model, const char *name, mn_error *error) {
     if (!model->view) {
         return MN_FAIL(error, MN_INVALID, "this model reads tables of features, not images");
     }
-    mn_encoder_options options = {.name = name ? name : mn_model_text(model, "encoder")};
-    MN_OWNED(mn_encoder) encoder = NULL;
-    MN_TRY(mn_precision_from_name(mn_model_text(model, "precision"), &options.precision, error));
-    MN_TRY(mn_encoder_open(options, &encoder, error));
-    const char *weights = mn_model_text(model, "encoder_weights");
-    if (strcmp(mn_encoder_weights(encoder), weights) != 0) {
-        return MN_FAIL(error, MN_INVALID,
-                       "%s has other weights than the model's encoder, %s (%.12s)", options.name,
-                       mn_model_text(model, "encoder"), weights);
-    }
-    mn_encoder_workspace_free(MN_TAKE(model->workspace));
-    mn_encoder_free(model->encoder);
-    model->encoder = MN_TAKE(encoder);
-    return MN_OK;
+    return open_reader(model, 0, name, error);
+}
+
+int mn_model_open_prior_encoder(mn_model *model, const char *name, mn_error *error) {
+    return open_reader(model, 1, name, error);
 }

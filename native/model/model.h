@@ -16,6 +16,19 @@ typedef struct {
     long long dimensions;
 } mn_projection;
 
+/* The parts that descriptions add; all null in a model without any. */
+typedef struct {
+    const mn_tensor *scores;   /* a row for each class */
+    const mn_tensor *labelled; /* 1 for each class that has a label */
+    const mn_tensor *attributes, *texts, *foils;
+} mn_prior;
+
+/* An encoder, opened when first needed. */
+typedef struct {
+    mn_encoder *encoder;
+    mn_encoder_workspace *workspace;
+} mn_reader;
+
 struct mn_model {
     mn_archive_entry *parts; /* owned, sorted by name */
     long long part_count;
@@ -27,11 +40,11 @@ struct mn_model {
     const mn_tensor *support;         /* dimensions x labelled images */
     const mn_tensor *weights;         /* labelled images x classes */
     float ceiling;
+    mn_prior prior;
 
     struct json_t *classes;
     mn_view *view;
-    mn_encoder *encoder; /* opened when first needed */
-    mn_encoder_workspace *workspace;
+    mn_reader readers[2]; /* the second is for the descriptions */
 };
 
 MN_DEFINE_OWNED(mn_model)
@@ -44,3 +57,16 @@ int mn_projection_find(const mn_archive_entry *parts, long long count, mn_projec
                        mn_error *error);
 int mn_projection_apply(const mn_projection *projection, const mn_tensor *features,
                         const mn_task *task, mn_tensor **out, mn_error *error);
+
+/* As mn_model_score, with the scores starting from `start` unless that is null. */
+int mn_model_score_from(const mn_model *model, const mn_tensor *positions, const mn_graph *anchors,
+                        const mn_tensor *start, const mn_task *task, mn_tensor **out,
+                        mn_error *error);
+
+int mn_prior_find(mn_model *model, mn_error *error);
+int mn_prior_predict(const mn_model *model, const mn_tensor *features, const mn_task *task,
+                     mn_tensor **out, mn_error *error);
+
+/* What an answer for one row of features rests on. */
+int mn_prior_basis(const mn_model *model, const mn_tensor *features, int class_index, int *out,
+                   mn_error *error);

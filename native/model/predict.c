@@ -1,11 +1,10 @@
 /* From a position z with anchors a, the scores are
  *
- *     sum over labelled i of exp(-|z - support_i|^2) weights_i  +  a landmark_scores
+ *     sum over labelled i of exp(-|z - support_i|^2) weights_i  +  a landmark_scores  (+ prior.c)
  *
  * and the probabilities are ceiling * softmax(scores). */
 #include <math.h>
 #include <meniscus/graph.h>
-#include <string.h>
 
 #include "base/parallel.h"
 #include "base/vectorise.h"
@@ -66,6 +65,7 @@ typedef struct {
     const mn_model *model;
     const mn_tensor *positions;
     const mn_graph *anchors;
+    const mn_tensor *start;
     mn_tensor *probabilities;
 } scoring;
 
@@ -75,7 +75,9 @@ static int score_row(void *context, int worker, long long row, mn_error *error) 
     const mn_graph *anchors = work->anchors;
     const long long classes = work->probabilities->shape[1];
     float *scores = work->probabilities->data + row * classes;
-    memset(scores, 0, (size_t)classes * sizeof *scores);
+    for (long long c = 0; c < classes; c++) {
+        scores[c] = work->start ? work->start->data[row * classes + c] : 0;
+    }
     for (long long edge = anchors->starts[row]; edge < anchors->starts[row + 1]; edge++) {
         const float *landmark =
             work->model->landmark_scores->data + anchors->targets[edge] * classes;
@@ -99,22 +101,34 @@ static int score_row(void *context, int worker, long long row, mn_error *error) 
     return isfinite(sum) ? MN_OK : MN_FAIL(error, MN_INVALID, "row %lld is not finite", row + 1);
 }
 
-int mn_model_score(const mn_model *model, const mn_tensor *positions, const mn_graph *anchors,
-                   const mn_task *task, mn_tensor **out, mn_error *error) {
+int mn_model_score_from(const mn_model *model, const mn_tensor *positions, const mn_graph *anchors,
+                        const mn_tensor *start, const mn_task *task, mn_tensor **out,
+                        mn_error *error) {
     if (positions->rank != 2 || positions->shape[1] != model->projection.dimensions ||
         anchors->rows != positions->shape[0] || anchors->columns != model->landmarks->shape[0]) {
         return MN_FAIL(error, MN_INVALID, "these positions and anchors are not this model's");
     }
     MN_OWNED(mn_tensor) probabilities = NULL;
     MN_TRY(mn_tensor_new_matrix(anchors->rows, model->weights->shape[1], &probabilities, error));
-    scoring work = {model, positions, anchors, probabilities};
+    scoring work = {model, positions, anchors, start, probabilities};
     MN_TRY(mn_parallel(anchors->rows, score_row, &work, task, error));
     *out = MN_TAKE(probabilities);
     return MN_OK;
 }
 
+int mn_model_score(const mn_model *model, const mn_tensor *positions, const mn_graph *anchors,
+                   const mn_task *task, mn_tensor **out, mn_error *error) {
+    if (model->prior.scores) {
+        return MN_FAIL(error, MN_INVALID, "a model with descriptions needs more than positions");
+    }
+    return mn_model_score_from(model, positions, anchors, NULL, task, out, error);
+}
+
 int mn_model_predict(const mn_model *model, const mn_tensor *features, const mn_task *task,
                      mn_tensor **out, mn_error *error) {
+    if (model->prior.scores) {
+        return mn_prior_predict(model, features, task, out, error);
+    }
     MN_OWNED(mn_tensor) positions = NULL;
     MN_OWNED(mn_graph) anchors = NULL;
     MN_TRY(mn_projection_apply(&model->projection, features, task, &positions, error));
@@ -122,23 +136,41 @@ int mn_model_predict(const mn_model *model, const mn_tensor *features, const mn_
     return mn_model_score(model, positions, anchors, task, out, error);
 }
 
-int mn_model_classify(mn_model *model, const mn_image *image, mn_answer *out, mn_error *error) {
-    if (!model->encoder) {
-        MN_TRY(mn_model_open_encoder(model, NULL, error));
-    }
-    const mn_encoder *encoder = model->encoder;
-    if (!model->workspace) {
-        MN_TRY(mn_encoder_workspace_new(encoder, &model->workspace, error));
+/* One row: the features by each of the model's encoders in turn. */
+static int encode(mn_model *model, const mn_image *image, mn_tensor **out, mn_error *error) {
+    const int count = model->prior.scores ? 2 : 1;
+    long long starts[3] = {0};
+    for (int i = 0; i < count; i++) {
+        mn_reader *reader = &model->readers[i];
+        if (!reader->encoder) {
+            MN_TRY((i ? mn_model_open_prior_encoder : mn_model_open_encoder)(model, NULL, error));
+        }
+        if (!reader->workspace) {
+            MN_TRY(mn_encoder_workspace_new(reader->encoder, &reader->workspace, error));
+        }
+        starts[i + 1] = starts[i] + mn_encoder_width(reader->encoder);
     }
     MN_OWNED(mn_tensor) features = NULL;
+    MN_TRY(mn_tensor_new_matrix(1, starts[count], &features, error));
+    for (int i = 0; i < count; i++) {
+        MN_TRY(mn_encoder_encode(model->readers[i].encoder, model->readers[i].workspace,
+                                 model->view, image, features->data + starts[i], error));
+    }
+    *out = MN_TAKE(features);
+    return MN_OK;
+}
+
+int mn_model_classify(mn_model *model, const mn_image *image, mn_answer *out, mn_error *error) {
+    MN_OWNED(mn_tensor) features = NULL;
     MN_OWNED(mn_tensor) probabilities = NULL;
-    MN_TRY(mn_tensor_new_matrix(1, mn_encoder_width(encoder), &features, error));
-    MN_TRY(mn_encoder_encode(encoder, model->workspace, model->view, image, features->data, error));
+    MN_TRY(encode(model, image, &features, error));
     MN_TRY(mn_model_predict(model, features, NULL, &probabilities, error));
     int best = 0;
     for (int c = 1; c < probabilities->count; c++) {
         best = probabilities->data[c] > probabilities->data[best] ? c : best;
     }
-    *out = (mn_answer){best, mn_model_class_name(model, best), probabilities->data[best]};
+    int basis = MN_BASIS_LABELS;
+    MN_TRY(mn_prior_basis(model, features, best, &basis, error));
+    *out = (mn_answer){best, mn_model_class_name(model, best), probabilities->data[best], basis};
     return MN_OK;
 }

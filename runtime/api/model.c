@@ -67,6 +67,15 @@ static int model_predict(lua_State *L) {
     return finish_object(L, status, &error);
 }
 
+static int model_explain(lua_State *L) {
+    const mn_model *model = check_model(L);
+    const mn_tensor *features = check_tensor(L, 2);
+    const mn_task task = silent_task(L);
+    mn_error error;
+    const int status = mn_model_explain(model, features, &task, push_tensor(L), &error);
+    return finish_object(L, status, &error);
+}
+
 static int model_score(lua_State *L) {
     const mn_model *model = check_model(L);
     const mn_tensor *positions = check_tensor(L, 2);
@@ -106,8 +115,13 @@ int open_model(lua_State *L) {
         {0},
     };
     static const luaL_Reg METHODS[] = {
-        {"predict", model_predict}, {"score", model_score}, {"save", model_save},
-        {"text", model_text},       {"hash", model_hash},   {0},
+        {"predict", model_predict},
+        {"explain", model_explain},
+        {"score", model_score},
+        {"save", model_save},
+        {"text", model_text},
+        {"hash", model_hash},
+        {0},
     };
     define_type(L, &model_type, METHODS);
     luaL_newlib(L, FUNCTIONS);

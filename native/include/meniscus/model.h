@@ -39,18 +39,36 @@ mn_digest mn_model_hash(const mn_model *model);
  * mn_model_classify would. */
 int mn_model_open_encoder(mn_model *model, const char *name, mn_error *error);
 
+/* The same for the second encoder, which a model of images with descriptions has. */
+int mn_model_open_prior_encoder(mn_model *model, const char *name, mn_error *error);
+
+/* What an answer rests on. */
+typedef enum {
+    MN_BASIS_LABELS,
+    MN_BASIS_RANKING, /* a description alone, so the confidence only ranks and is not a chance */
+    MN_BASIS_NO_MATCH /* the same, but no description fits the image: this is only the nearest */
+} mn_basis;
+
 typedef struct {
     int index;         /* of the class */
     const char *label; /* its name, which lasts as long as the model */
     float confidence;  /* the chance that it is right */
+    int basis;
 } mn_answer;
 
 /* Runs on the calling thread. Give each thread a model of its own. */
 int mn_model_classify(mn_model *model, const mn_image *image, mn_answer *out, mn_error *error);
 
 /* Each class's probability for each row of features. A row sums to a little under 1: the rest is
- * the chance of a class that the model has not met. */
+ * the chance of a class that the model has not met. With two encoders, a row holds the first's
+ * features and then the second's. */
 int mn_model_predict(const mn_model *model, const mn_tensor *features, const mn_task *task,
+                     mn_tensor **out, mn_error *error);
+
+/* For a model with descriptions, a row for each row of features: first a number that is negative if
+ * no description fits, then how strongly each attribute shows, in the pool's standard deviations.
+ */
+int mn_model_explain(const mn_model *model, const mn_tensor *features, const mn_task *task,
                      mn_tensor **out, mn_error *error);
 
 /* The stages of mn_model_predict, for fitting a model and for scoring the same images again. */

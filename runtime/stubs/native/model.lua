@@ -30,6 +30,11 @@ local Model = {}
 ---@return mn.Tensor probabilities
 function Model:predict(features) end
 
+---For each row: a number that is negative if no description fits it, then how strongly each attribute shows.
+---@param features mn.Tensor
+---@return mn.Tensor evidence
+function Model:explain(features) end
+
 ---The last stage of `predict`, for images that are placed already.
 ---@param positions mn.Tensor
 ---@param anchors mn.Graph
