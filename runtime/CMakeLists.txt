@@ -18,6 +18,12 @@ add_library(runtime OBJECT ${sources} ${CMAKE_CURRENT_BINARY_DIR}/embedded_files
 target_include_directories(runtime PUBLIC .)
 target_link_libraries(runtime PUBLIC core PkgConfig::HOST_LIBRARIES ${CSV_LIBRARY})
 
+# Not linked: host/matlab.c loads it on first use, by the name that the linker would have recorded.
+find_library(MATIO_LIBRARY matio REQUIRED)
+file(REAL_PATH ${MATIO_LIBRARY} matio_file)
+string(REGEX MATCH "libmatio[.]so[.][0-9]+" matio_soname ${matio_file})
+set_property(SOURCE host/matlab.c PROPERTY COMPILE_DEFINITIONS MATIO_SONAME="${matio_soname}")
+
 add_executable(meniscus)
 target_link_libraries(meniscus PRIVATE runtime core)
 install(TARGETS meniscus)

@@ -23,7 +23,8 @@ static void fit_side(const double *sums, long long width, double smoothing, floa
     side[LOG_WEIGHT] = (float)log_weight;
 }
 
-int mn_dap_fit(mn_examples examples, mn_tensor **sides, const mn_task *task, mn_error *error) {
+int mn_dap_fit(mn_examples examples, const float *centre, mn_tensor **sides, const mn_task *task,
+               mn_error *error) {
     const long long width = examples.features->shape[1];
     const long long classes = examples.seen->shape[0];
     const long long attributes = examples.seen->shape[1];
@@ -54,7 +55,7 @@ int mn_dap_fit(mn_examples examples, mn_tensor **sides, const mn_task *task, mn_
         }
         for (long long c = 0; c < classes; c++) {
             const float value = examples.seen->data[c * attributes + s / 2];
-            if ((value > 0) == s % 2) {
+            if ((value > centre[s / 2]) == s % 2) {
                 total += value * sums[c * span];
                 for (long long j = 0; j < span; j++) {
                     pooled[j] += sums[c * span + j];

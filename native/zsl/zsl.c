@@ -161,7 +161,7 @@ static int train(mn_zsl *zsl, mn_examples examples, mn_zsl_options options, mn_r
     MN_OWNED(mn_tensor) found = NULL;
     switch (options.method) {
     case MN_ZSL_DAP:
-        return mn_dap_fit(examples, &zsl->sides, task, error);
+        return mn_dap_fit(examples, zsl->classes.centre->data, &zsl->sides, task, error);
     case MN_ZSL_RIDGE:
         MN_TRY(class_means(examples, &zsl->features, &found, error));
         break;
@@ -196,16 +196,11 @@ int mn_zsl_fit(const mn_tensor *features, const mn_indices *labels, const mn_ten
     zsl->method = options.method;
     MN_TRY(fit_standard(seen, &zsl->classes, &zsl->seen, error));
     MN_TRY(fit_standard(features, &zsl->features, &standardised, error));
-    const mn_examples examples = {standardised, zsl->seen, renumbered};
+    const mn_examples examples = {standardised, options.method == MN_ZSL_DAP ? seen : zsl->seen,
+                                  renumbered};
     MN_TRY(train(zsl, examples, options, random, task, error));
     *out = MN_TAKE(zsl);
     return MN_OK;
-}
-
-static int standardise_classes(const mn_zsl *zsl, const mn_tensor *classes, mn_tensor **out,
-                               mn_error *error) {
-    MN_TRY(check_matrix(classes, "the class vectors", &zsl->classes, error));
-    return standardise(zsl->classes, classes, out, error);
 }
 
 int mn_zsl_linear(const mn_zsl *zsl, const mn_tensor *classes, mn_tensor **weights,
@@ -216,7 +211,8 @@ int mn_zsl_linear(const mn_zsl *zsl, const mn_tensor *classes, mn_tensor **weigh
     MN_OWNED(mn_tensor) vectors = NULL;
     MN_OWNED(mn_tensor) likeness = NULL;
     MN_OWNED(mn_tensor) rows = NULL;
-    MN_TRY(standardise_classes(zsl, classes, &vectors, error));
+    MN_TRY(check_matrix(classes, "the class vectors", &zsl->classes, error));
+    MN_TRY(standardise(zsl->classes, classes, &vectors, error));
     MN_TRY(mn_tensor_matmul(vectors, zsl->seen, MN_TRANSPOSE_RIGHT, &likeness, error));
     MN_TRY(mn_tensor_matmul(likeness, zsl->directions, MN_TRANSPOSE_NEITHER, &rows, error));
     MN_TRY(mn_tensor_new_vector(rows->shape[0], biases, error));
@@ -235,19 +231,25 @@ int mn_zsl_linear(const mn_zsl *zsl, const mn_tensor *classes, mn_tensor **weigh
 int mn_zsl_scores(const mn_zsl *zsl, const mn_tensor *features, const mn_tensor *classes,
                   mn_tensor **out, const mn_task *task, mn_error *error) {
     MN_TRY(check_matrix(features, "the features", &zsl->features, error));
-    MN_OWNED(mn_tensor) raw = NULL;
-    MN_OWNED(mn_tensor) vectors = NULL;
     if (zsl->method == MN_ZSL_DAP) {
         MN_OWNED(mn_tensor) rows = NULL;
         MN_OWNED(mn_tensor) attributes = NULL;
-        MN_TRY(standardise_classes(zsl, classes, &vectors, error));
+        MN_TRY(check_matrix(classes, "the class vectors", &zsl->classes, error));
         MN_TRY(standardise(zsl->features, features, &rows, error));
         MN_TRY(mn_dap_predict(zsl->sides, rows, &attributes, task, error));
-        MN_TRY(mn_tensor_squared_distances(attributes, vectors, &raw, error));
-        return mn_tensor_map(raw, MN_NEGATE, out, error);
+        MN_TRY(mn_tensor_new_matrix(rows->shape[0], classes->shape[0], out, error));
+        const long long width = classes->shape[1];
+        for (long long i = 0; i < (*out)->count; i++) {
+            (*out)->data[i] =
+                -mn_squared_distance(attributes->data + i / classes->shape[0] * width,
+                                     classes->data + i % classes->shape[0] * width, width);
+        }
+        return MN_OK;
     }
+    MN_OWNED(mn_tensor) weights = NULL;
     MN_OWNED(mn_tensor) biases = NULL;
-    MN_TRY(mn_zsl_linear(zsl, classes, &vectors, &biases, error));
-    MN_TRY(mn_tensor_matmul(features, vectors, MN_TRANSPOSE_RIGHT, &raw, error));
+    MN_OWNED(mn_tensor) raw = NULL;
+    MN_TRY(mn_zsl_linear(zsl, classes, &weights, &biases, error));
+    MN_TRY(mn_tensor_matmul(features, weights, MN_TRANSPOSE_RIGHT, &raw, error));
     return mn_tensor_combine(raw, MN_ADD, biases, out, error);
 }

@@ -1,3 +1,4 @@
+local fail = require "meniscus.fail"
 local indices = require "meniscus.indices"
 local native = require "meniscus.native.zsl"
 local notify = require "meniscus.notify"
@@ -73,7 +74,9 @@ function zsl.mixed(scores, truth, seen, handicap)
   local predicted = (tensor(scores) - seen * (handicap or 0)):argmax(2)
   local function accuracy(kind)
     local rows = seen:take(truth):eq(kind):nonzero()
-    assert(#rows > 0, "mixed scores need examples of both seen and unseen classes")
+    if #rows == 0 then
+      fail("mixed scores need examples of both seen and unseen classes")
+    end
     return zsl.accuracy(truth:take(rows), predicted:take(rows))
   end
   local of_seen, of_unseen = accuracy(1), accuracy(0)
@@ -97,7 +100,9 @@ function zsl.calibrate(features, labels, classes, options)
   local present = indices(labels):counts(#classes):nonzero()
   local members = indices(labels):one_hot(#classes):take(present, 2)
   local truth, turn = members:argmax(2), (members:cumsum(1) * members):sum(2)
-  assert(#present > 2 and turn:max() > 1, "calibration needs three seen classes, and two examples of one")
+  if #present < 3 or turn:max() < 2 then
+    fail("calibration needs three seen classes, and two examples of one")
+  end
   classes = classes:take(present)
 
   local trials, leads, folds = {}, {}, math.min(#present, HOLDOUT_FOLDS)
@@ -121,6 +126,15 @@ function zsl.calibrate(features, labels, classes, options)
     end
   end
   return tensor(handicaps)[worth:eq(worth:max())]:median()
+end
+
+---Reads a folder in the format of the standard benchmarks (Xian et al. 2018): `res101.mat` and `att_splits.mat`.
+---Where the file's lists overlap, so that a test image would be trained on, it says so and mends them.
+---@param folder string
+---@param splits? string another file in the folder, in place of "att_splits.mat"
+---@return mn.Benchmark
+function zsl.benchmark(folder, splits)
+  return require "meniscus.zsl.benchmark"(folder, splits or "att_splits.mat")
 end
 
 return zsl
