@@ -6,7 +6,9 @@ local random = require "meniscus.random"
 ---@class mn.EpisodeOptions
 ---@field seed? integer decides the split; 1 by default
 ---@field group? string a pattern in the paths or a CSV; no group is split between training and test
----@field encoder? string|mn.Encoder a hub's name, a folder or "shape"
+---@field encoder? string|mn.Encoder a hub's name, a folder, "shape", "gcn" or "gcn-geometry"
+---@field tune? boolean tunes the GCN on five training images a class, which count as the first labels
+---@field classifier? "ridge"|"mlp" kernel ridge regression by default
 ---@field precision? "fastest"|"float32"|"int8"
 
 ---Starts a labelling loop to step through by hand, with a labelled set answering.
@@ -20,9 +22,9 @@ local random = require "meniscus.random"
 ---@param given? mn.EpisodeOptions
 ---@return mn.Episode
 local function episode(set, given)
-  given = options.check(given, { "seed", "group", "encoder", "precision" })
+  given = options.check(given, { "seed", "group", "encoder", "precision", "tune", "classifier" })
   local generator = random(options.count("seed", given.seed or 1, 0), 1)
-  return new_episode(labelled_set(set, given), generator)
+  return new_episode(labelled_set(set, given), generator, given.classifier)
 end
 
 return episode

@@ -26,13 +26,16 @@ local Project = {}
 Project.__index = Project
 
 ---@class mn.ProjectOptions
----@field encoder? string a hub's name, a folder or "shape"; remembered
+---@field encoder? string a hub's name, a folder, "shape", "gcn" or "gcn-geometry"; remembered
+---@field classifier? "ridge"|"mlp" kernel ridge regression by default; remembered
 ---@field precision? "fastest"|"float32"|"int8" remembered
 ---@field white? number the value that counts as white in 16-bit and float images; remembered
 ---@field group? string a pattern in the paths such as "run_{run}/", a CSV of file and group, or "none"; remembered
 ---@field no_event? string the class of frames in which nothing happens, for outcomes by run; remembered
 ---@field project? string a folder to keep the labels in, instead of the pool's own
 ---@field author? string who gives the labels; the user's login name by default
+
+local KEYS = { "encoder", "classifier", "precision", "white", "group", "no_event", "project", "author" }
 
 ---Opens the project of a folder of images or a table of features, making it if there is none.
 ---```lua
@@ -47,7 +50,7 @@ Project.__index = Project
 ---@param given? mn.ProjectOptions
 ---@return mn.Project
 local function open(path, given)
-  given = options.check(given, { "encoder", "precision", "white", "group", "no_event", "project", "author" })
+  given = options.check(given, KEYS)
   if type(path) ~= "string" then
     fail("a pool is the path of a folder or a table, not a %s", type(path))
   end
@@ -91,7 +94,10 @@ end
 ---@return mn.Learner
 local function learner_of(self)
   local pool = self.pool:encode()
-  self.kept = self.kept or Learner.new(require "meniscus.learning.kept_space"(pool), pool, indices.range(#pool))
+  if not self.kept then
+    local space = require "meniscus.learning.kept_space"(pool)
+    self.kept = Learner.new(space, pool, indices.range(#pool), self.store:setting("classifier"))
+  end
   return self.kept
 end
 
@@ -180,6 +186,33 @@ function Project:model()
   end
   ---@diagnostic disable-next-line: invisible
   return require "meniscus.model".of(learner:classifier(answers), self.pool, self.store:setting("no event"))
+end
+
+---@class mn.TuneOptions
+---@field undo? boolean goes back to the untuned weights instead
+---@field iterations? integer 1,000 by default
+
+---Tunes the project's GCN on its labels, starting from the untuned weights, and uses it from now on.
+---```lua
+---mn.droplets.write("frames", { count = 12 })
+---local project = mn.open("frames", { encoder = "gcn" })
+---project:teach_from_folders()
+---print(project:tune { iterations = 10 })
+---```
+---@param given? mn.TuneOptions
+---@return number? weighted_f1 on the few labels that chose the weights, so it is optimistic
+function Project:tune(given)
+  given = options.check(given, { "undo", "iterations" })
+  local tuning, score = require "meniscus.project.tuning", nil
+  if given.undo then
+    tuning.forget(self.store)
+  else
+    tuning.check(self.store)
+    self.pool:encode() -- which can renumber the items
+    score = tuning.tune(self.store, self.pool, gather(self), given.iterations)
+  end
+  self.pool, self.kept = settings.peek(self.pool.path, { project = self.store.folder }), nil
+  return score
 end
 
 ---Classifies the pool, or other images.

@@ -1,3 +1,4 @@
+local classifiers = require "meniscus.learning.classifiers"
 local fail = require "meniscus.fail"
 local labelled_set = require "meniscus.learning.labelled_set"
 local new_comparison = require "meniscus.learning.comparison"
@@ -16,11 +17,14 @@ local strategies = require "meniscus.learning.strategy"
 ---@field seed? integer 1 by default
 ---@field jobs? integer how many replications run at once; one a core by default
 ---@field group? string a pattern in the paths or a CSV; no group is split between training and test
----@field encoder? string|mn.Encoder a hub's name, a folder or "shape"
+---@field encoder? string|mn.Encoder a hub's name, a folder, "shape", "gcn" or "gcn-geometry"
+---@field tune? boolean tunes the GCN on five training images a class, which count as the first labels
+---@field classifier? "ridge"|"mlp" kernel ridge regression by default
 ---@field precision? "fastest"|"float32"|"int8"
 
 local KEYS = {
   "strategies", "rewards", "state", "budget", "batch", "replications", "seed", "jobs", "group", "encoder", "precision",
+  "tune", "classifier",
 }
 
 ---@param value any
@@ -79,11 +83,15 @@ local function simulate(set, given)
   local budget, batch = options.count("budget", given.budget or 100), options.count("batch", given.batch or 5)
   local replications = options.count("replications", given.replications or 10)
   local contenders, names = line_up(with_rewards(given))
+  classifiers.find(given.classifier)
   local labelled = labelled_set(set, given)
 
   local runs = replicate(replications, function(random)
-    local episode, curves, spent = new_episode(labelled, random), {}, {}
+    local episode, curves, spent = new_episode(labelled, random, given.classifier), {}, {}
     local limit = math.min(budget, episode.size)
+    if episode.spent >= limit then
+      fail("tuning takes %d labels, which leaves none to ask for within %d", episode.spent, limit)
+    end
     for index, contender in ipairs(contenders) do
       local strategy, curve = strategies.load(contender), {}
       episode:restart()

@@ -12,6 +12,8 @@
 #include "encoder/dinov2.h"
 #include "encoder/shape.h"
 #include "encoder/weights.h"
+#include "gcn/gcn.h"
+#include "graph/pixels.h"
 
 /* Raise it with any change that moves an encoder's features, so that cached ones are not reused. */
 enum { RECIPE_VERSION = 1 };
@@ -21,6 +23,8 @@ static const char *const PRECISION_NAMES[] = {
     [MN_PRECISION_FLOAT32] = "float32",
     [MN_PRECISION_INT8] = "int8",
 };
+
+static const char *const GCN_NAMES[] = {"gcn", "gcn-geometry"}; /* by whether nodes have features */
 
 /* Holds the weights' file open from the start, and swaps it for the model when first needed. */
 typedef struct {
@@ -37,7 +41,8 @@ struct mn_encoder {
     int precision;
     mn_feature_block blocks[MN_DINOV2_BLOCKS + 1];
     int block_count;
-    lazy_network *network; /* null for "shape" */
+    lazy_network *network; /* at most one of these two; neither for "shape" */
+    mn_gcn *gcn;
 };
 
 struct mn_encoder_workspace {
@@ -76,10 +81,11 @@ int mn_encoder_folder(const char *name, char *path, long long size, mn_error *er
         return MN_FAIL_SYSTEM(error, "open", name);
     }
     if (!local && !is_hub_name(name)) {
-        return MN_FAIL(error, MN_INVALID,
-                       "unknown encoder \"%s\": give \"shape\", a name such as "
-                       "\"facebook/dinov2-small\", or a model's folder",
-                       name);
+        return MN_FAIL(
+            error, MN_INVALID,
+            "unknown encoder \"%s\": give \"shape\", \"gcn\", \"gcn-geometry\", a name such as "
+            "\"facebook/dinov2-small\", or a model's folder",
+            name);
     }
     MN_TRY(local ? MN_OK : mn_folder_path(MN_FOLDER_MODELS, start, sizeof start, error));
     if (size <= 0 ||
@@ -95,6 +101,25 @@ static int open_shape(mn_encoder *self, mn_error *error) {
     self->block_count = 1;
     MN_TRY(MN_FORMAT(self->name, error, "shape"));
     return MN_FORMAT(self->recipe, error, "%d shape", RECIPE_VERSION);
+}
+
+static int open_gcn(mn_encoder *self, mn_encoder_options options, mn_error *error) {
+    mn_random random;
+    mn_random_seed(&random, 0, 0);
+    MN_TRY(options.gcn ? mn_gcn_copy(options.gcn, &self->gcn, error)
+                       : mn_gcn_new(MN_GCN_CHANNELS, strcmp(options.name, GCN_NAMES[true]) == 0,
+                                    &random, &self->gcn, error));
+    const mn_network *layers = self->gcn->network;
+    const mn_digest digest =
+        mn_digest_of_bytes(layers->parameters, layers->count * (long long)sizeof(float));
+    const mn_pixel_options pixels = mn_pixel_defaults();
+    self->precision = MN_PRECISION_FLOAT32;
+    /* Not an embedding, which would be scaled to unit length: much of what it knows is in that. */
+    self->blocks[0] = (mn_feature_block){"gcn", mn_gcn_width(self->gcn), MN_BLOCK_MEASURES};
+    self->block_count = 1;
+    MN_TRY(MN_FORMAT(self->name, error, "%s", GCN_NAMES[mn_gcn_has_node_features(self->gcn)]));
+    return MN_FORMAT(self->recipe, error, "%d %s %s size=%d nodes=%d", RECIPE_VERSION, self->name,
+                     mn_digest_to_text(&digest, self->weights), pixels.size, pixels.nodes);
 }
 
 static int open_network(mn_encoder *self, mn_encoder_options options, mn_error *error) {
@@ -139,8 +164,14 @@ int mn_encoder_open(mn_encoder_options options, mn_encoder **out, mn_error *erro
     }
     MN_OWNED(mn_encoder) self = NULL;
     MN_TRY(MN_NEW_ZEROED(self, 1, error));
-    MN_TRY(strcmp(options.name, "shape") == 0 ? open_shape(self, error)
-                                              : open_network(self, options, error));
+    if (options.gcn || strcmp(options.name, GCN_NAMES[false]) == 0 ||
+        strcmp(options.name, GCN_NAMES[true]) == 0) {
+        MN_TRY(open_gcn(self, options, error));
+    } else if (strcmp(options.name, "shape") == 0) {
+        MN_TRY(open_shape(self, error));
+    } else {
+        MN_TRY(open_network(self, options, error));
+    }
     self->blocks[self->block_count++] = (mn_feature_block){"size", 2, MN_BLOCK_SIZE};
     *out = MN_TAKE(self);
     return MN_OK;
@@ -155,6 +186,7 @@ void mn_encoder_free(mn_encoder *encoder) {
         mn_dinov2_free(encoder->network->model);
         free(encoder->network);
     }
+    mn_gcn_free(encoder->gcn);
     free(encoder->name);
     free(encoder->recipe);
     free(encoder);
@@ -166,6 +198,10 @@ const char *mn_encoder_name(const mn_encoder *encoder) {
 
 const char *mn_encoder_weights(const mn_encoder *encoder) {
     return encoder->weights;
+}
+
+const mn_gcn *mn_encoder_gcn(const mn_encoder *encoder) {
+    return encoder->gcn;
 }
 
 const char *mn_encoder_precision_name(const mn_encoder *encoder) {
@@ -222,12 +258,20 @@ int mn_encoder_load(const mn_encoder *encoder, mn_error *error) {
     return status;
 }
 
+static int encode_graph(const mn_gcn *gcn, const mn_view *view, const mn_image *image,
+                        float *features, mn_error *error) {
+    MN_OWNED(mn_pixel_graph) graph = NULL;
+    MN_TRY(mn_pixel_graph_of_image(view, image, mn_pixel_defaults(), &graph, error));
+    return mn_gcn_encode(gcn, graph, features, error);
+}
+
 int mn_encoder_encode(const mn_encoder *encoder, mn_encoder_workspace *workspace,
                       const mn_view *view, const mn_image *image, float *features,
                       mn_error *error) {
     MN_TRY(mn_encoder_load(encoder, error));
     MN_TRY(encoder->network ? mn_dinov2_encode(encoder->network->model, &workspace->dinov2, view,
                                                image, features, error)
+           : encoder->gcn   ? encode_graph(encoder->gcn, view, image, features, error)
                             : mn_shape_measure(view, image, features, error));
     const int width = mn_encoder_width(encoder);
     features[width - 2] = (float)log(fmin(image->width, image->height));

@@ -30,22 +30,60 @@ static int add_part(mn_model *model, const mn_archive_entry *part, mn_error *err
                         : MN_FORMAT(copy->text, error, "%s", part->text);
 }
 
+static const mn_archive_entry *part_named(const mn_model *model, const char *name) {
+    return bsearch(&(mn_archive_entry){.name = name}, model->parts, (size_t)model->part_count,
+                   sizeof *model->parts, by_name);
+}
+
+static int find_matrix(const mn_model *model, const char *name, long long rows, long long columns,
+                       const mn_tensor **out, mn_error *error) {
+    return mn_part_find(model->parts, model->part_count, name, 2, (long long[]){rows, columns}, out,
+                        error);
+}
+
+static int find_kernel_parts(mn_model *model, mn_error *error) {
+    const long long dimensions = model->projection.dimensions;
+    const long long classes = mn_model_class_count(model);
+    MN_TRY(find_matrix(model, "landmarks", -1, dimensions, &model->landmarks, error));
+    MN_TRY(find_matrix(model, "landmark_scores", model->landmarks->shape[0], classes,
+                       &model->landmark_scores, error));
+    MN_TRY(find_matrix(model, "support", dimensions, -1, &model->support, error));
+    return find_matrix(model, "weights", model->support->shape[1], classes, &model->weights, error);
+}
+
+static int find_perceptron(mn_model *model, mn_error *error) {
+    const mn_tensor *layers[MN_MOST_LAYERS];
+    long long width = model->projection.dimensions;
+    int depth = 0;
+    for (char name[] = "mlp.1"; depth < MN_MOST_LAYERS && part_named(model, name); name[4]++) {
+        MN_TRY(find_matrix(model, name, width + 1, -1, &layers[depth], error));
+        width = layers[depth++]->shape[1];
+    }
+    if (width != mn_model_class_count(model)) {
+        return MN_FAIL(error, MN_INVALID, "the model's MLP does not end with its classes");
+    }
+    if (part_named(model, "descriptions")) {
+        return MN_FAIL(error, MN_INVALID, "the MLP cannot use descriptions; ridge can");
+    }
+    return mn_network_from_layers(layers, depth, &model->perceptron, error);
+}
+
+static int find_gcn(mn_model *model, mn_error *error) {
+    const mn_tensor *first = NULL;
+    const mn_tensor *second = NULL;
+    MN_TRY(find_matrix(model, MN_GCN_PARTS[0], -1, -1, &first, error));
+    MN_TRY(find_matrix(model, MN_GCN_PARTS[1], -1, -1, &second, error));
+    return mn_gcn_from_layers(first, second, &model->gcn, error);
+}
+
 static int find_tensors(mn_model *model, mn_error *error) {
     const mn_archive_entry *parts = model->parts;
     const long long count = model->part_count;
-    MN_TRY(mn_projection_find(parts, count, &model->projection, error));
-    const long long dimensions = model->projection.dimensions;
-    const long long classes = mn_model_class_count(model);
     const mn_tensor *ceiling = NULL;
-    MN_TRY(mn_part_find(parts, count, "landmarks", 2, (long long[]){-1, dimensions},
-                        &model->landmarks, error));
-    MN_TRY(mn_part_find(parts, count, "landmark_scores", 2,
-                        (long long[]){model->landmarks->shape[0], classes}, &model->landmark_scores,
-                        error));
-    MN_TRY(mn_part_find(parts, count, "support", 2, (long long[]){dimensions, -1}, &model->support,
-                        error));
-    MN_TRY(mn_part_find(parts, count, "weights", 2,
-                        (long long[]){model->support->shape[1], classes}, &model->weights, error));
+    MN_TRY(mn_projection_find(parts, count, &model->projection, error));
+    MN_TRY(part_named(model, "mlp.1") ? find_perceptron(model, error)
+                                      : find_kernel_parts(model, error));
+    MN_TRY(part_named(model, MN_GCN_PARTS[0]) ? find_gcn(model, error) : MN_OK);
     MN_TRY(mn_part_find(parts, count, "ceiling", 1, (long long[]){1}, &ceiling, error));
     model->ceiling = ceiling->data[0];
     return MN_OK;
@@ -100,6 +138,8 @@ void mn_model_free(mn_model *model) {
         mn_tensor_free((mn_tensor *)model->parts[i].tensor);
     }
     free(model->parts);
+    mn_network_free(model->perceptron);
+    mn_gcn_free(model->gcn);
     json_decref(model->classes);
     mn_view_free(model->view);
     close_reader(&model->readers[0]);
@@ -198,9 +238,12 @@ const char *mn_model_class_name(const mn_model *model, int index) {
 }
 
 const char *mn_model_text(const mn_model *model, const char *name) {
-    const mn_archive_entry *part = bsearch(&(mn_archive_entry){.name = name}, model->parts,
-                                           (size_t)model->part_count, sizeof *part, by_name);
+    const mn_archive_entry *part = part_named(model, name);
     return part ? part->text : NULL;
+}
+
+const mn_gcn *mn_model_gcn(const mn_model *model) {
+    return model->gcn;
 }
 
 static int open_reader(mn_model *model, int reader, const char *name, mn_error *error) {
@@ -210,7 +253,8 @@ static int open_reader(mn_model *model, int reader, const char *name, mn_error *
     if (!own_name || !weights || !precision) {
         return MN_FAIL(error, MN_INVALID, "this model has no \"%s\"", READER_TEXTS[reader][0]);
     }
-    mn_encoder_options options = {.name = name ? name : own_name};
+    mn_encoder_options options = {.name = name ? name : own_name,
+                                  .gcn = name || reader > 0 ? NULL : model->gcn};
     MN_OWNED(mn_encoder) encoder = NULL;
     MN_TRY(mn_precision_from_name(precision, &options.precision, error));
     MN_TRY(mn_encoder_open(options, &encoder, error));

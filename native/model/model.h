@@ -5,6 +5,7 @@
 #include <meniscus/encoder.h>
 #include <meniscus/model.h>
 
+#include "gcn/gcn.h"
 #include "tensor/tensor.h"
 
 enum { MN_MOST_BLOCKS = 64 };
@@ -41,6 +42,9 @@ struct mn_model {
     const mn_tensor *weights;         /* labelled images x classes */
     float ceiling;
     mn_prior prior;
+
+    mn_network *perceptron; /* or null; it stands in for the landmarks, support and weights */
+    mn_gcn *gcn;            /* or null */
 
     struct json_t *classes;
     mn_view *view;

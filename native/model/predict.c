@@ -2,7 +2,7 @@
  *
  *     sum over labelled i of exp(-|z - support_i|^2) weights_i  +  a landmark_scores  (+ prior.c)
  *
- * and the probabilities are ceiling * softmax(scores). */
+ * or else what the model's MLP makes of z. The probabilities are ceiling * softmax(scores). */
 #include <math.h>
 #include <meniscus/graph.h>
 
@@ -10,6 +10,7 @@
 #include "base/vectorise.h"
 #include "graph/graph.h"
 #include "model/model.h"
+#include "nn/mlp.h"
 
 enum { ANCHORS = 10, TILE = 64 };
 
@@ -69,12 +70,9 @@ typedef struct {
     mn_tensor *probabilities;
 } scoring;
 
-static int score_row(void *context, int worker, long long row, mn_error *error) {
-    (void)worker;
-    const scoring *work = context;
+static void score_by_kernel(const scoring *work, long long row, float *scores) {
     const mn_graph *anchors = work->anchors;
     const long long classes = work->probabilities->shape[1];
-    float *scores = work->probabilities->data + row * classes;
     for (long long c = 0; c < classes; c++) {
         scores[c] = work->start ? work->start->data[row * classes + c] : 0;
     }
@@ -86,7 +84,16 @@ static int score_row(void *context, int worker, long long row, mn_error *error) 
         }
     }
     add_support(work->model, work->positions->data + row * work->positions->shape[1], scores);
+}
 
+static int score_row(void *context, int worker, long long row, mn_error *error) {
+    (void)worker;
+    const scoring *work = context;
+    const long long classes = work->probabilities->shape[1];
+    float *scores = work->probabilities->data + row * classes;
+    if (!work->model->perceptron) {
+        score_by_kernel(work, row, scores);
+    }
     float largest = scores[0];
     for (long long c = 1; c < classes; c++) {
         largest = fmaxf(largest, scores[c]);
@@ -105,13 +112,17 @@ int mn_model_score_from(const mn_model *model, const mn_tensor *positions, const
                         const mn_tensor *start, const mn_task *task, mn_tensor **out,
                         mn_error *error) {
     if (positions->rank != 2 || positions->shape[1] != model->projection.dimensions ||
-        anchors->rows != positions->shape[0] || anchors->columns != model->landmarks->shape[0]) {
+        (!model->perceptron && (anchors->rows != positions->shape[0] ||
+                                anchors->columns != model->landmarks->shape[0]))) {
         return MN_FAIL(error, MN_INVALID, "these positions and anchors are not this model's");
     }
     MN_OWNED(mn_tensor) probabilities = NULL;
-    MN_TRY(mn_tensor_new_matrix(anchors->rows, model->weights->shape[1], &probabilities, error));
+    MN_TRY(
+        model->perceptron
+            ? mn_network_scores(model->perceptron, positions, &probabilities, error)
+            : mn_tensor_new_matrix(anchors->rows, model->weights->shape[1], &probabilities, error));
     scoring work = {model, positions, anchors, start, probabilities};
-    MN_TRY(mn_parallel(anchors->rows, score_row, &work, task, error));
+    MN_TRY(mn_parallel(positions->shape[0], score_row, &work, task, error));
     *out = MN_TAKE(probabilities);
     return MN_OK;
 }
@@ -132,7 +143,8 @@ int mn_model_predict(const mn_model *model, const mn_tensor *features, const mn_
     MN_OWNED(mn_tensor) positions = NULL;
     MN_OWNED(mn_graph) anchors = NULL;
     MN_TRY(mn_projection_apply(&model->projection, features, task, &positions, error));
-    MN_TRY(mn_model_anchor(positions, model->landmarks, task, &anchors, error));
+    MN_TRY(model->perceptron ? MN_OK
+                             : mn_model_anchor(positions, model->landmarks, task, &anchors, error));
     return mn_model_score(model, positions, anchors, task, out, error);
 }
 

@@ -3,6 +3,7 @@
 #include <limits.h>
 
 #include "api/image.h"
+#include "api/network.h"
 #include "api/tensor.h"
 #include "api/view.h"
 #include "encoder/dinov2.h"
@@ -17,14 +18,15 @@ static void free_encoder(void *encoder) {
 
 /* A network loads later and out of the collector's sight, so it weighs as much as a loaded one. */
 static long long encoder_bytes(const void *encoder) {
-    return *mn_encoder_weights(encoder) ? 64LL << 20 : 0;
+    return *mn_encoder_weights(encoder) && !mn_encoder_gcn(encoder) ? 64LL << 20 : 0;
 }
 
 const object_type encoder_type = {"mn.Encoder", "meniscus.native.encoder", free_encoder,
                                   encoder_bytes};
 
 static int encoder_open(lua_State *L) {
-    mn_encoder_options options = {.name = check_text(L, 1)};
+    const mn_gcn *gcn = test_object(L, 1, &gcn_type);
+    mn_encoder_options options = {.name = gcn ? "" : check_text(L, 1), .gcn = gcn};
     mn_error error;
     check_status(L, mn_precision_from_name(check_text(L, 2), &options.precision, &error), &error);
     mn_encoder **encoder = (mn_encoder **)push_object(L, &encoder_type);
@@ -54,6 +56,10 @@ static int encoder_name(lua_State *L) {
 static int encoder_weights(lua_State *L) {
     lua_pushstring(L, mn_encoder_weights(check_encoder(L, 1)));
     return 1;
+}
+
+static int encoder_gcn(lua_State *L) {
+    return push_gcn_copy(L, mn_encoder_gcn(check_encoder(L, 1)));
 }
 
 static int encoder_precision(lua_State *L) {
@@ -120,6 +126,7 @@ int open_encoder(lua_State *L) {
         {"blocks", encoder_blocks},
         {"name", encoder_name},
         {"weights", encoder_weights},
+        {"gcn", encoder_gcn},
         {"precision", encoder_precision},
         {"recipe", encoder_recipe},
         {"__tostring", encoder_to_string},

@@ -25,6 +25,15 @@ static mn_gcn **push_gcn(lua_State *L) {
     return (mn_gcn **)push_object(L, &gcn_type);
 }
 
+int push_gcn_copy(lua_State *L, const mn_gcn *gcn) {
+    if (!gcn) {
+        lua_pushnil(L);
+        return 1;
+    }
+    mn_error error;
+    return finish_object(L, mn_gcn_copy(gcn, push_gcn(L), &error), &error);
+}
+
 /* Leaves the array on the stack. */
 static mn_pixel_graphs check_graphs(lua_State *L, int index) {
     luaL_checktype(L, index, LUA_TTABLE);

@@ -3,6 +3,7 @@
 
 #include "api/archive.h"
 #include "api/graph.h"
+#include "api/network.h"
 #include "api/tensor.h"
 #include "modules.h"
 #include "progress.h"
@@ -99,6 +100,10 @@ static int model_text(lua_State *L) {
     return 1;
 }
 
+static int model_gcn(lua_State *L) {
+    return push_gcn_copy(L, mn_model_gcn(check_model(L)));
+}
+
 static int model_hash(lua_State *L) {
     const mn_digest digest = mn_model_hash(check_model(L));
     char text[MN_DIGEST_TEXT_SIZE];
@@ -115,13 +120,10 @@ int open_model(lua_State *L) {
         {0},
     };
     static const luaL_Reg METHODS[] = {
-        {"predict", model_predict},
-        {"explain", model_explain},
-        {"score", model_score},
-        {"save", model_save},
-        {"text", model_text},
-        {"hash", model_hash},
-        {0},
+        {"predict", model_predict}, {"explain", model_explain},
+        {"score", model_score},     {"save", model_save},
+        {"text", model_text},       {"hash", model_hash},
+        {"gcn", model_gcn},         {0},
     };
     define_type(L, &model_type, METHODS);
     luaL_newlib(L, FUNCTIONS);

@@ -3,9 +3,12 @@
 /* What the bindings of the MLP and the GCN share. */
 
 #include "api/random.h"
-#include "nn/network.h"
+#include "gcn/gcn.h"
 
 extern const object_type gcn_type;
+
+/* Pushes nil for a null pointer. Returns 1. */
+int push_gcn_copy(lua_State *L, const mn_gcn *gcn);
 
 /* Pushes a list of copies of the layers. Returns 1. */
 int push_layers(lua_State *L, const mn_network *network);

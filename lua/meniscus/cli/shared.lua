@@ -35,11 +35,20 @@ end
 ---@param note? string
 function shared.encoder_options(parser, note)
   note = note or ""
-  parser:option("--encoder", 'Such as "shape", a model on the hub, or its folder.' .. note):argname("NAME")
+  parser:option("--encoder", 'Such as "shape", "gcn", a model on the hub, or its folder.' .. note):argname("NAME")
   parser:option("--precision", "fastest, float32 or int8." .. note):argname("NAME"):convert {
     fastest = "fastest",
     float32 = "float32",
     int8 = "int8",
+  }
+end
+
+---@param parser any
+---@param note? string
+function shared.classifier_option(parser, note)
+  parser:option("--classifier", "ridge, the default, or mlp." .. (note or "")):argname("NAME"):convert {
+    ridge = "ridge",
+    mlp = "mlp",
   }
 end
 
@@ -53,8 +62,12 @@ end
 ---@param parser any
 ---@param note? string
 function shared.project_options(parser, note)
+  local remembered = not note
   note = note or " Remembered."
   shared.encoder_options(parser, note)
+  if remembered then
+    shared.classifier_option(parser, note)
+  end
   parser
     :option("--white", "The value that counts as white in 16-bit and float images." .. note)
     :argname("LEVEL")
@@ -73,6 +86,7 @@ end
 function shared.settings(arguments)
   return {
     encoder = arguments.encoder,
+    classifier = arguments.classifier,
     precision = arguments.precision,
     white = arguments.white,
     group = arguments.group,

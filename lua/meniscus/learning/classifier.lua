@@ -6,14 +6,11 @@ local native = require "meniscus.native.model"
 local random = require "meniscus.random"
 local tensor = require "meniscus.tensor"
 
----@class mn.Classifier
+---@class mn.RidgeClassifier: mn.Classifier
 ---@field situation mn.Situation
----@field classes string[]
 ---@field weights mn.Tensor a row for each labelled row of the shortlist
----@field scores mn.Tensor a row for each row of the shortlist
 ---@field held_out mn.Tensor each label's scores, had it been left out with the rest of its group
 ---@field labels mn.Indices
----@field sharpness number multiplies the scores before the softmax
 local Classifier = {}
 Classifier.__index = Classifier
 
@@ -123,7 +120,7 @@ end
 ---@param learner mn.Learner
 ---@param answers mn.Answers
 ---@param situation mn.Situation
----@return mn.Classifier
+---@return mn.RidgeClassifier
 function Classifier.fit(learner, answers, situation)
   local likeness = situation.shortlist.kernel:take(situation.labelled)
   local solve = #situation.labels == #answers.labels and fit_exactly or fit_through_basis
@@ -146,9 +143,9 @@ function Classifier.fit(learner, answers, situation)
 end
 
 ---The native model, through which every prediction goes.
----@param texts? table<string, string> how its features are made
+---@param extra? table<string, string|mn.Tensor> how its features are made
 ---@return mn.native.Model
-function Classifier:model(texts)
+function Classifier:model(extra)
   local shortlist, labelled = self.situation.shortlist, self.situation.labelled
   local weights = self.weights * self.sharpness
   local parts = {
@@ -158,7 +155,7 @@ function Classifier:model(texts)
     landmark_scores = shortlist.links:take(labelled):matmul(weights * Space.GRAPH_SHARE, { transpose = "left" }),
     ceiling = tensor { (#self.labels + 1) / (#self.labels + 2) },
   }
-  for _, source in ipairs { shortlist.space.parts, texts } do
+  for _, source in ipairs { shortlist.space.parts, extra } do
     for name, part in pairs(source) do
       parts[name] = part
     end

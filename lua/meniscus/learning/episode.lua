@@ -25,15 +25,20 @@ local text = require "meniscus.text"
 ---@field package classes integer[] each known class's number in the set
 ---@field package memory mn.StrategyMemory
 ---@field package seed integer
+---@field package tuned_on mn.Indices the images whose labels the GCN was tuned on
 local Episode = {}
 Episode.__index = Episode
 
 ---@param set mn.LabelledSet
 ---@param generator mn.Random
+---@param classifier? string
 ---@return mn.Episode
-local function new_episode(set, generator)
+local function new_episode(set, generator, classifier)
   local training, test = split(set, generator)
-  local pool, items = set.pool, set.items:take(training)
+  local pool, items, tuned_on = set.pool, set.items:take(training), indices {}
+  if set.graphs then
+    pool, tuned_on = require "meniscus.learning.tuned".for_split(set, training, generator)
+  end
   local space = Space.fit(pool:features(items:slice(1, math.min(#items, Space.MOST_LANDMARKS))), pool:blocks())
   return setmetatable({
     set = set,
@@ -42,21 +47,9 @@ local function new_episode(set, generator)
     test_points = space:place(pool:features(set.items:take(test))),
     test_truth = set.truth:take(test),
     seed = generator:integer(1 << 30),
-    learner = Learner.new(space, pool, items),
+    learner = Learner.new(space, pool, items, classifier),
+    tuned_on = tuned_on,
   }, Episode):restart()
-end
-
----Forgets every answer, and keeps the split.
----@return mn.Episode self
-function Episode:restart()
-  self.answers, self.classes, self.memory, self.spent = Answers.new(), {}, {}, 0
-  return self
-end
-
----What a strategy would be given now.
----@return mn.Round
-function Episode:round()
-  return new_round(self.learner, self.answers, random(self.seed, self.spent))
 end
 
 ---@param self mn.Episode
@@ -71,6 +64,20 @@ local function answer(self, items)
   end
   self.spent = self.answers:count()
   return names
+end
+
+---Forgets every answer but those that a GCN was tuned on, and keeps the split.
+---@return mn.Episode self
+function Episode:restart()
+  self.answers, self.classes, self.memory, self.spent = Answers.new(), {}, {}, 0
+  answer(self, self.tuned_on)
+  return self
+end
+
+---What a strategy would be given now.
+---@return mn.Round
+function Episode:round()
+  return new_round(self.learner, self.answers, random(self.seed, self.spent))
 end
 
 ---Pays for the label of one image of the present round.

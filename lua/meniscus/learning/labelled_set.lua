@@ -16,6 +16,7 @@ local text = require "meniscus.text"
 ---@field truth mn.Indices their classes
 ---@field classes string[]
 ---@field groups? mn.Indices their groups, if any two share one
+---@field graphs? mn.PixelGraph[] the items', if each split is to tune a GCN
 ---@field group_sizes? mn.Tensor how many of each class (columns) each group (rows) has
 
 ---@param set mn.LabelledSet
@@ -41,12 +42,14 @@ local function labelled_set(source, given)
   local pool = source --[[@as mn.Pool]]
   if type(source) == "string" then
     local encoder = given.encoder --[[@as any]]
-    pool = settings.peek(source, { encoder = encoder, precision = given.precision, group = given.group })
+    pool = settings.peek(source, { encoder = encoder, precision = given.precision, group = given.group }, true)
   elseif given.group then
     groups.assign(pool, given.group)
   end
   if type(pool) ~= "table" or not pool.native then
     fail("a labelled set is a path or a pool, not a %s", type(source))
+  elseif pool.tuned then
+    fail("the GCN of %s has seen labels that a test would use; give the path instead of the project's pool", pool.path)
   elseif not given_labels(pool)[1] then
     fail('%s has no labels to answer with: it needs a subfolder for each class, or a "label" column', pool.path)
   end
@@ -65,7 +68,8 @@ local function labelled_set(source, given)
     notify("%d of %d have no class and take no part", #pool - #known.items, #pool)
   end
   local items, truth = indices(known.items), indices(known.labels)
-  return with_groups { pool = pool, items = items, truth = truth, classes = known.classes }
+  local graphs = given.tune and require "meniscus.learning.tuned".graphs(pool, items) or nil
+  return with_groups { pool = pool, items = items, truth = truth, classes = known.classes, graphs = graphs }
 end
 
 return labelled_set

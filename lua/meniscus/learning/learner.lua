@@ -1,6 +1,6 @@
 ---Joins a pool's space with the answers so far, to give a classifier or a round of questions.
-local Classifier = require "meniscus.learning.classifier"
 local Space = require "meniscus.learning.space"
+local classifiers = require "meniscus.learning.classifiers"
 local graph = require "meniscus.graph"
 local indices = require "meniscus.indices"
 local lazy = require "meniscus.learning.lazy"
@@ -12,6 +12,7 @@ local tensor = require "meniscus.tensor"
 ---@field size integer the number of items; the first are the space's landmarks
 ---@field features fun(items: mn.Indices): mn.Tensor
 ---@field groups fun(items: mn.Indices): mn.Indices?
+---@field private method mn.ClassifierMethod
 ---@field private whole? mn.Shortlist
 local Learner = {}
 Learner.__index = Learner
@@ -63,11 +64,13 @@ end
 ---@param space mn.Space
 ---@param pool mn.Pool
 ---@param items mn.Indices the part of the pool that it may see
+---@param classifier? string its name
 ---@return mn.Learner
-function Learner.new(space, pool, items)
+function Learner.new(space, pool, items, classifier)
   return setmetatable({
     space = space,
     size = #items,
+    method = classifiers.find(classifier),
     features = function(chosen)
       return pool:features(items:take(chosen))
     end,
@@ -122,7 +125,7 @@ end
 ---@param situation? mn.Situation
 ---@return mn.Classifier
 function Learner:classifier(answers, situation)
-  return Classifier.fit(self, answers, situation or self:situation(answers, random(0)))
+  return self.method.fit(self, answers, situation or self:situation(answers, random(0)))
 end
 
 return Learner

@@ -54,6 +54,10 @@ function models.of(classifier, pool, no_event)
   if encoder then
     texts.encoder, texts.encoder_weights, texts.precision = encoder:name(), encoder:weights(), encoder:precision()
     texts.view = pool.view:text()
+    local gcn = encoder:gcn()
+    if gcn then
+      texts["gcn.first"], texts["gcn.second"] = table.unpack(gcn:layers())
+    end
   else
     texts.columns = pool.table.columns and json.encode(pool.table.columns)
   end
@@ -69,7 +73,8 @@ local function image_reader(self)
     fail("this model was made from a table of features, so it reads .csv and .npy files, not images")
   elseif type(self.encoder) ~= "userdata" then
     local precision = self.native:text("precision")
-    local encoder = require "meniscus.encoder".open(self.encoder --[[@as string?]] or name, { precision = precision })
+    local source = self.encoder --[[@as string?]] or self.native:gcn() or name
+    local encoder = require "meniscus.encoder".open(source, { precision = precision })
     if encoder:weights() ~= weights then
       fail("%s has other weights than the model's encoder, %s (%.12s)", encoder:name(), name, weights)
     end

@@ -19,6 +19,7 @@ local pools = {}
 ---@field path string
 ---@field view? mn.View for images
 ---@field encoder? mn.Encoder for images, once they are encoded
+---@field tuned? boolean its encoder has learnt from its project's labels
 ---@field grouping mn.Grouping which images belong together
 ---@field package options mn.PoolOptions
 ---@field package cached? mn.native.Features

@@ -1,9 +1,11 @@
 ---How a project sees its images. Each setting is fixed when first used, and changes only when the user says so.
 local Store = require "meniscus.project.store"
+local classifiers = require "meniscus.learning.classifiers"
 local fail = require "meniscus.fail"
 local json = require "meniscus.host.json"
 local location = require "meniscus.project.location"
 local pools = require "meniscus.pool"
+local tuning = require "meniscus.project.tuning"
 local views = require "meniscus.view"
 
 local settings = {}
@@ -11,8 +13,9 @@ local settings = {}
 ---Opens a pool, not yet encoded, under its project's settings if it has any, and the given changes. Stores nothing.
 ---@param path string
 ---@param given mn.ProjectOptions
+---@param untuned? boolean leaves out what the project's GCN has learnt from labels
 ---@return mn.Pool
-function settings.peek(path, given)
+function settings.peek(path, given, untuned)
   local folder = given.project or location.existing(path)
   local store = folder and location.holds_project(folder) and Store.open(folder) or nil
   local view = views.new(store and store:setting("view"))
@@ -20,8 +23,10 @@ function settings.peek(path, given)
     view:set_scale("u16", 0, given.white)
     view:set_scale("float", 0, given.white)
   end
+  local encoder = given.encoder or store and store:setting("encoder")
+  local tuned = store and not untuned and tuning.encoder(store, encoder)
   local pool = pools.open(path, {
-    encoder = given.encoder or store and store:setting("encoder"),
+    encoder = tuned or encoder,
     precision = given.precision or store and store:setting("precision"),
     view = view,
     group = given.group,
@@ -30,6 +35,7 @@ function settings.peek(path, given)
   if pool.table and (given.encoder or given.precision or given.white) then
     fail("%s is a table of features, so it needs no encoder, precision or white level", path)
   end
+  pool.tuned = tuned and true or nil
   pool.native:cover(view)
   if store and not given.group then
     pool.grouping = json.decode(store:setting("groups") or "{}")
@@ -41,6 +47,10 @@ end
 ---@param pool mn.Pool
 ---@param given mn.ProjectOptions
 function settings.keep(store, pool, given)
+  if given.classifier then
+    classifiers.find(given.classifier)
+    store:set("classifier", given.classifier)
+  end
   if given.encoder or given.precision then
     local name = given.encoder or store:setting("encoder")
     store:set("encoder", require "meniscus.encoder".open(name, { precision = given.precision }):name())

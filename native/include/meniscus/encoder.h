@@ -1,6 +1,7 @@
 #pragma once
 
 typedef struct mn_error mn_error;
+typedef struct mn_gcn mn_gcn;
 typedef struct mn_image mn_image;
 typedef struct mn_view mn_view;
 
@@ -18,10 +19,12 @@ typedef enum {
 int mn_precision_from_name(const char *name, int *out, mn_error *error);
 
 typedef struct {
-    /* "shape"; a hub's name such as "facebook/dinov2-small", which is looked up in the models
-     * folder and never downloaded; or a folder with config.json and model.safetensors. */
+    /* "shape"; "gcn", or "gcn-geometry" with node features, both untuned; a hub's name such as
+     * "facebook/dinov2-small", which is looked up in the models folder and never downloaded; or a
+     * folder with config.json and model.safetensors. */
     const char *name;
     int precision;
+    const mn_gcn *gcn; /* if there is one, a copy of it is the encoder, whatever the name */
 } mn_encoder_options;
 
 /* Quick: the weights are loaded when the first image is encoded. */
@@ -39,6 +42,9 @@ const char *mn_encoder_name(const mn_encoder *encoder);
 
 /* The SHA-256 of the weights, as text; "" if there are none. */
 const char *mn_encoder_weights(const mn_encoder *encoder);
+
+/* Null unless the encoder is a GCN. */
+const mn_gcn *mn_encoder_gcn(const mn_encoder *encoder);
 
 /* "float32" or "int8". */
 const char *mn_encoder_precision_name(const mn_encoder *encoder);

@@ -3,6 +3,7 @@
 typedef struct mn_archive_entry mn_archive_entry;
 typedef struct mn_digest mn_digest;
 typedef struct mn_error mn_error;
+typedef struct mn_gcn mn_gcn;
 typedef struct mn_graph mn_graph;
 typedef struct mn_image mn_image;
 typedef struct mn_task mn_task;
@@ -27,6 +28,9 @@ const char *mn_model_class_name(const mn_model *model, int index);
 
 /* One of the model's texts, such as "encoder"; null if it has none of that name. */
 const char *mn_model_text(const mn_model *model, const char *name);
+
+/* The GCN that is its encoder, which it holds; null for any other encoder. */
+const mn_gcn *mn_model_gcn(const mn_model *model);
 
 /* The bytes that its tensors take. */
 long long mn_model_size(const mn_model *model);

@@ -28,6 +28,10 @@ function Encoder:name() end
 ---@return string
 function Encoder:weights() end
 
+---A copy of the encoder's network, if it is a GCN.
+---@return mn.Gcn?
+function Encoder:gcn() end
+
 ---The precision that the encoder computes in.
 ---@return "float32"|"int8"
 function Encoder:precision() end
@@ -44,7 +48,7 @@ function Encoder:free() end
 local encoder = {}
 
 ---Opens an encoder whose files are at hand.
----@param name string
+---@param name string|mn.Gcn
 ---@param precision string
 ---@return mn.Encoder
 function encoder.open(name, precision) end

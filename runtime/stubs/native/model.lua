@@ -48,6 +48,10 @@ function Model:save(path) end
 ---@return string?
 function Model:text(name) end
 
+---A copy of its encoder, if that is a GCN.
+---@return mn.Gcn?
+function Model:gcn() end
+
 ---@return string
 function Model:hash() end
 

@@ -42,8 +42,8 @@ return {
     if not is_model(arguments.pool) then
       local project = shared.open(arguments)
       model, sources = project:model(), sources[1] and sources or { project.pool }
-    elseif arguments.precision or arguments.white or arguments.project then
-      fail("an exported model holds its own settings, so --precision, --white and --project do not apply")
+    elseif arguments.classifier or arguments.precision or arguments.white or arguments.project then
+      fail("an exported model holds its own settings, so --classifier, --precision, --white and --project do not apply")
     else
       model = mn.model.load(arguments.pool, { encoder = arguments.encoder })
       sources[1] = sources[1] or fail("name the images to classify: meniscus predict %s IMAGES", arguments.pool)

@@ -30,6 +30,8 @@ return {
     parser:option("--out", "Saves the plot as NAME.png and NAME.svg.", "simulation"):argname("NAME")
     shared.group_option(parser)
     shared.encoder_options(parser)
+    parser:flag("--tune", "Tune the GCN for each split, on five training images a class. They count as labels.")
+    shared.classifier_option(parser)
     shared.json_flag(parser)
   end,
 
@@ -46,6 +48,8 @@ return {
       seed = arguments.seed,
       group = arguments.group,
       encoder = arguments.encoder,
+      tune = arguments.tune,
+      classifier = arguments.classifier,
       precision = arguments.precision,
     })
     shared.report(arguments, comparison)

@@ -1,0 +1,24 @@
+---The classifiers that a learner can fit, and what it asks of them.
+local fail = require "meniscus.fail"
+
+---@class mn.ClassifierMethod
+---@field fit fun(learner: mn.Learner, answers: mn.Answers, situation: mn.Situation): mn.Classifier
+
+---A fitted classifier. Rounds read its scores, and every prediction goes through its model.
+---@class mn.Classifier
+---@field classes string[]
+---@field scores mn.Tensor a row for each row of the shortlist, and a column for each class
+---@field sharpness number multiplies the scores before the softmax
+---@field model fun(self: mn.Classifier, extra?: table<string, string|mn.Tensor>): mn.native.Model
+
+local classifiers = {}
+
+local MODULES = { ridge = "meniscus.learning.classifier", mlp = "meniscus.learning.perceptron" }
+
+---@param name? string "ridge" by default
+---@return mn.ClassifierMethod
+function classifiers.find(name)
+  return require(MODULES[name or "ridge"] or fail('there is no classifier "%s": choose ridge or mlp', tostring(name)))
+end
+
+return classifiers
