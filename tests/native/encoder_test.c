@@ -59,7 +59,7 @@ static int encode_with(const mn_encoder *encoder, float *features, mn_error *err
 
 static int encode(int precision, float *features, mn_error *error) {
     MN_OWNED(mn_encoder) encoder = NULL;
-    MN_TRY(mn_encoder_open((mn_encoder_options){folder, precision}, &encoder, error));
+    MN_TRY(mn_encoder_open((mn_encoder_options){folder, precision, NULL}, &encoder, error));
     return encode_with(encoder, features, error);
 }
 
