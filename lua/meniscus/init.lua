@@ -2,6 +2,7 @@
 ---@class mn
 ---@field open fun(path: string, options?: mn.ProjectOptions): mn.Project
 ---@field simulate fun(set: string|mn.Pool, options?: mn.SimulateOptions): mn.Comparison
+---@field study fun(name: string, options?: mn.StudyOptions): string
 ---@field episode fun(set: string|mn.Pool, options?: mn.EpisodeOptions): mn.Episode
 ---@field replicate fun(count: integer, work: function, options?: mn.ReplicateOptions): any[]
 ---@field check fun(script: mn.Strategy|mn.Reward|mn.State): mn.Findings

@@ -10,6 +10,7 @@ local workers = require "meniscus.host.workers"
 ---@class mn.ReplicateOptions
 ---@field seed? integer 1 by default
 ---@field jobs? integer how many run at once; one a core by default
+---@field title? string for the progress line
 
 ---Runs a function several times in parallel, each in a forked process with random numbers of its own.
 ---The results do not depend on `jobs`. A replication that crashes is reported and left out.
@@ -23,15 +24,16 @@ local workers = require "meniscus.host.workers"
 ---@param given? mn.ReplicateOptions
 ---@return any[] results in order
 local function replicate(count, work, given)
-  given = options.check(given, { "seed", "jobs" })
+  given = options.check(given, { "seed", "jobs", "title" })
   local seed = options.count("seed", given.seed or 1, 0)
+  local jobs = options.count("jobs", given.jobs or process.threads())
   local outcomes = workers.run(function(index)
     math.randomseed(seed, index)
     local done, reply = xpcall(function()
       return json.encode { result = work(random(seed, index), index) }
     end, trace.locate)
     return done and reply or error(reply, 0)
-  end, options.count("replications", count), options.count("jobs", given.jobs or process.threads()), "replications")
+  end, options.count("replications", count), jobs, given.title or "replications")
 
   local results, finished = {}, 0
   for index, outcome in ipairs(outcomes) do

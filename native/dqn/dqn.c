@@ -267,8 +267,7 @@ int mn_dqn_learn(mn_dqn *agent, double *loss, mn_indices **slots, mn_error *erro
         *loss += (double)share * errors->data[row];
         slopes[row] = 2 * share;
     }
-    mn_dueling_backward(agent->online, agent->pass, actions, slopes, agent->adam->gradients);
-    mn_adam_step(agent->adam, agent->online);
+    mn_dueling_descend(agent->online, agent->pass, actions, slopes, agent->adam);
     if (agent->adam->steps % options.target_every == 0) {
         memcpy(agent->target->parameters, agent->online->parameters,
                agent->online->count * sizeof(float));

@@ -20,8 +20,8 @@ const float *mn_dueling_forward(const mn_network *network, const float *states, 
     return outputs;
 }
 
-void mn_dueling_backward(const mn_network *network, mn_pass *pass, const long long *actions,
-                         const float *slopes, float *gradients) {
+void mn_dueling_descend(mn_network *network, mn_pass *pass, const long long *actions,
+                        const float *slopes, mn_adam *adam) {
     const int count = actions_of(network);
     for (long long row = 0; row < pass->rows; row++) {
         float *at_outputs = mn_pass_slopes(pass) + row * (count + 1);
@@ -32,5 +32,5 @@ void mn_dueling_backward(const mn_network *network, mn_pass *pass, const long lo
         at_outputs[actions[row]] += slopes[row];
         at_outputs[count] = slopes[row];
     }
-    mn_network_backward(network, pass, gradients, NULL);
+    mn_network_descend(network, pass, adam);
 }

@@ -32,9 +32,13 @@ Episode.__index = Episode
 ---@param set mn.LabelledSet
 ---@param generator mn.Random
 ---@param classifier? string
+---@param training? mn.Indices with `test`, a split of the caller's, as positions in the set
+---@param test? mn.Indices
 ---@return mn.Episode
-local function new_episode(set, generator, classifier)
-  local training, test = split(set, generator)
+local function new_episode(set, generator, classifier, training, test)
+  if not (training and test) then
+    training, test = split(set, generator)
+  end
   local pool, items, tuned_on = set.pool, set.items:take(training), indices {}
   if set.graphs then
     pool, tuned_on = require "meniscus.learning.tuned".for_split(set, training, generator)
@@ -78,6 +82,13 @@ end
 ---@return mn.Round
 function Episode:round()
   return new_round(self.learner, self.answers, random(self.seed, self.spent))
+end
+
+---Pays for the labels of some images that have none, whether or not the present round holds them.
+---@param items mn.Indices|integer[] from 1 to `episode.size`
+---@return string[] classes
+function Episode:tell(items)
+  return answer(self, indices(items))
 end
 
 ---Pays for the label of one image of the present round.

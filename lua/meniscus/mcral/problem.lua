@@ -36,9 +36,26 @@ Problem.__index = Problem
 ---@alias mn.Fit { pool: mn.Tensor, validation: mn.Tensor }
 
 Problem.MOST_IMAGES = 5000
+Problem.VALIDATION, Problem.SEEDS = 5, 2 -- images of each class
 
 local KEYS = { "features", "classes", "seeds", "validation", "closed", "state", "seed" }
 
+---Where each class's `first` to `last` labels are in a list, or as many of those as it has.
+---@param labels mn.Indices
+---@param classes integer
+---@param first integer
+---@param last integer
+---@return mn.Indices
+function Problem.of_each_class(labels, classes, first, last)
+  local places = {}
+  for class = 1, classes do
+    local members = labels:totensor():eq(class):nonzero()
+    places[class] = members:slice(first, math.min(last, #members))
+  end
+  return indices.concat(places)
+end
+
+---As `mn.mcral.problem`.
 ---@param given mn.ProblemOptions
 ---@return mn.Problem
 function Problem.new(given)

@@ -8,7 +8,7 @@ local policy = require "meniscus.mcral.policy"
 local strategies = require "meniscus.learning.strategy"
 local tensor = require "meniscus.tensor"
 
-local VALIDATION, SEEDS = 5, 2 -- of each class
+local NEEDED = Problem.VALIDATION + Problem.SEEDS
 
 ---A round, with its images in the pool's order, which does not change as answers arrive.
 ---@class mn.mcral.Sample
@@ -18,17 +18,14 @@ local VALIDATION, SEEDS = 5, 2 -- of each class
 ---@field labels mn.Indices
 ---@field skipped mn.Indices
 ---@field classes integer
----@field start integer how many labels it took to have enough of each class
+---@field start number how many labels it took to have enough of each class
 
 ---@param round mn.Round
 ---@return mn.mcral.Sample? sample nothing until there are two classes, and enough labels of each
 local function sample_of(round)
-  local classes, labels, start = #round.classes, round.labels:totensor(), 0
-  if classes < 2 or round.labels:counts(classes):min() < VALIDATION + SEEDS then
+  local classes = #round.classes
+  if classes < 2 or round.labels:counts(classes):min() < NEEDED then
     return nil
-  end
-  for class = 1, classes do
-    start = math.max(start, labels:eq(class):nonzero()[VALIDATION + SEEDS])
   end
   local order = round.items:totensor():argsort()
   local places = order:totensor():argsort()
@@ -40,7 +37,7 @@ local function sample_of(round)
     labels = round.labels,
     skipped = places:take(round.answered:slice(#round.labelled + 1)),
     classes = classes,
-    start = start,
+    start = Problem.of_each_class(round.labels, classes, NEEDED, NEEDED):totensor():max(),
   }
 end
 
@@ -49,12 +46,8 @@ end
 ---@param state? mn.State
 ---@return mn.Problem
 local function problem_of(sample, state)
-  local validation, seeds = {}, {}
-  for class = 1, sample.classes do
-    local found = sample.labels:totensor():eq(class):nonzero()
-    validation[class], seeds[class] = found:slice(1, VALIDATION), found:slice(VALIDATION + 1, VALIDATION + SEEDS)
-  end
-  local validating, seeding = indices.concat(validation), indices.concat(seeds)
+  local validating = Problem.of_each_class(sample.labels, sample.classes, 1, Problem.VALIDATION)
+  local seeding = Problem.of_each_class(sample.labels, sample.classes, Problem.VALIDATION + 1, NEEDED)
   local held = sample.labelled:take(validating)
   return Problem.new {
     features = sample.features,

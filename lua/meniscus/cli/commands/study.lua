@@ -1,0 +1,71 @@
+local mn = require "meniscus"
+local scripts = require "meniscus.scripts"
+local shared = require "meniscus.cli.shared"
+local text = require "meniscus.text"
+
+---@return string
+local function catalogue()
+  local rows = {}
+  for index, name in ipairs(scripts.names("studies")) do
+    rows[index] = { name, (scripts.load("studies", "study", name)).summary }
+  end
+  return text.columns(rows, "l")
+end
+
+---@type mn.Command
+return {
+  summary = "Run a paper's whole experiment",
+  details = "Writes results.csv and report.html. A study that was stopped goes on where it was, and the numbers are "
+    .. "the same for any --jobs. Without a name, it lists the studies.",
+  example = "meniscus study pinch-off --quick\nmeniscus study pinch-off --data sorted/ --methods al,mcral --out mine",
+
+  arguments = function(parser)
+    local count = shared.whole_number(1)
+    parser:argument("name", "A built-in study, or a script's path."):argname("STUDY"):args("?")
+    parser:option("--data", "A folder with a subfolder for each class, or a CSV with a label column."):argname("SET")
+    parser:option("--methods", "Only these, and no sweeps."):argname("A,B"):convert(shared.names)
+    parser:option("--replications", "Random splits; as many as in the paper by default."):argname("R"):convert(count)
+    parser:option("--jobs", "Replications at once; one a core by default."):argname("J"):convert(count)
+    parser:option("--seed", "Decides the splits.", "1"):argname("S"):convert(shared.whole_number(0))
+    parser:option("--out", "The folder for the results; the study's name by default."):argname("DIR")
+    parser:option("--with", "Changes one of the study's own settings."):argname("KEY=VALUE"):count("*")
+    shared.group_option(parser)
+    parser:flag("--quick", "A small form of the study, to see that it works.")
+    parser:flag("--script", "Print the study's script, to make a copy of your own.")
+  end,
+
+  check = function(arguments)
+    for _, change in ipairs(arguments.with) do
+      if not change:find(".=.") then
+        return ("--with takes KEY=VALUE, not '%s'"):format(change)
+      end
+    end
+    return nil
+  end,
+
+  run = function(arguments)
+    if not arguments.name then
+      print(catalogue())
+    elseif arguments.script then
+      io.write((scripts.read("studies", "study", arguments.name)))
+    else
+      local changes = {}
+      for _, change in ipairs(arguments.with) do
+        local key, value = change:match("(.-)=(.*)")
+        changes[key] = value
+      end
+      local folder = mn.study(arguments.name, {
+        data = arguments.data,
+        methods = arguments.methods,
+        replications = arguments.replications,
+        quick = arguments.quick,
+        with = changes,
+        group = arguments.group,
+        seed = arguments.seed,
+        jobs = arguments.jobs,
+        out = arguments.out,
+      })
+      print(("%s/results.csv\n%s/report.html"):format(folder, folder))
+    end
+  end,
+}

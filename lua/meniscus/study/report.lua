@@ -1,0 +1,108 @@
+local embedded = require "meniscus.host.embedded"
+local files = require "meniscus.host.files"
+
+---A page of HTML that needs no other file. All text that it is given stays text.
+---@class mn.Report
+---@field package path string
+---@field package title string
+---@field package parts string[]
+local Report = {}
+Report.__index = Report
+
+local ENTITIES = { ["&"] = "&amp;", ["<"] = "&lt;", [">"] = "&gt;", ['"'] = "&quot;" }
+local PAGE = [[
+<!DOCTYPE html>
+<html lang="en">
+<head>
+<meta charset="utf-8">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'; img-src data:">
+%s
+<style>
+%s</style>
+</head>
+<body>
+%s
+%s
+</body>
+</html>
+]]
+
+---@param tag string
+---@param words any
+---@param class? string
+---@return string
+local function element(tag, words, class)
+  local escaped = tostring(words):gsub('[&<>"]', ENTITIES)
+  return ("<%s%s>%s</%s>"):format(tag, class and (' class="%s"'):format(class) or "", escaped, tag)
+end
+
+---@param self mn.Report
+---@param html string
+---@return mn.Report
+local function add(self, html)
+  self.parts[#self.parts + 1] = html
+  return self
+end
+
+---Starts a section.
+---@param words string
+---@return mn.Report self
+function Report:heading(words)
+  return add(self, element("h2", words))
+end
+
+---Adds a paragraph.
+---@param format string as for `string.format`; users' text goes in the arguments
+---@param ... any
+---@return mn.Report self
+function Report:paragraph(format, ...)
+  return add(self, element("p", format:format(...)))
+end
+
+---Adds a table.
+---@param rows any[][] the first is the header
+---@param alignment string "l", "r", or "v" for an `mn.Verdict`, for each column; the last letter serves any further ones
+---@return mn.Report self
+function Report:table(rows, alignment)
+  local lines = {}
+  for index, row in ipairs(rows) do
+    local cells = {}
+    for column, cell in ipairs(row) do
+      local place = math.min(column, #alignment)
+      local class = ({ r = "number", v = "verdict " .. tostring(cell):gsub("%W", "-") })[alignment:sub(place, place)]
+      cells[column] = element(index == 1 and "th" or "td", cell, class)
+    end
+    lines[index] = "<tr>" .. table.concat(cells) .. "</tr>"
+  end
+  return add(self, ('<div class="scroll"><table>\n%s\n</table></div>'):format(table.concat(lines, "\n")))
+end
+
+---Adds figures side by side, as many to a line as fit, above one caption.
+---@param figures mn.Figure[]
+---@param format string as for `string.format`
+---@param ... any
+---@return mn.Report self
+function Report:figures(figures, format, ...)
+  local panels = {}
+  for index, figure in ipairs(figures) do
+    panels[index] = figure:svg()
+  end
+  local caption = element("figcaption", format:format(...))
+  return add(self, ("<figure><div>%s</div>%s</figure>"):format(table.concat(panels), caption))
+end
+
+---Writes the page, whole or not at all.
+function Report:save()
+  local style, body = embedded.read("lua/meniscus/study/report.css"), table.concat(self.parts, "\n")
+  files.save(self.path, PAGE:format(element("title", self.title), style, element("h1", self.title), body))
+end
+
+---@param path string
+---@param title string
+---@return mn.Report
+local function new_report(path, title)
+  return setmetatable({ path = path, title = title, parts = {} }, Report)
+end
+
+return new_report

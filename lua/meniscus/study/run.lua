@@ -1,0 +1,173 @@
+local archive = require "meniscus.archive"
+local fail = require "meniscus.fail"
+local files = require "meniscus.host.files"
+local folders = require "meniscus.folders"
+local json = require "meniscus.host.json"
+local labelled_set = require "meniscus.learning.labelled_set"
+local lfs = require "lfs"
+local new_report = require "meniscus.study.report"
+local replicate = require "meniscus.replicate"
+local tables = require "meniscus.tables"
+
+---What a study's script is given: the user's choices, and a folder that keeps finished work.
+---@class mn.StudyRun
+---@field folder string
+---@field data? string
+---@field methods? string[] if only some were asked for
+---@field replications integer
+---@field quick boolean
+---@field settings table<string, string>
+---@field group? string
+---@field seed integer
+---@field jobs integer
+---@field package facts table<string, any>
+local Run = {}
+Run.__index = Run
+
+---@param fields table
+---@return mn.StudyRun
+function Run.new(fields)
+  fields.facts = {}
+  return setmetatable(fields, Run)
+end
+
+---@param self mn.StudyRun
+---@param name string
+---@return string
+local function kept_path(self, name)
+  return ("%s/kept/%s"):format(self.folder, name)
+end
+
+---@param path string
+---@return table?
+local function read_json(path)
+  local file <close> = io.open(path, "rb")
+  if not file then
+    return nil
+  end
+  local read, value = pcall(json.decode, file:read("a"))
+  return read and type(value) == "table" and value or fail("%s is damaged; delete it to have that work done again", path)
+end
+
+---Notes facts that the results depend on. Work that was kept under other facts is refused, and never mixed in.
+---@param facts table<string, string|number|boolean>
+function Run:depend_on(facts)
+  for name, value in pairs(facts) do
+    self.facts[name] = value
+  end
+end
+
+---Opens class folders or a table with a `label` column, and depends on its content.
+---@param path string
+---@param encoder? string
+---@return mn.LabelledSet
+function Run:labelled_set(path, encoder)
+  local set = labelled_set(path, { encoder = encoder, group = self.group })
+  local pool, groups = set.pool, set.groups and set.groups:totable() or {}
+  local seen_as = { view = pool.view and pool.view:text(), encoder = pool.encoder and pool.encoder:recipe() }
+  self:depend_on {
+    data = files.digest(json.encode { pool.native:ids(set.items), set.truth:totable(), groups, seen_as }),
+  }
+  return set
+end
+
+---Compares the facts with the folder's just before work is kept, so that a run that fails early claims no folder.
+---@param self mn.StudyRun
+local function claim_folder(self)
+  local path, changed = kept_path(self, "facts.json"), {}
+  local earlier = read_json(path) or {}
+  for name, value in pairs(self.facts) do
+    changed[#changed + 1] = earlier[name] ~= nil and earlier[name] ~= value and name or nil
+    earlier[name] = value
+  end
+  table.sort(changed)
+  if changed[1] then
+    local differences = table.concat(changed, ", ")
+    fail("%s holds a study that differs in: %s. Choose another --out, or delete it.", self.folder, differences)
+  end
+  folders.make(self.folder .. "/kept")
+  files.save(path, json.encode(earlier))
+end
+
+---Makes sets of tensors side by side, or reads those that were made before.
+---@param names string[] fit for file names
+---@param make fun(name: string): table<string, mn.Tensor>
+---@return table<string, table<string, mn.Tensor>> sets by name
+function Run:keep(names, make)
+  claim_folder(self)
+  local function path_of(name)
+    return kept_path(self, name .. ".safetensors")
+  end
+  replicate(#names, function(_, index)
+    if not lfs.attributes(path_of(names[index])) then
+      archive.save(path_of(names[index]), make(names[index]))
+    end
+    return true
+  end, { jobs = self.jobs, title = table.concat(names, ", ") })
+  local sets = {}
+  for _, name in ipairs(names) do
+    sets[name] = archive.load(path_of(name))
+  end
+  return sets
+end
+
+---Runs each named trial in every replication, but for those that were kept. A trial's result must not depend on which
+---others are run.
+---@param trials string[]
+---@param prepare fun(random: mn.Random, replication: integer): fun(trial: string): table returns plain data
+---@return table<string, table[]> results for each trial, one for each replication, which it names as `replication`
+function Run:replicate(trials, prepare)
+  claim_folder(self)
+  local replications = replicate(self.replications, function(random, index)
+    local path, try = kept_path(self, ("replication-%d.json"):format(index)), nil
+    local kept = read_json(path) or {}
+    for _, trial in ipairs(trials) do
+      if not kept[trial] then
+        try = try or prepare(random, index)
+        kept[trial] = try(trial)
+        kept[trial].replication = index
+      end
+    end
+    if try then
+      files.save(path, json.encode(kept))
+    end
+    return kept
+  end, { seed = self.seed, jobs = self.jobs })
+
+  local results = {}
+  for _, trial in ipairs(trials) do
+    results[trial] = {}
+    for index, kept in ipairs(replications) do
+      results[trial][index] = kept[trial]
+    end
+  end
+  return results
+end
+
+---Writes a CSV with a row for each trial and replication, in columns `method`, `replication` and then `fields`.
+---@param name string of the file
+---@param results table<string, table[]>
+---@param trials string[]
+---@param fields string[] a result that lacks one leaves its cell empty
+function Run:save_table(name, results, trials, fields)
+  local lines = { tables.line { "method", "replication", table.unpack(fields) } }
+  for _, trial in ipairs(trials) do
+    for _, result in ipairs(results[trial]) do
+      local cells = { trial, result.replication }
+      for index, field in ipairs(fields) do
+        cells[index + 2] = result[field] and ("%.7g"):format(result[field]) or ""
+      end
+      lines[#lines + 1] = tables.line(cells)
+    end
+  end
+  files.save(self.folder .. "/" .. name, table.concat(lines))
+end
+
+---Starts the study's report, which `Report:save` writes as `report.html`.
+---@param title string
+---@return mn.Report
+function Run:report(title)
+  return new_report(self.folder .. "/report.html", title)
+end
+
+return Run
