@@ -10,7 +10,7 @@ find_file(ARGPARSE_SOURCE argparse.lua REQUIRED
 
 file(GLOB_RECURSE own_files CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}
      ${PROJECT_SOURCE_DIR}/lua/* ${PROJECT_SOURCE_DIR}/runtime/stubs/*.lua ${PROJECT_SOURCE_DIR}/repl/*.lua
-     ${PROJECT_SOURCE_DIR}/examples/studies/*.lua)
+     ${PROJECT_SOURCE_DIR}/examples/studies/*.lua ${PROJECT_SOURCE_DIR}/examples/ontologies/printing.txt)
 embed_files(${CMAKE_CURRENT_BINARY_DIR}/embedded_files.c ${own_files} ${ARGPARSE_SOURCE})
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c ${PROJECT_SOURCE_DIR}/repl/*.c)

@@ -75,7 +75,7 @@ Ontology.__index = Ontology
 ---@field under? string only those below this class
 
 local function tidy(name, noun)
-  local tidied = type(name) == "string" and utf8.len(name) and text.tidy(name)
+  local tidied = type(name) == "string" and utf8.len(name) and words.tidy(name)
   return tidied ~= "" and tidied or fail("%s must be some UTF-8 text, not %q", noun, tostring(name))
 end
 
@@ -85,8 +85,9 @@ local function term_for(self, name, noun)
 end
 
 local function class_term(self, name)
-  local found = self:find(name) or fail('there is no class "%s"%s', name, spelling.hint(name, self:classes()))
-  return self.graph:find(words.key(found))
+  local term = self.graph:find(words.key(tidy(name, "a class")))
+  return term and self.graph:is_class(term) and term
+    or fail('there is no class "%s"%s', name, spelling.hint(name, self:classes()))
 end
 
 local function names_of(self, terms)
@@ -101,9 +102,9 @@ local function label_of(self, term)
 end
 
 ---@return mn.Attribute
-local function describe(self, attribute, amount, owner)
-  local relation, values, graded = self.graph:parts(attribute)
-  local name, labels = self.graph:get(relation, "name"), {}
+local function describe(self, statement)
+  local relation, values, graded = self.graph:parts(statement.attribute)
+  local name, labels, amount = self.graph:get(relation, "name"), {}, statement.amount
   for index, value in ipairs(values) do
     labels[index] = label_of(self, value)
   end
@@ -114,7 +115,7 @@ local function describe(self, attribute, amount, owner)
     kind = self.graph:get(relation, "kind") or words.kind(name == words.IS_A and value or name),
     value = values[1] and value or graded and (math.tointeger(amount) or amount) or amount ~= 0,
     alternatives = names_of(self, values),
-    from = owner and self.graph:get(owner, "name"),
+    from = statement.owner and self.graph:get(statement.owner, "name"),
   }
 end
 
@@ -220,8 +221,8 @@ end
 function Ontology:relations()
   local relations, seen = {}, {}
   for _, class in ipairs(self.graph:classes()) do
-    for _, attribute in ipairs((self.graph:attributes(class, false))) do
-      local relation = self.graph:parts(attribute)
+    for _, statement in ipairs(self.graph:attributes(class, false)) do
+      local relation = self.graph:parts(statement.attribute)
       relations[#relations + 1], seen[relation] = not seen[relation] and relation or nil, true
     end
   end
@@ -248,10 +249,9 @@ end
 function Ontology:attributes(class, options)
   options = check_options(options, { "relations", "inherited" })
   local wanted, result = filter(self, options.relations), {}
-  local attributes, amounts, owners = self.graph:attributes(class_term(self, class), options.inherited ~= false)
-  for index, attribute in ipairs(attributes) do
-    local described = describe(self, attribute, amounts[index], owners[index])
-    result[#result + 1] = wanted(described) and described or nil
+  for _, statement in ipairs(self.graph:attributes(class_term(self, class), options.inherited ~= false)) do
+    local attribute = describe(self, statement)
+    result[#result + 1] = wanted(attribute) and attribute or nil
   end
   return result
 end
@@ -265,15 +265,15 @@ end
 ---@return mn.Branch[]
 function Ontology:branches(class, options)
   options = check_options(options, { "relations", "depth" })
-  local wanted, branches = filter(self, options.relations), {}
-  for _, walk in ipairs(self.graph:walks(class_term(self, class), options.depth or 2)) do
-    local branch, names = {}, {}
-    for index, step in ipairs(walk) do
-      branch[index] = describe(self, table.unpack(step))
-      names[index] = branch[index].name
+  local wanted, branches, branch = filter(self, options.relations), {}, {}
+  for _, statement in ipairs(self.graph:walks(class_term(self, class), options.depth or 2)) do
+    local step = describe(self, statement)
+    if statement.step == 1 then
+      branch = { step, name = step.name, kind = step.kind }
+      branches[#branches + 1] = wanted(step) and branch or nil
+    else
+      branch[statement.step], branch.name = step, branch.name .. " / " .. step.name
     end
-    branch.name, branch.kind = table.concat(names, " / "), branch[1].kind
-    branches[#branches + 1] = wanted(branch[1]) and branch or nil
   end
   return branches
 end
@@ -320,7 +320,7 @@ function Ontology:matrix(options)
     rows[index] = class_term(self, class)
   end
   for _, column in ipairs(self.graph:columns(rows)) do
-    local attribute = describe(self, column, 1)
+    local attribute = describe(self, { attribute = column })
     if wanted(attribute) then
       columns[#columns + 1], names[#names + 1], kinds[#kinds + 1] = column, attribute.name, attribute.kind
     end
@@ -412,13 +412,14 @@ end
 function Ontology:remove_attribute(class, relation, value)
   local term, removed = class_term(self, class), false
   local sought = attribute_for(self, relation, value == nil or value)
-  for _, attribute in ipairs((self.graph:attributes(term, false))) do
+  for _, statement in ipairs(self.graph:attributes(term, false)) do
+    local attribute = statement.attribute
     if attribute == sought or value == nil and self.graph:parts(attribute) == self.graph:parts(sought) then
       self.graph:remove_attribute(term, attribute)
       removed = true
     end
   end
-  return removed and self or fail('"%s" has no "%s" of its own', class, describe(self, sought, 1).name)
+  return removed and self or fail('"%s" has no "%s" of its own', class, describe(self, { attribute = sought }).name)
 end
 
 ---Says what a relation is about, where its name misleads.

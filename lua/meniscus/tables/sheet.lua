@@ -78,7 +78,13 @@ end
 ---@return mn.Sheet
 function Sheet.read(path)
   local name = path == "-" and "standard input" or path
-  local bytes = read_text(path, name)
+  return Sheet.parse(read_text(path, name), name)
+end
+
+---@param bytes string
+---@param name string for messages
+---@return mn.Sheet
+function Sheet.parse(bytes, name)
   check_encoding(bytes, name)
   if bytes:sub(1, 3) == "\u{FEFF}" then
     bytes = bytes:sub(4)

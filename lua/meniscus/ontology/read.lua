@@ -1,0 +1,44 @@
+local Source = require "meniscus.ontology.source"
+local embedded = require "meniscus.host.embedded"
+local fail = require "meniscus.fail"
+local lfs = require "lfs"
+local syntax_of = require "meniscus.ontology.syntax"
+
+---Hands a file or a text to the reader of its syntax.
+local read = {}
+
+---@param source mn.OntologySource
+---@param path? string where its imports are looked for
+---@return mn.Ontology
+local function read_source(source, path)
+  local syntax, ontology = syntax_of(source), nil
+  if syntax == "notation" then
+    ontology = require "meniscus.ontology.notation".read(source)
+  elseif syntax == "CSV" then
+    ontology = require "meniscus.ontology.csv"(source)
+  else
+    ontology = require "meniscus.ontology.owl"(source, syntax, path)
+  end
+  ontology.syntax = syntax
+  return ontology
+end
+
+---@param text string
+---@param name string
+---@return mn.Ontology
+function read.text(text, name)
+  return read_source(Source.new(type(text) == "string" and text or fail("expected text, not a %s", type(text)), name))
+end
+
+---@param path string or the name of a built-in ontology, unless a file has it
+---@return mn.Ontology
+function read.file(path)
+  if type(path) ~= "string" then
+    fail("expected a path, not a %s", type(path))
+  end
+  local built_in = path:find("^%l+$") and lfs.attributes(path, "mode") ~= "file"
+    and embedded.read(("examples/ontologies/%s.txt"):format(path))
+  return built_in and read.text(built_in, path) or read_source(Source.read(path), path)
+end
+
+return read

@@ -1,0 +1,60 @@
+-- Tells an ontology's syntax from how it starts, since ".owl" stands for any of five.
+local lpeg = require "lpeg"
+
+local Cc, P, R, S = lpeg.Cc, lpeg.P, lpeg.R, lpeg.S
+
+local space = S " \t\r\n"
+local in_line = 1 - S "\r\n"
+local gap = (space + "#" * in_line ^ 0) ^ 0
+
+local function up_to(ending)
+  return (1 - P(ending)) ^ 0 * ending
+end
+
+local function any_case(word)
+  local pattern = P(true)
+  for letter in word:gmatch(".") do
+    pattern = pattern * S(letter .. letter:upper())
+  end
+  return pattern
+end
+
+local name = (R("az", "AZ", "09") + S "_-.") ^ 1
+local prefix = name ^ -1 * ":"
+local doctype = "<!DOCTYPE" * (1 - S "[>") ^ 0 * ("[" * up_to("]" * space ^ 0 * ">") + ">")
+local prolog = (space + "<?" * up_to "?>" + "<!--" * up_to "-->" + doctype) ^ 0
+local owl_xml = prolog * "<" * prefix ^ -1 * "Ontology" * (space + S "/>") * -((1 - P ">" - ":about") ^ 0 * ":about")
+local xml = space ^ 0 * "<" * (S "?!" + prefix ^ -1 * name * space ^ 1 * prefix ^ -1 * name * space ^ 0 * "=")
+
+local iri = "<" * (1 - S "<> \r\n") ^ 0 * ">"
+local node = iri + "_:" * name
+local directive = "@" * (P "prefix" + "base") + any_case "prefix" * space ^ 1 * prefix * gap * "<"
+  + any_case "base" * gap * iri
+local frame = (P "Prefix" + "Ontology") * ":" + P "Class:" * space ^ 1 * (iri + prefix ^ -1 * name * gap * name * ":")
+
+local OWL = owl_xml * Cc "OWL/XML"
+  + xml * Cc "RDF/XML"
+  + gap * ((directive + node * gap * (node + prefix + "a" * space) + "[" * gap * (iri + "]")) * Cc "Turtle"
+    + (P "Prefix" + "Ontology") * gap * "(" * Cc "functional syntax"
+    + frame * Cc "Manchester syntax")
+
+-- In the notation, a delimiter stands only after a colon, in quotes or in a comment.
+local quoted = '"' * (in_line - '"') ^ 0 * '"'
+local delimited = S " \t" ^ 0 * -P "#" * (quoted + (in_line - S ',;\t:"#')) ^ 0 * (S ",;" + "\t" * -(space + -1 + "#"))
+local TABLE = gap * delimited
+
+---@param source mn.OntologySource
+---@return string
+return function(source)
+  local syntax = OWL:match(source.text)
+  if syntax ~= "OWL/XML" and syntax ~= "RDF/XML" then
+    source:check_encoding() -- XML names its own encoding
+  end
+  if syntax then
+    return syntax --[[@as string]]
+  elseif source.text:find("^%s*[{<]") or source.text:find("^%s*%[%s*{") or source.text:find("^format%-version:") then
+    source:fail(1, "Meniscus does not read this syntax; save the ontology as Turtle or RDF/XML")
+  end
+  local ending = source.name:lower():match("%.(%a+)$")
+  return (ending == "csv" or ending == "tsv" or TABLE:match(source.text)) and "CSV" or "notation"
+end
