@@ -23,7 +23,7 @@ local function predicate(relation, value)
   local is_noun = not is_verb and not PREPOSITIONS[last] and not PREPOSITIONS[first]
   local phrase = is_verb and relation or (is_noun and "has " or "is ") .. relation
   if value == true then
-    return (is_noun and relation:find("^%S+ed %S")) and "is " .. relation or phrase
+    return (is_noun and relation:find("^%S+[^e]ed %S")) and "is " .. relation or phrase
   elseif type(value) == "number" then
     return ("%s %g"):format(phrase, value)
   elseif not is_noun then
