@@ -1,8 +1,13 @@
 local Ontology = require "meniscus.ontology.ontology"
+local check_options = require "meniscus.options".check
+local read = require "meniscus.ontology.read"
 
 ---Ontologies: classes, and the attributes by which they can be recognised before any image has a label.
 ---@class mn.ontology
 local ontology = {}
+
+---@class mn.OntologyLoadOptions
+---@field imports? boolean whether to read the ontologies that it imports; true unless given
 
 ---An ontology with no classes.
 ---@return mn.Ontology
@@ -16,9 +21,10 @@ end
 ---print(mn.ontology.load("printing"):leaves())
 ---```
 ---@param path string a file, or "printing" for the built-in ontology of printing defects
+---@param options? mn.OntologyLoadOptions
 ---@return mn.Ontology
-function ontology.load(path)
-  return require "meniscus.ontology.read".file(path)
+function ontology.load(path, options)
+  return read.file(path, check_options(options, { "imports" }).imports ~= false)
 end
 
 ---Reads an ontology from text, in any syntax that `load` reads.
@@ -34,7 +40,7 @@ end
 ---@param name? string for messages
 ---@return mn.Ontology
 function ontology.parse(source, name)
-  return require "meniscus.ontology.read".text(source, name or "the ontology")
+  return read.text(source, name or "the ontology")
 end
 
 ---Decodes a walk into a sentence, as `sentences` does unless it is given another function.

@@ -9,15 +9,16 @@ local read = {}
 
 ---@param source mn.OntologySource
 ---@param path? string where its imports are looked for
+---@param imports boolean
 ---@return mn.Ontology
-local function read_source(source, path)
+local function read_source(source, path, imports)
   local syntax, ontology = syntax_of(source), nil
   if syntax == "notation" then
     ontology = require "meniscus.ontology.notation".read(source)
   elseif syntax == "CSV" then
     ontology = require "meniscus.ontology.csv"(source)
   else
-    ontology = require "meniscus.ontology.owl"(source, syntax, path)
+    ontology = require "meniscus.ontology.owl"(source, syntax, path, imports)
   end
   ontology.syntax = syntax
   return ontology
@@ -27,18 +28,22 @@ end
 ---@param name string
 ---@return mn.Ontology
 function read.text(text, name)
-  return read_source(Source.new(type(text) == "string" and text or fail("expected text, not a %s", type(text)), name))
+  if type(text) ~= "string" then
+    fail("expected text, not a %s", type(text))
+  end
+  return read_source(Source.new(text, name), nil, true)
 end
 
 ---@param path string or the name of a built-in ontology, unless a file has it
+---@param imports boolean
 ---@return mn.Ontology
-function read.file(path)
+function read.file(path, imports)
   if type(path) ~= "string" then
     fail("expected a path, not a %s", type(path))
   end
   local built_in = path:find("^%l+$") and lfs.attributes(path, "mode") ~= "file"
     and embedded.read(("examples/ontologies/%s.txt"):format(path))
-  return built_in and read.text(built_in, path) or read_source(Source.read(path), path)
+  return built_in and read.text(built_in, path) or read_source(Source.read(path), path, imports)
 end
 
 return read

@@ -8,7 +8,7 @@ local Source = {}
 Source.__index = Source
 
 Source.MOST_BYTES = 256 << 20
-Source.MOST_NESTING = 64
+Source.MOST_NESTING = 32
 
 ---@param text string
 ---@param name string
@@ -52,6 +52,18 @@ function Source:fail(position, format, ...)
   local _, breaks = before:gsub("\n", "")
   local line = before:reverse():match("^[^\n]*"):reverse()
   fail("%s line %d, column %d: %s", self.name, breaks + 1, (utf8.len(line) or #line) + 1, format:format(...))
+end
+
+---Passes on what a library's parser returned, or raises its error.
+---@generic T
+---@param result T?
+---@param problem string
+---@param line integer 0 if it is unknown
+---@param column integer 0 if it is unknown
+---@return T
+function Source:parsed(result, problem, line, column)
+  return result or fail("%s%s%s: %s", self.name, line > 0 and " line " .. line or "",
+    line > 0 and column > 0 and ", column " .. column or "", problem)
 end
 
 ---Refuses what is not UTF-8 text.
