@@ -14,6 +14,7 @@
 ---@field view mn.view
 ---@field droplets mn.droplets
 ---@field shadowgraph mn.shadowgraph
+---@field micrographs mn.micrographs
 ---@field tensor mn.tensor
 ---@field indices mn.indices
 ---@field random mn.random

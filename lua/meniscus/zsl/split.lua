@@ -1,5 +1,4 @@
 ---A division of a set into seen and unseen classes, and the examples that each protocol may tune and test on.
-local fail = require "meniscus.fail"
 local hold_out = require "meniscus.learning.split"
 local native = require "meniscus.native.zsl"
 local new_random = require "meniscus.random"
@@ -87,6 +86,13 @@ function Split:test(protocol, mixed)
   return trial(self, (1 - unseen) * (1 - self.tested), testing, mixed and self.unseen:ge(0) or self.unseen, mixed)
 end
 
+---The seen classes that strict tuning needs: two to play the unseen, and two to learn from.
+---@param method? string
+---@return integer
+function Split.least_seen(method)
+  return method == "match" and 2 or 4
+end
+
 ---The trials that a protocol tunes on.
 ---@param protocol mn.Protocol
 ---@param mixed? boolean
@@ -104,9 +110,6 @@ function Split:trials(protocol, mixed, method)
     return { trial(self, known, known, seen) }
   end
   local classes, random, trials = seen:nonzero(), new_random(self.seed), {}
-  if #classes < 4 then
-    fail("tuning needs four seen classes, two to learn from and two to play the unseen, but there are %d", #classes)
-  end
   for fold = 1, FOLDS do
     local held = mask_of(classes:take(random:sample(#classes, math.min(#classes // 2, MOST_HELD_CLASSES))), #seen)
     local testing = known * held:take(truth):maximum(mixed and self.inner or 0)
