@@ -85,7 +85,7 @@ local function draw(recipe, random)
   local light = between(random, 0.85, 1.15) + 0.05 * noise(random, 0.8)
   light = light + (recipe.rough or 0.01) * noise(random, 0.05) + (recipe.sandy or 0.01) * noise(random, 0.012)
   light = light + (recipe.streaked or 0) * noise(random, 0.5, 0.025)
-  local pixels = light:reshape(SIDE, SIDE, 1) * (tensor(recipe[3]) + 6 * random:normal(3))
+  local pixels = light:reshape(SIDE, SIDE, 1) * (tensor(recipe[3]) + 3 * random:normal(3))
   for _, colour in ipairs(recipe.dots or {}) do
     pixels = paint(pixels, (4 * (noise(random, 0.022) - 2.2)):sigmoid(), colour)
   end

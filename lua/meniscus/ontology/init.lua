@@ -51,4 +51,25 @@ function ontology.english(subject, steps)
   return require "meniscus.ontology.english"(subject, steps)
 end
 
+---The genome that an ontology states: a gene for each class and each of its branches.
+---```lua
+---local genome = mn.ontology.genome(mn.ontology.load("printing"), { classes = { "balling", "stringing" } })
+---print(genome:drop(genome:genes()[1].branch):sentences("balling"))
+---```
+---@param source mn.Ontology
+---@param options? mn.GenomeOptions
+---@return mn.Genome
+function ontology.genome(source, options)
+  return require "meniscus.ontology.genome".new(source, options)
+end
+
+---Learns from labelled classes which attributes help to recognise others, and measures the gain on held-out classes.
+---@param source mn.Ontology
+---@param set string|mn.Pool class folders, a table with a `label` column, or a folder of `.mat` files
+---@param options? mn.TuneOptions
+---@return mn.Tuning
+function ontology.tune(source, set, options)
+  return require "meniscus.ontology.tune"(source, set, options)
+end
+
 return ontology

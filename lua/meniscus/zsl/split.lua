@@ -86,6 +86,18 @@ function Split:test(protocol, mixed)
   return trial(self, (1 - unseen) * (1 - self.tested), testing, mixed and self.unseen:ge(0) or self.unseen, mixed)
 end
 
+---A trial among all classes, with only a few examples of each to learn from.
+---@param shots integer
+---@return mn.Trial
+function Split:few_shots(shots)
+  local members = self.set.truth:one_hot(#self.unseen) * self.tuning:reshape(-1, 1)
+  local order = new_random(self.seed):permutation(#members)
+  local training = tensor.zeros(#members)
+  members = members:take(order)
+  training[order] = (members:cumsum(1):le(shots) * members):sum(2)
+  return trial(self, training, 1 - self.tuning, self.unseen:ge(0))
+end
+
 ---The seen classes that strict tuning needs: two to play the unseen, and two to learn from.
 ---@param method? string
 ---@return integer
