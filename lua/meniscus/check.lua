@@ -4,6 +4,7 @@ local Space = require "meniscus.learning.space"
 local agent_cases = require "meniscus.mcral.cases"
 local indices = require "meniscus.indices"
 local new_round = require "meniscus.learning.round"
+local operator_cases = require "meniscus.ontology.cases"
 local pools = require "meniscus.pool"
 local random = require "meniscus.random"
 local scripts = require "meniscus.scripts"
@@ -13,7 +14,7 @@ local trace = require "meniscus.trace"
 
 ---How a script fared on each edge case. It is plain data, and prints as a list.
 ---@class mn.Findings
----@field kind "strategy"|"reward"|"state" what it was taken for
+---@field kind "strategy"|"reward"|"state"|"operator" what it was taken for
 ---@field passed boolean whether every case did
 ---@field cases { name: string, problem: string?, hint: string? }[]
 local Findings = {}
@@ -111,18 +112,21 @@ function Findings:__tostring()
       lines[#lines + 1], told[case.problem] = not told[case.problem] and explanation or nil, true
     end
   end
-  local verdict = self.passed and "All %s for a %s passed." or failures .. " of %s for a %s failed."
-  return table.concat(lines, "\n") .. "\n\n" .. verdict:format(text.count(#self.cases, "case"), self.kind)
+  local verdict = self.passed and "All %s for %s passed." or failures .. " of %s for %s failed."
+  local kind = (self.kind == "operator" and "an " or "a ") .. self.kind
+  return table.concat(lines, "\n") .. "\n\n" .. verdict:format(text.count(#self.cases, "case"), kind)
 end
 
-local KINDS = { round = "strategy", step = "reward", observation = "state" }
+local KINDS = { round = "strategy", step = "reward", observation = "state", genome = "operator" }
 
 ---Goes by the name of the function's first parameter, or else by their number: a strategy cannot do with one.
 ---@param script any
----@return "strategy"|"reward"|"state"
+---@return "strategy"|"reward"|"state"|"operator"
 local function kind_of(script)
   local value = type(script) == "string" and scripts.load("strategies", "strategy", script) or script
-  if type(value) ~= "function" then
+  if type(value) == "table" and (value.genome or value.embedding) then
+    return "operator"
+  elseif type(value) ~= "function" then
     strategies.load(script)
     return "strategy"
   end
@@ -130,20 +134,21 @@ local function kind_of(script)
   return KINDS[debug.getlocal(value, 1)] or (shape.nparams > 1 or shape.isvararg) and "strategy" or "reward"
 end
 
----Tries a strategy, a reward or a state on edge cases, and explains what fails. It tells them apart by their
----parameters: `(round, count)`, `(step)` and `(observation)`.
+---Tries a strategy, a reward, a state or an operator on edge cases, and explains what fails. It tells them apart by
+---their parameters: `(round, count)`, `(step)`, `(observation)` and `(genome, random)`.
 ---```lua
 ---print(mn.check(function(round, count)
 ---  return round:best(round.entropy / round.entropy:max(), count)
 ---end))
 ---```
----@param script mn.Strategy|mn.Reward|mn.State
+---@param script mn.Strategy|mn.Reward|mn.State|mn.Operator
 ---@return mn.Findings
 local function check(script)
   local kind = kind_of(script)
   local findings = setmetatable({ kind = kind, passed = true, cases = {} }, Findings)
-  for index, case in ipairs(kind == "strategy" and CASES or agent_cases.LIST) do
-    local passed, problem = xpcall(kind == "strategy" and try or agent_cases.try, trace.locate, script, case, kind)
+  local cases = ({ strategy = { LIST = CASES, try = try }, operator = operator_cases })[kind] or agent_cases
+  for index, case in ipairs(cases.LIST) do
+    local passed, problem = xpcall(cases.try, trace.locate, script, case, kind)
     findings.cases[index] = { name = case.name, problem = problem, hint = not passed and case.hint or nil }
     findings.passed = findings.passed and passed
   end

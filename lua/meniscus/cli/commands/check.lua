@@ -5,12 +5,13 @@ local shared = require "meniscus.cli.shared"
 return {
   summary = "Try a script on edge cases",
   details = "A strategy meets no labels, one class, a batch larger than the pool and more; a reward or a state meets "
-    .. "a classifier that is always right, or always wrong. It looks for errors, NaN, repeated or labelled picks, and "
-    .. "results that change when asked again. The exit status is 1 if any case fails.",
+    .. "a classifier that is always right, or always wrong; an operator meets a class with one gene, or none. It "
+    .. "looks for errors, NaN, repeated or labelled picks, and results that change when asked again. The exit status "
+    .. "is 1 if any case fails.",
   example = "meniscus check mine.lua",
 
   arguments = function(parser)
-    parser:argument("file", "A function(round, count), (step) or (observation)."):argname("FILE")
+    parser:argument("file", "A function(round, count), (step), (observation) or (genome, random)."):argname("FILE")
     shared.json_flag(parser)
   end,
 
