@@ -29,7 +29,7 @@ local function variable(name, value)
 end
 
 local function save(path, variables)
-  local parts = { ("%-124s"):format("MATLAB 5.0 MAT-file"), "\0\1IM" }
+  local parts = { string.pack("c124", "MATLAB 5.0 MAT-file"), "\0\1IM" }
   for name, value in pairs(variables) do
     parts[#parts + 1] = value and variable(name, value) or nil
   end
