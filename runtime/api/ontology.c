@@ -103,9 +103,10 @@ static int get(lua_State *L) {
 
 static int set(lua_State *L) {
     const mn_term_field field = luaL_checkoption(L, 3, NULL, FIELDS);
+    const char *text = lua_isnil(L, 4) ? NULL : check_text(L, 4);
     mn_error error;
-    return finish_edit(
-        L, mn_ontology_set(self(L), check_position(L, 2), field, check_text(L, 4), &error), &error);
+    return finish_edit(L, mn_ontology_set(self(L), check_position(L, 2), field, text, &error),
+                       &error);
 }
 
 static int is_class(lua_State *L) {

@@ -363,6 +363,14 @@ function Ontology:remove_class(class)
   return self
 end
 
+---Takes back a class's description.
+---@param class string
+---@return mn.Ontology
+function Ontology:remove_description(class)
+  self.graph:set(class_term(self, class), "description", nil)
+  return self
+end
+
 ---Puts a class below another, which is added if it is new.
 ---@param class string
 ---@param parent string

@@ -51,7 +51,7 @@ return function(genome)
       needed = needed or kept.branch[1].name == step.name
     end
     if gene.branch.name == words.DESCRIPTION then
-      ontology.graph:set(ontology.graph:find(words.key(gene.class)), "description", nil)
+      ontology:remove_description(gene.class)
     elseif not needed then
       take_away(ontology, gene.class, step)
     end

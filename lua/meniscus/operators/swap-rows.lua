@@ -3,8 +3,9 @@
 return {
   embedding = function(vectors, random)
     local rows = vectors:transpose()
-    local pair = random:sample(#rows, math.min(#rows, 2))
-    rows[pair] = rows:take { pair[#pair], pair[1] }
+    local order = random:sample(#rows, math.min(#rows, 2))
+    local first, second = order[1], order[#order]
+    rows[first], rows[second] = rows[second], rows[first]
     return rows:transpose()
   end,
 }

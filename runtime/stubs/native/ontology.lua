@@ -36,7 +36,7 @@ function Graph:get(term, field) end
 
 ---@param term integer
 ---@param field mn.native.Field
----@param text string
+---@param text string? nil clears it
 function Graph:set(term, field, text) end
 
 ---@param term integer
