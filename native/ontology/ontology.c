@@ -153,7 +153,7 @@ int mn_ontology_set(mn_ontology *ontology, long long term, mn_term_field field, 
         return MN_FAIL(error, MN_INVALID, "that field of a term cannot be set");
     }
     char *copy = NULL;
-    MN_TRY(copy_text(text, &copy, error));
+    MN_TRY(text ? copy_text(text, &copy, error) : MN_OK);
     free(ontology->terms[term].fields[field]);
     ontology->terms[term].fields[field] = copy;
     return MN_OK;
