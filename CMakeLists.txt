@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(meniscus VERSION 0.1.0 LANGUAGES C)
+project(meniscus VERSION 0.1.0 LANGUAGES C CXX)
 
 option(MENISCUS_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
 option(MENISCUS_TESTS "Build the tests, which need cmocka" OFF)
@@ -8,14 +8,15 @@ if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
 endif()
 set(CMAKE_C_STANDARD 11)
+set(CMAKE_CXX_STANDARD 17)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
 add_compile_definitions(_GNU_SOURCE)
-add_compile_options(-Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla
-                    -fno-math-errno -fno-semantic-interposition)
+add_compile_options(-Wall -Wextra -Wshadow -Wvla -fno-math-errno -fno-semantic-interposition
+                    "$<$<COMPILE_LANGUAGE:C>:-Wstrict-prototypes;-Wmissing-prototypes>")
 add_link_options(LINKER:--as-needed)
 if(MENISCUS_SANITIZE)
   set(CMAKE_C_FLAGS_RELEASE "-O2 -g1 -fno-omit-frame-pointer")

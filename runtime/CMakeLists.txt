@@ -5,6 +5,7 @@ pkg_check_modules(HOST_LIBRARIES REQUIRED IMPORTED_TARGET
                   lua5.4 lua5.4-lpeg lua5.4-filesystem sqlite3 libcurl libutf8proc libedit cairo
                   chafa raptor2 libxml-2.0)
 find_library(CSV_LIBRARY csv REQUIRED)
+find_library(SENTENCEPIECE_LIBRARY sentencepiece REQUIRED)
 find_file(ARGPARSE_SOURCE argparse.lua REQUIRED
           PATHS /usr/share/lua /usr/local/share/lua PATH_SUFFIXES 5.4 5.3 5.1)
 
@@ -13,10 +14,10 @@ file(GLOB_RECURSE own_files CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}
      ${PROJECT_SOURCE_DIR}/examples/studies/*.lua ${PROJECT_SOURCE_DIR}/examples/ontologies/printing.txt)
 embed_files(${CMAKE_CURRENT_BINARY_DIR}/embedded_files.c ${own_files} ${ARGPARSE_SOURCE})
 
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c ${PROJECT_SOURCE_DIR}/repl/*.c)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c *.cc ${PROJECT_SOURCE_DIR}/repl/*.c)
 add_library(runtime OBJECT ${sources} ${CMAKE_CURRENT_BINARY_DIR}/embedded_files.c)
 target_include_directories(runtime PUBLIC .)
-target_link_libraries(runtime PUBLIC core PkgConfig::HOST_LIBRARIES ${CSV_LIBRARY})
+target_link_libraries(runtime PUBLIC core PkgConfig::HOST_LIBRARIES ${CSV_LIBRARY} ${SENTENCEPIECE_LIBRARY})
 
 # Not linked: host/matlab.c loads it on first use, by the name that the linker would have recorded.
 find_library(MATIO_LIBRARY matio REQUIRED)

@@ -2,9 +2,9 @@ local fail = require "meniscus.fail"
 local hub = require "meniscus.hub"
 local lfs = require "lfs"
 local native = require "meniscus.native.encoder"
-local options = require "meniscus.options"
+local check_options = require "meniscus.options".check
 
----Encoders turn an image into features: a pretrained DINOv2 network, `shape`, which measures silhouettes, or a GCN.
+---Encoders turn an image into features, or a sentence into a vector.
 ---@class mn.encoder
 ---@field DEFAULT string the encoder that is used unless another is named
 local encoder = { DEFAULT = "facebook/dinov2-small" }
@@ -13,6 +13,11 @@ local encoder = { DEFAULT = "facebook/dinov2-small" }
 ---@field precision? "fastest"|"float32"|"int8" `MENISCUS_PRECISION` unless given, else the fastest that runs correctly
 
 local BUILT_IN = { shape = true, gcn = true, ["gcn-geometry"] = true }
+local SHORT_NAMES = {
+  bert = "google-bert/bert-base-uncased",
+  siglip = "google/siglip-base-patch16-224",
+  ["resnet-50"] = "microsoft/resnet-50",
+}
 
 local function is_folder(name)
   return lfs.attributes(name, "mode") == "directory"
@@ -23,36 +28,62 @@ local function full_name(name)
     return encoder.DEFAULT
   elseif type(name) ~= "string" then
     fail("an encoder's name must be a string, not a %s", type(name))
+  elseif is_folder(name) then
+    return name
   end
-  return name:match("^dinov2%-%l+$") and not is_folder(name) and "facebook/" .. name or name
+  return SHORT_NAMES[name] or name:match("^dinov2%-%l+$") and "facebook/" .. name or name
+end
+
+local function precision_of(options)
+  local precision = check_options(options, { "precision" }).precision
+    or (os.getenv("MENISCUS_PRECISION") or ""):match(".+")
+    or "fastest"
+  native.open("shape", precision) -- refuses a misspelt one before any download
+  return precision
 end
 
 ---Whether an encoder can be opened without a download.
----@param name? string as for `mn.encoder.open`
+---@param name? string as for `mn.encoder.open` or `mn.encoder.text`
 ---@return boolean
 function encoder.is_ready(name)
   name = full_name(name)
   return BUILT_IN[name] or is_folder(name) or hub.is_complete(native.folder(name))
 end
 
----Opens an encoder, first downloading its weights if this machine lacks them.
+---Opens an encoder, first downloading its weights if this machine lacks them. The other short names are "siglip",
+---"resnet-50", and three that need no download: "shape", "gcn" and "gcn-geometry".
 ---```lua
 ---local encoder = mn.encoder.open("shape")
 ---print(encoder, encoder:blocks()[1].width)
 ---```
----@param name? string|mn.Gcn "shape", "gcn", "gcn-geometry", a hub's name or a model's folder; DINOv2-small unless given
----@param settings? mn.EncoderOptions
+---@param name? string|mn.Gcn "dinov2-small" unless given, a name on the hub, or a model's folder
+---@param options? mn.EncoderOptions
 ---@return mn.Encoder
-function encoder.open(name, settings)
+function encoder.open(name, options)
   name = type(name) == "userdata" and name or full_name(name)
-  local precision = options.check(settings, { "precision" }).precision
-    or (os.getenv("MENISCUS_PRECISION") or ""):match(".+")
-    or "fastest"
+  local precision = precision_of(options)
   if type(name) == "string" and not encoder.is_ready(name) then
-    native.open("shape", precision) -- refuses a misspelt precision before the wait
-    hub.fetch(name, native.folder(name), native.check_config)
+    hub.fetch(name, native.folder(name), native.check_config, "use --encoder shape, which needs no download")
   end
   return native.open(name, precision)
+end
+
+---Opens an encoder of sentences, first downloading its weights if this machine lacks them.
+---@param name? string "siglip" unless given; "bert", a hub's name or a model's folder
+---@param options? mn.EncoderOptions text is never computed in int8, which here means the fastest
+---@return mn.TextEncoder
+function encoder.text(name, options)
+  name = full_name(name or "siglip")
+  if not (name:find("/") or is_folder(name)) then
+    fail('unknown text encoder "%s": give "siglip", "bert", a name on the hub or a model\'s folder', name)
+  end
+  local precision, folder = precision_of(options), native.folder(name)
+  if not encoder.is_ready(name) then
+    hub.fetch(name, folder, function(path)
+      return native.check_config(path, true)
+    end)
+  end
+  return require "meniscus.text_encoder"(name, folder, precision)
 end
 
 return encoder

@@ -22,7 +22,7 @@ int mn_attention_new(int tokens, int heads, int head_width, mn_number number, mn
     const int padded = (tokens + VECTOR - 1) / VECTOR * VECTOR;
     mn_product_shape score = {tokens, head_width, padded, number, .transposed = true};
     mn_product_shape mix = {tokens, padded, head_width, number, .transposed = false};
-    if (number == MN_BFLOAT16 && !(mn_product_is_fast(score) && mn_product_is_fast(mix))) {
+    if (number != MN_BFLOAT16 || !mn_product_is_fast(score) || !mn_product_is_fast(mix)) {
         score.number = mix.number = number = MN_FLOAT32;
     }
     MN_OWNED(mn_attention) self = NULL;
@@ -52,8 +52,8 @@ void mn_attention_workspace_clear(mn_attention_workspace *workspace) {
 }
 
 /* The usual 1 / sqrt(head width), and what turns powers of e into powers of 2. */
-float mn_attention_query_factor(const mn_attention *attention) {
-    return (float)(M_LOG2E / sqrt(attention->head_width));
+float mn_attention_query_factor(int head_width) {
+    return (float)(M_LOG2E / sqrt(head_width));
 }
 
 static void *input(const mn_attention *self, const mn_attention_workspace *workspace, int part,

@@ -18,14 +18,14 @@ typedef struct {
 
 void mn_attention_workspace_clear(mn_attention_workspace *workspace);
 
-/* `number` is MN_FLOAT32, or MN_BFLOAT16, which becomes MN_FLOAT32 where it would be slow. */
+/* It computes in MN_BFLOAT16 if that is `number` and is fast, and otherwise in MN_FLOAT32. */
 int mn_attention_new(int tokens, int heads, int head_width, mn_number number, mn_attention **out,
                      mn_error *error);
 void mn_attention_free(mn_attention *attention);
 MN_DEFINE_OWNED(mn_attention)
 
 /* The caller multiplies queries by this, which it can fold into their weights. */
-float mn_attention_query_factor(const mn_attention *attention);
+float mn_attention_query_factor(int head_width);
 
 int mn_attention_begin(const mn_attention *attention, mn_attention_workspace *workspace,
                        mn_error *error);

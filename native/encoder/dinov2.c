@@ -1,21 +1,15 @@
-#include "encoder/dinov2.h"
-
-#include <jansson.h>
+/* DINOv2 (Oquab et al. 2023). */
 #include <math.h>
-#include <meniscus/view.h>
 #include <stdio.h>
 #include <string.h>
 
+#include "encoder/patches.h"
 #include "encoder/rows.h"
 #include "encoder/weights.h"
 
-enum { SIDE = 224, CHANNELS = 3, SMALLEST_PATCH = 7, LARGEST_TRAINED_SIDE = 4096 };
+enum { SIDE = 224, SMALLEST_PATCH = 7, LARGEST_TRAINED_SIDE = 4096 };
 
-/* ImageNet's. */
-static const float PIXEL_MEAN[CHANNELS] = {0.485F, 0.456F, 0.406F};
-static const float PIXEL_DEVIATION[CHANNELS] = {0.229F, 0.224F, 0.225F};
-
-static const mn_transformer_names NAMES = {
+static const mn_transformer_design DESIGN = {
     .stack = "encoder.layer",
     .attention_norm = "norm1",
     .query = "attention.attention.query",
@@ -29,13 +23,13 @@ static const mn_transformer_names NAMES = {
     .mlp_factors = "layer_scale2.lambda1",
 };
 
-struct mn_dinov2 {
-    mn_dinov2_config config;
-    mn_linear *embedding;
+typedef struct {
+    mn_transformer_shape shape;
+    mn_patches patches;
     float *positions; /* [tokens][width]; the first includes the class token */
     mn_transformer *transformer;
     mn_norm norm;
-};
+} dinov2;
 
 /* Each block sums up tokens[count][width], where the class token comes first, into out[width]. */
 typedef void summary(const float *tokens, int count, int width, float *restrict out);
@@ -82,78 +76,59 @@ static const struct {
     const char *name;
     int quarters; /* of the way through the layers */
     summary *summarise;
-} BLOCKS[MN_DINOV2_BLOCKS] = {
+} BLOCKS[] = {
     {"cls", 2, class_token}, {"mean", 3, patch_mean},   {"std", 3, patch_deviation},
     {"cls", 4, class_token}, {"max", 4, patch_maximum},
 };
 
-static int block_depth(const mn_dinov2_config *config, int block) {
-    return config->shape.layers * BLOCKS[block].quarters / 4;
+static int block_depth(mn_transformer_shape shape, int block) {
+    return shape.layers * BLOCKS[block].quarters / 4;
 }
 
-void mn_dinov2_blocks(const mn_dinov2_config *config, mn_feature_block blocks[MN_DINOV2_BLOCKS]) {
-    for (int i = 0; i < MN_DINOV2_BLOCKS; i++) {
-        blocks[i] = (mn_feature_block){.width = config->shape.width, .kind = MN_BLOCK_EMBEDDING};
-        snprintf(blocks[i].name, sizeof blocks[i].name, "%s%d", BLOCKS[i].name,
-                 block_depth(config, i));
-    }
+static int patch_side(mn_settings settings) {
+    return (int)mn_setting(settings, "patch_size", 14);
 }
 
-static int check_kind(const json_t *settings, const char *path, mn_error *error) {
-    const char *type = json_string_value(json_object_get(settings, "model_type"));
-    if (!type || strcmp(type, "dinov2") != 0) {
+static int trained_side(mn_settings settings) {
+    return (int)mn_setting(settings, "image_size", SIDE);
+}
+
+static int outline(mn_settings settings, mn_outline *out, mn_error *error) {
+    if (json_is_true(json_object_get(settings.values, "use_swiglu_ffn"))) {
         return MN_FAIL(error, MN_UNSUPPORTED,
-                       "%s describes a model of type \"%s\"; Meniscus runs only \"dinov2\"", path,
-                       type ? type : "");
+                       "%s describes a DINOv2 with SwiGLU; Meniscus runs those with GELU: the "
+                       "small, base and large ones",
+                       settings.path);
     }
-    const char *activation = json_is_true(json_object_get(settings, "use_swiglu_ffn"))
-                                 ? "SwiGLU"
-                                 : json_string_value(json_object_get(settings, "hidden_act"));
-    if (activation && strcmp(activation, "gelu") != 0) {
-        return MN_FAIL(error, MN_UNSUPPORTED,
-                       "%s describes a DINOv2 with %s; Meniscus runs those with GELU: the small, "
-                       "base and large ones",
-                       path, activation);
-    }
-    return MN_OK;
-}
-
-/* A missing or absurd number becomes 0, which no setting accepts. */
-static double setting(const json_t *settings, const char *key) {
-    const double value = json_number_value(json_object_get(settings, key));
-    return value > 0 && value < 40000 ? value : 0;
-}
-
-int mn_dinov2_read_config(const char *path, mn_dinov2_config *config, mn_error *error) {
-    json_error_t problem;
-    json_auto_t *settings = json_load_file(path, 0, &problem);
-    if (!settings) {
-        return MN_FAIL(error, MN_DAMAGED, "cannot read %s: %s", path, problem.text);
-    }
-    MN_TRY(check_kind(settings, path, error));
-    const int patch = (int)setting(settings, "patch_size");
-    const int trained_side = (int)setting(settings, "image_size");
-    if (patch < SMALLEST_PATCH || SIDE % patch != 0 || trained_side < patch ||
-        trained_side > LARGEST_TRAINED_SIDE) {
+    MN_TRY(mn_setting_require(settings, "hidden_act", "gelu", error));
+    const int patch = patch_side(settings);
+    const int trained = trained_side(settings);
+    if (patch < SMALLEST_PATCH || SIDE % patch != 0 || trained < patch ||
+        trained > LARGEST_TRAINED_SIDE) {
         return MN_FAIL(error, MN_UNSUPPORTED,
                        "%s has patch_size %d and image_size %d; Meniscus needs patches of %d "
                        "pixels or more that divide %d, and images of at most %d",
-                       path, patch, trained_side, SMALLEST_PATCH, SIDE, LARGEST_TRAINED_SIDE);
+                       settings.path, patch, trained, SMALLEST_PATCH, SIDE, LARGEST_TRAINED_SIDE);
     }
-    const double width = setting(settings, "hidden_size");
-    const mn_transformer_shape shape = {
-        .layers = (int)setting(settings, "num_hidden_layers"),
-        .tokens = 1 + (SIDE / patch) * (SIDE / patch),
-        .width = (int)width,
-        .heads = (int)setting(settings, "num_attention_heads"),
-        .mlp_width = (int)(width * setting(settings, "mlp_ratio")),
-        .epsilon = (float)setting(settings, "layer_norm_eps"),
+    const int tokens = 1 + (SIDE / patch) * (SIDE / patch);
+    const double mlp_width =
+        mn_setting(settings, "hidden_size", 768) * mn_setting(settings, "mlp_ratio", 4);
+    *out = (mn_outline){
+        .shape = {.mlp_width = (int)fmin(mlp_width, 1e6),
+                  .epsilon = 1e-6F,
+                  .tokens = tokens,
+                  .rows = tokens},
+        .block_count = MN_COUNT(BLOCKS),
+        .side = SIDE,
+        .pixels = MN_IMAGENET_SCALE,
     };
-    if (shape.epsilon == 0) {
-        return MN_FAIL(error, MN_DAMAGED, "%s needs a positive layer_norm_eps", path);
+    MN_TRY(mn_transformer_read_shape(settings, &out->shape, error));
+    for (int i = 0; i < MN_COUNT(BLOCKS); i++) {
+        mn_feature_block *block = &out->blocks[i];
+        *block = (mn_feature_block){.width = out->shape.width, .kind = MN_BLOCK_EMBEDDING};
+        snprintf(block->name, sizeof block->name, "%s%d", BLOCKS[i].name,
+                 block_depth(out->shape, i));
     }
-    MN_TRY(mn_transformer_check(shape, path, error));
-    *config = (mn_dinov2_config){shape, patch, trained_side / patch};
     return MN_OK;
 }
 
@@ -174,16 +149,16 @@ static tap cubic_tap(int target, int targets, int sources, int which) {
 }
 
 /* The position embeddings were learnt on another grid of patches, and are resized to ours. */
-static int load_positions(mn_dinov2 *self, const mn_archive *archive, mn_error *error) {
-    const int width = self->config.shape.width;
-    const int trained_grid = self->config.trained_grid;
-    const int grid = SIDE / self->config.patch_side;
+static int load_positions(dinov2 *self, const mn_archive *archive, int trained_grid,
+                          mn_error *error) {
+    const int width = self->shape.width;
+    const int grid = SIDE / self->patches.side;
     MN_OWNED(mn_tensor) first = NULL;
     MN_OWNED(mn_tensor) trained = NULL;
     MN_TRY(mn_weights_read(archive, width, &first, error, "embeddings.cls_token"));
     MN_TRY(mn_weights_read(archive, (1LL + trained_grid * trained_grid) * width, &trained, error,
                            "embeddings.position_embeddings"));
-    MN_TRY(MN_NEW_ZEROED(self->positions, self->config.shape.tokens * width, error));
+    MN_TRY(MN_NEW_ZEROED(self->positions, self->shape.tokens * width, error));
     mn_row_add(first->data, trained->data, width, self->positions);
     for (int patch = 0; patch < grid * grid; patch++) {
         float *position = self->positions + (1 + patch) * width;
@@ -199,107 +174,46 @@ static int load_positions(mn_dinov2 *self, const mn_archive *archive, mn_error *
     return MN_OK;
 }
 
-static int load_embedding(mn_dinov2 *self, const mn_archive *archive, mn_number number,
-                          mn_error *error) {
-    static const char NAME[] = "embeddings.patch_embeddings.projection";
-    const int side = self->config.patch_side;
-    const mn_linear_shape shape = {self->config.shape.tokens - 1, CHANNELS * side * side,
-                                   self->config.shape.width, number};
-    MN_OWNED(mn_tensor) weights = NULL;
-    MN_OWNED(mn_tensor) bias = NULL;
-    MN_TRY(
-        mn_weights_read(archive, shape.outputs * shape.inputs, &weights, error, "%s.weight", NAME));
-    MN_TRY(mn_weights_read(archive, shape.outputs, &bias, error, "%s.bias", NAME));
-    return mn_linear_new(shape, weights->data, bias->data, &self->embedding, error);
+static int load(void *network, const mn_network_source *source, mn_error *error) {
+    dinov2 *self = network;
+    const int patch = patch_side(source->settings);
+    self->shape = source->outline.shape;
+    MN_TRY(mn_patches_load(source, "embeddings.patch_embeddings.projection", patch, &self->patches,
+                           error));
+    MN_TRY(load_positions(self, source->archive, trained_side(source->settings) / patch, error));
+    MN_TRY(mn_norm_load(source->archive, "layernorm", self->shape, &self->norm, error));
+    return mn_transformer_load(source->archive, &DESIGN, self->shape, source->arithmetic,
+                               &self->transformer, error);
 }
 
-int mn_dinov2_load(const mn_dinov2_config *config, const mn_archive *archive,
-                   mn_arithmetic arithmetic, mn_dinov2 **out, mn_error *error) {
-    MN_OWNED(mn_dinov2) self = NULL;
-    MN_TRY(MN_NEW_ZEROED(self, 1, error));
-    self->config = *config;
-    MN_TRY(load_positions(self, archive, error));
-    MN_TRY(load_embedding(self, archive, arithmetic.delicate, error));
-    MN_TRY(mn_norm_load(archive, "layernorm", config->shape, &self->norm, error));
-    MN_TRY(
-        mn_transformer_load(archive, &NAMES, config->shape, arithmetic, &self->transformer, error));
-    *out = MN_TAKE(self);
-    return MN_OK;
+static void clear(void *network) {
+    dinov2 *self = network;
+    mn_linear_free(self->patches.linear);
+    free(self->positions);
+    mn_transformer_free(self->transformer);
+    mn_norm_clear(&self->norm);
 }
 
-void mn_dinov2_free(mn_dinov2 *model) {
-    if (model) {
-        mn_linear_free(model->embedding);
-        free(model->positions);
-        mn_transformer_free(model->transformer);
-        mn_norm_clear(&model->norm);
-        free(model);
-    }
-}
-
-void mn_dinov2_workspace_clear(mn_dinov2_workspace *workspace) {
-    mn_transformer_workspace_clear(&workspace->transformer);
-    mn_buffer_clear(&workspace->planes);
-    mn_buffer_clear(&workspace->patch);
-    mn_buffer_clear(&workspace->tokens);
-    mn_buffer_clear(&workspace->normalised);
-}
-
-/* Copies a square of each plane, from `corner` in the first, into patch[channels][side][side]. */
-static void cut_patch(const float *corner, int side, float *restrict patch) {
-    for (int channel = 0; channel < CHANNELS; channel++) {
-        const float factor = 1 / PIXEL_DEVIATION[channel];
-        for (int y = 0; y < side; y++) {
-            for (int x = 0; x < side; x++) {
-                *patch++ = (corner[(channel * SIDE + y) * SIDE + x] - PIXEL_MEAN[channel]) * factor;
-            }
-        }
-    }
-}
-
-static int embed(const mn_dinov2 *self, mn_dinov2_workspace *workspace, mn_error *error) {
-    const int width = self->config.shape.width;
-    const int side = self->config.patch_side;
-    const int grid = SIDE / side;
-    mn_linear_workspace *linear = &workspace->transformer.linear;
-    MN_TRY(mn_buffer_reserve(&workspace->patch, CHANNELS * side * side, sizeof(float), error));
-    MN_TRY(mn_linear_begin(self->embedding, linear, error));
-    const float *planes = workspace->planes.data;
-    for (int patch = 0; patch < grid * grid; patch++) {
-        cut_patch(planes + (patch / grid * SIDE + patch % grid) * side, side,
-                  workspace->patch.data);
-        mn_linear_put(self->embedding, linear, patch, workspace->patch.data);
-    }
-    MN_TRY(mn_linear_run(self->embedding, linear, error));
-
-    float *tokens = workspace->tokens.data;
-    memset(tokens, 0, width * sizeof *tokens);
-    for (int patch = 0; patch < grid * grid; patch++) {
-        mn_linear_get(self->embedding, linear, patch, tokens + (1 + patch) * width);
-    }
-    mn_row_add(tokens, self->positions, self->config.shape.tokens * width, tokens);
-    return MN_OK;
-}
-
-int mn_dinov2_encode(const mn_dinov2 *model, mn_dinov2_workspace *workspace, const mn_view *view,
-                     const mn_image *image, float *features, mn_error *error) {
-    const int count = model->config.shape.tokens;
-    const int width = model->config.shape.width;
-    MN_TRY(mn_buffer_reserve(&workspace->planes, CHANNELS * SIDE * SIDE, sizeof(float), error));
+static int encode(const void *network, mn_network_workspace *workspace, float *features,
+                  mn_error *error) {
+    const dinov2 *self = network;
+    const int count = self->shape.tokens;
+    const int width = self->shape.width;
     MN_TRY(mn_buffer_reserve(&workspace->tokens, count * width, sizeof(float), error));
-    MN_TRY(mn_buffer_reserve(&workspace->normalised, count * width, sizeof(float), error));
-    MN_TRY(mn_view_apply(view, image, SIDE, SIDE, workspace->planes.data, error));
-    MN_TRY(embed(model, workspace, error));
-
+    MN_TRY(mn_buffer_reserve(&workspace->spare[0], count * width, sizeof(float), error));
     float *tokens = workspace->tokens.data;
-    float *normalised = workspace->normalised.data;
-    for (int block = 0, done = 0; block < MN_DINOV2_BLOCKS; block++) {
-        const int depth = block_depth(&model->config, block);
+    float *normalised = workspace->spare[0].data;
+    memset(tokens, 0, width * sizeof *tokens);
+    MN_TRY(mn_patches_embed(&self->patches, workspace, tokens + width, error));
+    mn_row_add(tokens, self->positions, count * width, tokens);
+
+    for (int block = 0, done = 0; block < MN_COUNT(BLOCKS); block++) {
+        const int depth = block_depth(self->shape, block);
         if (depth > done) {
-            MN_TRY(mn_transformer_run(model->transformer, &workspace->transformer, done, depth,
-                                      tokens, error));
+            MN_TRY(mn_transformer_run(self->transformer, &workspace->transformer, done, depth,
+                                      (mn_sequences){tokens, &count, 1}, error));
             for (int token = 0; token < count; token++) {
-                mn_norm_apply(&model->norm, tokens + token * width, normalised + token * width);
+                mn_norm_apply(&self->norm, tokens + token * width, normalised + token * width);
             }
             done = depth;
         }
@@ -307,3 +221,7 @@ int mn_dinov2_encode(const mn_dinov2 *model, mn_dinov2_workspace *workspace, con
     }
     return MN_OK;
 }
+
+const mn_network_kind MN_DINOV2 = {
+    "dinov2", MN_READS_IMAGES, outline, sizeof(dinov2), load, clear, encode,
+};

@@ -1,22 +1,13 @@
 #include "encoder/encoder.h"
 
-#include <limits.h>
 #include <math.h>
-#include <meniscus/folders.h>
 #include <meniscus/image.h>
-#include <pthread.h>
-#include <stdio.h>
 #include <string.h>
-#include <sys/stat.h>
 
-#include "encoder/dinov2.h"
+#include "encoder/checkpoint.h"
 #include "encoder/shape.h"
-#include "encoder/weights.h"
 #include "gcn/gcn.h"
 #include "graph/pixels.h"
-
-/* Raise it with any change that moves an encoder's features, so that cached ones are not reused. */
-enum { RECIPE_VERSION = 1 };
 
 static const char *const PRECISION_NAMES[] = {
     [MN_PRECISION_FASTEST] = "fastest",
@@ -26,27 +17,18 @@ static const char *const PRECISION_NAMES[] = {
 
 static const char *const GCN_NAMES[] = {"gcn", "gcn-geometry"}; /* by whether nodes have features */
 
-/* Holds the weights' file open from the start, and swaps it for the model when first needed. */
-typedef struct {
-    pthread_mutex_t lock;
-    mn_dinov2_config config;
-    mn_arithmetic arithmetic;
-    mn_archive *archive;
-    mn_dinov2 *model;
-} lazy_network;
-
 struct mn_encoder {
-    char *name, *recipe;
-    char weights[MN_DIGEST_TEXT_SIZE];
-    int precision;
-    mn_feature_block blocks[MN_DINOV2_BLOCKS + 1];
-    int block_count;
-    lazy_network *network; /* at most one of these two; neither for "shape" */
+    mn_checkpoint *checkpoint; /* at most one of these two; neither for "shape" */
     mn_gcn *gcn;
+    const char *name; /* a checkpoint has these three itself */
+    char *recipe;
+    char weights[MN_DIGEST_TEXT_SIZE];
+    mn_feature_block blocks[MN_MOST_BLOCKS + 1];
+    int block_count;
 };
 
 struct mn_encoder_workspace {
-    mn_dinov2_workspace dinov2;
+    mn_network_workspace network;
 };
 
 int mn_precision_from_name(const char *name, int *out, mn_error *error) {
@@ -60,47 +42,11 @@ int mn_precision_from_name(const char *name, int *out, mn_error *error) {
                    name);
 }
 
-static bool is_folder(const char *path) {
-    struct stat facts;
-    return stat(path, &facts) == 0 && S_ISDIR(facts.st_mode);
-}
-
-/* OWNER/MODEL, which cannot lead out of the models folder. */
-static bool is_hub_name(const char *name) {
-    static const char ALLOWED[] =
-        "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789._-";
-    const char *slash = name + strspn(name, ALLOWED);
-    return *slash == '/' && slash > name && name[0] != '.' && slash[1] != '.' && slash[1] &&
-           !slash[1 + strspn(slash + 1, ALLOWED)];
-}
-
-int mn_encoder_folder(const char *name, char *path, long long size, mn_error *error) {
-    char start[PATH_MAX];
-    const bool local = is_folder(name);
-    if (local && !realpath(name, start)) {
-        return MN_FAIL_SYSTEM(error, "open", name);
-    }
-    if (!local && !is_hub_name(name)) {
-        return MN_FAIL(
-            error, MN_INVALID,
-            "unknown encoder \"%s\": give \"shape\", \"gcn\", \"gcn-geometry\", a name such as "
-            "\"facebook/dinov2-small\", or a model's folder",
-            name);
-    }
-    MN_TRY(local ? MN_OK : mn_folder_path(MN_FOLDER_MODELS, start, sizeof start, error));
-    if (size <= 0 ||
-        snprintf(path, size, "%s%s%s", start, local ? "" : "/", local ? "" : name) >= size) {
-        return MN_FAIL(error, MN_TOO_LARGE, "the path of the encoder \"%.200s\" is too long", name);
-    }
-    return MN_OK;
-}
-
 static int open_shape(mn_encoder *self, mn_error *error) {
-    self->precision = MN_PRECISION_FLOAT32;
+    self->name = "shape";
     self->blocks[0] = (mn_feature_block){"shape", MN_SHAPE_WIDTH, MN_BLOCK_MEASURES};
     self->block_count = 1;
-    MN_TRY(MN_FORMAT(self->name, error, "shape"));
-    return MN_FORMAT(self->recipe, error, "%d shape", RECIPE_VERSION);
+    return MN_FORMAT(self->recipe, error, "%d shape", MN_RECIPE_VERSION);
 }
 
 static int open_gcn(mn_encoder *self, mn_encoder_options options, mn_error *error) {
@@ -113,49 +59,21 @@ static int open_gcn(mn_encoder *self, mn_encoder_options options, mn_error *erro
     const mn_digest digest =
         mn_digest_of_bytes(layers->parameters, layers->count * (long long)sizeof(float));
     const mn_pixel_options pixels = mn_pixel_defaults();
-    self->precision = MN_PRECISION_FLOAT32;
     /* Not an embedding, which would be scaled to unit length: much of what it knows is in that. */
     self->blocks[0] = (mn_feature_block){"gcn", mn_gcn_width(self->gcn), MN_BLOCK_MEASURES};
     self->block_count = 1;
-    MN_TRY(MN_FORMAT(self->name, error, "%s", GCN_NAMES[mn_gcn_has_node_features(self->gcn)]));
-    return MN_FORMAT(self->recipe, error, "%d %s %s size=%d nodes=%d", RECIPE_VERSION, self->name,
-                     mn_digest_to_text(&digest, self->weights), pixels.size, pixels.nodes);
+    self->name = GCN_NAMES[mn_gcn_has_node_features(self->gcn)];
+    return MN_FORMAT(self->recipe, error, "%d %s %s size=%d nodes=%d", MN_RECIPE_VERSION,
+                     self->name, mn_digest_to_text(&digest, self->weights), pixels.size,
+                     pixels.nodes);
 }
 
 static int open_network(mn_encoder *self, mn_encoder_options options, mn_error *error) {
-    char folder[PATH_MAX];
-    MN_TRY(mn_encoder_folder(options.name, folder, sizeof folder, error));
-    MN_TRY(MN_FORMAT(self->name, error, "%s", is_folder(options.name) ? folder : options.name));
-    if (!is_folder(folder)) {
-        return MN_FAIL(error, MN_INVALID,
-                       "the encoder %s is not on this machine: put its config.json and "
-                       "model.safetensors in %s",
-                       options.name, folder);
-    }
-    MN_SCOPED char *config_path = NULL;
-    MN_SCOPED char *weights_path = NULL;
-    MN_TRY(MN_FORMAT(config_path, error, "%s/config.json", folder));
-    MN_TRY(MN_FORMAT(weights_path, error, "%s/model.safetensors", folder));
-    MN_TRY(MN_NEW(self->network, 1, error));
-    lazy_network *network = self->network;
-    *network = (lazy_network){.lock = PTHREAD_MUTEX_INITIALIZER};
-    MN_TRY(mn_dinov2_read_config(config_path, &network->config, error));
-    MN_TRY(mn_archive_open(weights_path, &network->archive, error));
-    MN_TRY(mn_weights_digest(weights_path, self->weights, error));
-
-    self->precision = options.precision;
-    if (self->precision == MN_PRECISION_FASTEST) {
-        const bool int8_is_fast = mn_product_processor() >= MN_PROCESSOR_AVX2;
-        self->precision = int8_is_fast ? MN_PRECISION_INT8 : MN_PRECISION_FLOAT32;
-    }
-    network->arithmetic = mn_arithmetic_choose(self->precision == MN_PRECISION_INT8);
-    mn_dinov2_blocks(&network->config, self->blocks);
-    self->block_count = MN_DINOV2_BLOCKS;
-    /* These settings are the ones that the weights leave open. */
-    const mn_transformer_shape shape = network->config.shape;
-    return MN_FORMAT(self->recipe, error, "%d dinov2 %s layers=%d heads=%d epsilon=%a %s",
-                     RECIPE_VERSION, self->weights, shape.layers, shape.heads, shape.epsilon,
-                     network->arithmetic.name);
+    MN_TRY(mn_checkpoint_open(options, MN_READS_IMAGES, &self->checkpoint, error));
+    const mn_outline *outline = &self->checkpoint->source.outline;
+    memcpy(self->blocks, outline->blocks, sizeof outline->blocks);
+    self->block_count = outline->block_count;
+    return MN_OK;
 }
 
 int mn_encoder_open(mn_encoder_options options, mn_encoder **out, mn_error *error) {
@@ -178,26 +96,20 @@ int mn_encoder_open(mn_encoder_options options, mn_encoder **out, mn_error *erro
 }
 
 void mn_encoder_free(mn_encoder *encoder) {
-    if (!encoder) {
-        return;
+    if (encoder) {
+        mn_checkpoint_free(encoder->checkpoint);
+        mn_gcn_free(encoder->gcn);
+        free(encoder->recipe);
+        free(encoder);
     }
-    if (encoder->network) {
-        mn_archive_free(encoder->network->archive);
-        mn_dinov2_free(encoder->network->model);
-        free(encoder->network);
-    }
-    mn_gcn_free(encoder->gcn);
-    free(encoder->name);
-    free(encoder->recipe);
-    free(encoder);
 }
 
 const char *mn_encoder_name(const mn_encoder *encoder) {
-    return encoder->name;
+    return encoder->checkpoint ? encoder->checkpoint->name : encoder->name;
 }
 
 const char *mn_encoder_weights(const mn_encoder *encoder) {
-    return encoder->weights;
+    return encoder->checkpoint ? encoder->checkpoint->weights : encoder->weights;
 }
 
 const mn_gcn *mn_encoder_gcn(const mn_encoder *encoder) {
@@ -205,11 +117,12 @@ const mn_gcn *mn_encoder_gcn(const mn_encoder *encoder) {
 }
 
 const char *mn_encoder_precision_name(const mn_encoder *encoder) {
-    return PRECISION_NAMES[encoder->precision];
+    return PRECISION_NAMES[encoder->checkpoint ? encoder->checkpoint->precision
+                                               : MN_PRECISION_FLOAT32];
 }
 
 const char *mn_encoder_recipe(const mn_encoder *encoder) {
-    return encoder->recipe;
+    return encoder->checkpoint ? encoder->checkpoint->recipe : encoder->recipe;
 }
 
 int mn_encoder_width(const mn_encoder *encoder) {
@@ -235,27 +148,31 @@ int mn_encoder_workspace_new(__attribute__((unused)) const mn_encoder *encoder,
 
 void mn_encoder_workspace_free(mn_encoder_workspace *workspace) {
     if (workspace) {
-        mn_dinov2_workspace_clear(&workspace->dinov2);
+        mn_network_workspace_clear(&workspace->network);
         free(workspace);
     }
 }
 
 int mn_encoder_load(const mn_encoder *encoder, mn_error *error) {
-    lazy_network *network = encoder->network;
-    if (!network) {
-        return MN_OK;
+    return encoder->checkpoint ? mn_checkpoint_load(encoder->checkpoint, error) : MN_OK;
+}
+
+static int run_network(const mn_checkpoint *checkpoint, mn_network_workspace *workspace,
+                       const mn_view *view, const mn_image *image, float *features,
+                       mn_error *error) {
+    const mn_outline *outline = &checkpoint->source.outline;
+    const int area = outline->side * outline->side;
+    MN_TRY(mn_buffer_reserve(&workspace->planes, MN_CHANNELS * area, sizeof(float), error));
+    float *plane = workspace->planes.data;
+    MN_TRY(mn_view_apply(view, image, outline->side, outline->side, plane, error));
+    for (int channel = 0; channel < MN_CHANNELS; channel++, plane += area) {
+        const float mean = outline->pixels.mean[channel];
+        const float factor = 1 / outline->pixels.deviation[channel];
+        for (int i = 0; i < area; i++) {
+            plane[i] = (plane[i] - mean) * factor;
+        }
     }
-    int status = MN_OK;
-    pthread_mutex_lock(&network->lock);
-    if (!network->model) {
-        status = mn_dinov2_load(&network->config, network->archive, network->arithmetic,
-                                &network->model, error);
-    }
-    if (network->model) {
-        mn_archive_free(MN_TAKE(network->archive));
-    }
-    pthread_mutex_unlock(&network->lock);
-    return status;
+    return checkpoint->kind->encode(checkpoint->network, workspace, features, error);
 }
 
 static int encode_graph(const mn_gcn *gcn, const mn_view *view, const mn_image *image,
@@ -269,17 +186,17 @@ int mn_encoder_encode(const mn_encoder *encoder, mn_encoder_workspace *workspace
                       const mn_view *view, const mn_image *image, float *features,
                       mn_error *error) {
     MN_TRY(mn_encoder_load(encoder, error));
-    MN_TRY(encoder->network ? mn_dinov2_encode(encoder->network->model, &workspace->dinov2, view,
-                                               image, features, error)
-           : encoder->gcn   ? encode_graph(encoder->gcn, view, image, features, error)
-                            : mn_shape_measure(view, image, features, error));
+    MN_TRY(encoder->checkpoint
+               ? run_network(encoder->checkpoint, &workspace->network, view, image, features, error)
+           : encoder->gcn ? encode_graph(encoder->gcn, view, image, features, error)
+                          : mn_shape_measure(view, image, features, error));
     const int width = mn_encoder_width(encoder);
     features[width - 2] = (float)log(fmin(image->width, image->height));
     features[width - 1] = (float)log(fmax(image->width, image->height));
     for (int i = 0; i < width; i++) {
         if (!isfinite(features[i])) {
             return MN_FAIL(error, MN_DAMAGED, "the encoder %s gave features that are not finite",
-                           encoder->name);
+                           mn_encoder_name(encoder));
         }
     }
     return MN_OK;

@@ -7,11 +7,12 @@
 
 #include "encoder/narrow.h"
 #include "encoder/rows.h"
+#include "encoder/wide.h"
 
 struct mn_linear {
-    mn_product_shape shape;
-    mn_product *product; /* or else: */
-    mn_buffer narrow;    /* the weights for mn_narrow_multiply */
+    mn_product_shape shape; /* of one tile of rows */
+    mn_product *product;    /* or else: */
+    mn_buffer packed;       /* the weights for one of our own kernels */
     mn_buffer columns;
     float *bias, *steps, *totals; /* in `columns` */
 };
@@ -21,8 +22,9 @@ static int keep_quantised(mn_linear *self, const float *weights, mn_error *error
     const int columns = self->shape.columns;
     const mn_processor processor = mn_product_processor();
     if (processor == MN_PROCESSOR_AVX2) {
-        MN_TRY(mn_buffer_reserve(&self->narrow, mn_narrow_size(depth, columns), 1, error));
-        mn_narrow_pack(weights, depth, columns, self->narrow.data, self->steps, self->totals);
+        self->shape.rows = MN_NARROW_ROWS;
+        MN_TRY(mn_buffer_reserve(&self->packed, mn_narrow_size(depth, columns), 1, error));
+        mn_narrow_pack(weights, depth, columns, self->packed.data, self->steps, self->totals);
         return MN_OK;
     }
     /* Without VNNI, oneDNN adds pairs of products in 16 bits, and saturates in silence. */
@@ -43,8 +45,16 @@ static int keep_weights(mn_linear *self, const float *weights, mn_error *error) 
         self->shape.rows++;
         return keep_quantised(self, weights, error);
     }
+    const int count = self->shape.depth * self->shape.columns;
+    if (self->shape.number == MN_INT16) {
+        self->shape.rows = MN_WIDE_ROWS;
+        MN_TRY(mn_buffer_reserve(&self->packed, count, sizeof(int16_t), error));
+        mn_wide_pack(weights, self->shape.depth, self->shape.columns, self->packed.data,
+                     self->steps);
+        memset(self->totals, 0, self->shape.columns * sizeof *self->totals);
+        return MN_OK;
+    }
     if (self->shape.number == MN_BFLOAT16 && mn_product_is_fast(self->shape)) {
-        const int count = self->shape.depth * self->shape.columns;
         MN_SCOPED uint16_t *rounded = NULL;
         MN_TRY(MN_NEW(rounded, count, error));
         mn_row_store(weights, count, MN_BFLOAT16, rounded);
@@ -71,7 +81,7 @@ int mn_linear_new(mn_linear_shape shape, const float *weights, const float *bias
 void mn_linear_free(mn_linear *linear) {
     if (linear) {
         mn_product_free(linear->product);
-        mn_buffer_clear(&linear->narrow);
+        mn_buffer_clear(&linear->packed);
         mn_buffer_clear(&linear->columns);
         free(linear);
     }
@@ -84,24 +94,41 @@ void mn_linear_workspace_clear(mn_linear_workspace *workspace) {
     mn_buffer_clear(&workspace->scratch);
 }
 
-int mn_linear_begin(const mn_linear *linear, mn_linear_workspace *workspace, mn_error *error) {
-    const mn_product_shape shape = linear->shape;
-    MN_TRY(mn_buffer_reserve(&workspace->inputs, shape.rows * shape.depth,
-                             mn_number_size(shape.number), error));
-    return shape.number == MN_INT8
-               ? mn_buffer_reserve(&workspace->ranges, shape.rows, sizeof(mn_row_range), error)
-               : MN_OK;
+static bool is_quantised(const mn_linear *self) {
+    return self->shape.number == MN_INT8 || self->shape.number == MN_INT16;
+}
+
+/* With any row of remainders, and up to whole tiles. */
+static int padded_rows(const mn_linear *self, int rows) {
+    const int tile = self->shape.rows;
+    return (rows + (self->shape.number == MN_INT8) + tile - 1) / tile * tile;
+}
+
+static void *input(const mn_linear *self, const mn_linear_workspace *workspace, int row) {
+    return (char *)workspace->inputs.data +
+           mn_number_size(self->shape.number) * self->shape.depth * row;
+}
+
+int mn_linear_begin(const mn_linear *linear, mn_linear_workspace *workspace, int rows,
+                    mn_error *error) {
+    const size_t row_size = mn_number_size(linear->shape.number) * linear->shape.depth;
+    const int padded = padded_rows(linear, rows);
+    MN_TRY(mn_buffer_reserve(&workspace->inputs, padded, row_size, error));
+    memset(input(linear, workspace, rows), 0, row_size * (padded - rows));
+    workspace->rows = rows;
+    return mn_buffer_reserve(&workspace->ranges, rows, sizeof(mn_row_range), error);
 }
 
 void mn_linear_put(const mn_linear *linear, mn_linear_workspace *workspace, int row,
                    const float *values) {
     const mn_product_shape shape = linear->shape;
-    uint8_t *inputs = workspace->inputs.data;
-    uint8_t *place = inputs + mn_number_size(shape.number) * row * shape.depth;
+    void *place = input(linear, workspace, row);
+    mn_row_range *ranges = workspace->ranges.data;
     if (shape.number == MN_INT8) {
-        uint8_t *remainders = row == 0 ? inputs + (shape.rows - 1) * shape.depth : NULL;
-        mn_row_range *ranges = workspace->ranges.data;
+        uint8_t *remainders = row == 0 ? input(linear, workspace, workspace->rows) : NULL;
         ranges[row] = mn_row_quantise(values, shape.depth, place, remainders);
+    } else if (shape.number == MN_INT16) {
+        ranges[row] = (mn_row_range){.step = mn_row_quantise_wide(values, shape.depth, place)};
     } else {
         mn_row_store(values, shape.depth, shape.number, place);
     }
@@ -109,17 +136,23 @@ void mn_linear_put(const mn_linear *linear, mn_linear_workspace *workspace, int 
 
 int mn_linear_run(const mn_linear *linear, mn_linear_workspace *workspace, mn_error *error) {
     const mn_product_shape shape = linear->shape;
-    MN_TRY(mn_buffer_reserve(&workspace->sums, shape.rows * shape.columns, sizeof(float), error));
+    const int rows = padded_rows(linear, workspace->rows);
+    MN_TRY(mn_buffer_reserve(&workspace->sums, rows * shape.columns, sizeof(float), error));
     const void *inputs = workspace->inputs.data;
     int32_t *sums = workspace->sums.data;
     if (linear->product) {
-        MN_TRY(mn_product_run(linear->product, inputs, NULL, sums, &workspace->scratch, error));
+        for (int row = 0; row < rows; row += shape.rows) {
+            MN_TRY(mn_product_run(linear->product, input(linear, workspace, row), NULL,
+                                  sums + row * shape.columns, &workspace->scratch, error));
+        }
+    } else if (shape.number == MN_INT8) {
+        mn_narrow_multiply(inputs, linear->packed.data, rows, shape.depth, shape.columns, sums);
     } else {
-        mn_narrow_multiply(inputs, linear->narrow.data, shape.rows, shape.depth, shape.columns,
-                           sums);
+        mn_wide_multiply(inputs, linear->packed.data, rows, shape.depth, shape.columns, sums);
     }
+    const int32_t *remainders = sums + workspace->rows * shape.columns;
     for (int i = 0; shape.number == MN_INT8 && i < shape.columns; i++) {
-        sums[i] += sums[(shape.rows - 1) * shape.columns + i] / MN_ROW_PARTS;
+        sums[i] += remainders[i] / MN_ROW_PARTS;
     }
     return MN_OK;
 }
@@ -127,7 +160,7 @@ int mn_linear_run(const mn_linear *linear, mn_linear_workspace *workspace, mn_er
 void mn_linear_get(const mn_linear *linear, const mn_linear_workspace *workspace, int row,
                    float *values) {
     const int columns = linear->shape.columns;
-    if (linear->shape.number == MN_INT8) {
+    if (is_quantised(linear)) {
         const int32_t *sums = workspace->sums.data;
         const mn_row_range *ranges = workspace->ranges.data;
         mn_row_dequantise(sums + row * columns, columns, ranges[row], linear->steps, linear->totals,
@@ -136,4 +169,17 @@ void mn_linear_get(const mn_linear *linear, const mn_linear_workspace *workspace
         const float *sums = workspace->sums.data;
         mn_row_add(sums + row * columns, linear->bias, columns, values);
     }
+}
+
+int mn_linear_apply(const mn_linear *linear, mn_linear_workspace *workspace, int rows,
+                    const float *inputs, float *outputs, mn_error *error) {
+    MN_TRY(mn_linear_begin(linear, workspace, rows, error));
+    for (int row = 0; row < rows; row++) {
+        mn_linear_put(linear, workspace, row, inputs + row * linear->shape.depth);
+    }
+    MN_TRY(mn_linear_run(linear, workspace, error));
+    for (int row = 0; row < rows; row++) {
+        mn_linear_get(linear, workspace, row, outputs + row * linear->shape.columns);
+    }
+    return MN_OK;
 }

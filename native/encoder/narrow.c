@@ -1,12 +1,11 @@
 #include "encoder/narrow.h"
 
 #include <math.h>
-#include <string.h>
 
 /* A vector holds a quad of consecutive weights for each of 8 columns. A tile is 3 rows by 2 vectors
  * and widens after a run of 4 quads, so that its 16-bit and 32-bit sums just fill the registers. */
 enum { QUAD = 4, QUADS = 4, RUN = QUADS * QUAD };
-enum { TILE_ROWS = 3, TILE_VECTORS = 2, TILE_COLUMNS = 8 * TILE_VECTORS };
+enum { TILE_ROWS = MN_NARROW_ROWS, TILE_VECTORS = 2, TILE_COLUMNS = 8 * TILE_VECTORS };
 enum { LARGEST_FACTOR = 32 };
 
 /* One run of a tile's columns. A 16-bit sum takes the same half of each of a column's quads. */
@@ -70,10 +69,7 @@ void mn_narrow_pack(const float *weights, int depth, int columns, void *packed, 
 }
 
 #ifdef __x86_64__
-#include <immintrin.h>
-
-#define AVX2 __attribute__((target("avx2")))
-#define EACH(index, count) _Pragma("GCC unroll 4") for (int index = 0; index < (count); index++)
+#include "encoder/avx2.h"
 
 AVX2 static inline void multiply_tile(const uint8_t *left, const packed_run *weights, long depth,
                                       long columns, int32_t *sums) {
@@ -81,13 +77,11 @@ AVX2 static inline void multiply_tile(const uint8_t *left, const packed_run *wei
     for (const uint8_t *run = left; run < left + depth; run += RUN, weights++) {
         __m256i narrow[TILE_ROWS][TILE_VECTORS] = {0};
         EACH(quad, QUADS) EACH(row, TILE_ROWS) EACH(v, TILE_VECTORS) {
-            int32_t bytes = 0;
-            memcpy(&bytes, run + row * depth + quad * QUAD, QUAD);
+            const __m256i bytes = repeated(run + row * depth + quad * QUAD);
             const __m256i right = ((const __m256i *)weights->quads[quad])[v];
-            const __m256i pairs = _mm256_maddubs_epi16(_mm256_set1_epi32(bytes), right);
+            const __m256i pairs = _mm256_maddubs_epi16(bytes, right);
             narrow[row][v] = _mm256_add_epi16(narrow[row][v], pairs);
-            /* Left to reorder these additions, the compiler runs out of registers. */
-            __asm__ volatile("" : "+x"(narrow[row][v]));
+            IN_ORDER(narrow[row][v]);
         }
         EACH(row, TILE_ROWS) EACH(v, TILE_VECTORS) {
             const __m256i factors = ((const __m256i *)weights->factors)[v];

@@ -41,6 +41,13 @@ MN_VECTORISED void mn_row_add(const float *first, const float *second, int count
     }
 }
 
+MN_VECTORISED void mn_row_add_scaled(const float *restrict row, int count, float factor,
+                                     float *restrict total) {
+    for (int i = 0; i < count; i++) {
+        total[i] += row[i] * factor;
+    }
+}
+
 MN_VECTORISED void mn_row_normalise(const float *row, int count, const float *gain,
                                     const float *bias, float epsilon, float *restrict out) {
     float sum = 0;
@@ -131,6 +138,20 @@ MN_VECTORISED mn_row_range mn_row_quantise(const float *restrict row, int count,
         }
     }
     return (mn_row_range){low, step};
+}
+
+MN_VECTORISED float mn_row_quantise_wide(const float *restrict row, int count,
+                                         int16_t *restrict out) {
+    float squares = 0;
+    for (int i = 0; i < count; i++) {
+        squares += row[i] * row[i];
+    }
+    const float step = sqrtf(fmaxf(squares, 1e-30F)) / 32000;
+    const float factor = 1 / step;
+    for (int i = 0; i < count; i++) {
+        out[i] = (int16_t)(int)rintf(row[i] * factor);
+    }
+    return step;
 }
 
 MN_VECTORISED float mn_row_peak(const float *row, int count) {

@@ -14,10 +14,13 @@ void mn_row_store(const float *row, int count, mn_number number, void *out);
 void mn_row_scale(const float *row, int count, float factor, float *out);
 void mn_row_add(const float *first, const float *second, int count, float *out);
 
+/* total += row x factor. */
+void mn_row_add_scaled(const float *row, int count, float factor, float *total);
+
 void mn_row_normalise(const float *row, int count, const float *gain, const float *bias,
                       float epsilon, float *out);
 
-/* In place, to within 0.00025. */
+/* In place, to within 0.00025. It also serves for the form with tanh, which differs by 0.0005. */
 void mn_row_gelu(float *row, int count);
 
 /* Stores 2^(score - the largest) as `number` and returns their sum: a softmax before dividing. */
@@ -31,6 +34,11 @@ typedef struct {
 /* Unless it is null, `remainders` gets what the bytes leave over, in parts of a step. */
 enum { MN_ROW_PARTS = 32 };
 mn_row_range mn_row_quantise(const float *row, int count, uint8_t *bytes, uint8_t *remainders);
+
+/* Scales to a length of 32,000 and rounds. No number can then overflow 16 bits, nor can any sum of
+ * products with another such row overflow 32, by the Cauchy-Schwarz inequality. Returns the step.
+ */
+float mn_row_quantise_wide(const float *row, int count, int16_t *out);
 
 /* The largest magnitude. */
 float mn_row_peak(const float *row, int count);

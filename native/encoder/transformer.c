@@ -14,11 +14,12 @@ typedef struct {
 
 struct mn_transformer {
     mn_transformer_shape shape;
-    mn_attention *attention;
+    mn_arithmetic arithmetic;
+    bool norms_last;
     layer layers[MOST_LAYERS];
 };
 
-mn_arithmetic mn_arithmetic_choose(bool int8) {
+mn_arithmetic mn_arithmetic_choose(int bits) {
     static const mn_arithmetic FLOAT32 = {"float32", MN_FLOAT32, MN_FLOAT32};
     static const mn_arithmetic INT8[] = {
         [MN_PROCESSOR_PLAIN] = {"int7+float32", MN_INT8, MN_FLOAT32},
@@ -26,14 +27,20 @@ mn_arithmetic mn_arithmetic_choose(bool int8) {
         [MN_PROCESSOR_VNNI] = {"int8+float32", MN_INT8, MN_FLOAT32},
         [MN_PROCESSOR_BFLOAT16] = {"int8+bfloat16", MN_INT8, MN_BFLOAT16},
     };
-    return int8 ? INT8[mn_product_processor()] : FLOAT32;
+    static const mn_arithmetic INT16 = {"int16", MN_INT16, MN_INT16};
+    static const mn_arithmetic BFLOAT16 = {"bfloat16", MN_BFLOAT16, MN_BFLOAT16};
+    const mn_processor processor = mn_product_processor();
+    return bits == 8                                          ? INT8[processor]
+           : bits == 16 && processor == MN_PROCESSOR_AVX2     ? INT16
+           : bits == 16 && processor == MN_PROCESSOR_BFLOAT16 ? BFLOAT16
+                                                              : FLOAT32;
 }
 
 static bool is_usable_width(int width, int most) {
     return width > 0 && width <= most && width % MN_NARROW_MULTIPLE == 0;
 }
 
-int mn_transformer_check(mn_transformer_shape shape, const char *source, mn_error *error) {
+static int check_shape(mn_transformer_shape shape, const char *source, mn_error *error) {
     if (shape.layers < 2 || shape.layers > MOST_LAYERS ||
         !is_usable_width(shape.width, MOST_WIDTH) ||
         !is_usable_width(shape.mlp_width, MOST_MLP_WIDTH)) {
@@ -47,14 +54,31 @@ int mn_transformer_check(mn_transformer_shape shape, const char *source, mn_erro
         return MN_FAIL(error, MN_DAMAGED, "%s: a width of %d cannot be shared between %d heads",
                        source, shape.width, shape.heads);
     }
-    return MN_OK;
+    return shape.epsilon > 0
+               ? MN_OK
+               : MN_FAIL(error, MN_DAMAGED, "%s needs a positive layer_norm_eps", source);
+}
+
+/* The other defaults are those of every "base" model. */
+int mn_transformer_read_shape(mn_settings settings, mn_transformer_shape *shape, mn_error *error) {
+    shape->layers = (int)mn_setting(settings, "num_hidden_layers", 12);
+    shape->width = (int)mn_setting(settings, "hidden_size", 768);
+    shape->heads = (int)mn_setting(settings, "num_attention_heads", 12);
+    shape->mlp_width = (int)mn_setting(settings, "intermediate_size", shape->mlp_width);
+    shape->epsilon = (float)mn_setting(settings, "layer_norm_eps", shape->epsilon);
+    return check_shape(*shape, settings.path, error);
 }
 
 int mn_norm_load(const mn_archive *archive, const char *name, mn_transformer_shape shape,
                  mn_norm *norm, mn_error *error) {
     norm->epsilon = shape.epsilon;
-    MN_TRY(mn_weights_read(archive, shape.width, &norm->gain, error, "%s.weight", name));
-    return mn_weights_read(archive, shape.width, &norm->bias, error, "%s.bias", name);
+    MN_SCOPED char *gamma = NULL;
+    MN_TRY(MN_FORMAT(gamma, error, "%s.gamma", name));
+    const bool greek = mn_archive_has(archive, gamma); /* as in files that came from TensorFlow */
+    MN_TRY(mn_weights_read(archive, shape.width, &norm->gain, error, "%s.%s", name,
+                           greek ? "gamma" : "weight"));
+    return mn_weights_read(archive, shape.width, &norm->bias, error, "%s.%s", name,
+                           greek ? "beta" : "bias");
 }
 
 void mn_norm_apply(const mn_norm *norm, const float *row, float *out) {
@@ -70,49 +94,41 @@ void mn_norm_clear(mn_norm *norm) {
 
 typedef struct {
     const mn_archive *archive;
-    const mn_transformer_names *names;
-    mn_arithmetic arithmetic;
+    const mn_transformer_design *design;
     mn_transformer *transformer;
     int number; /* of the layer */
 } loading;
 
 static int read_tensor(const loading *from, const char *name, const char *ending, int count,
                        mn_tensor **out, mn_error *error) {
-    return mn_weights_read(from->archive, count, out, error, "%s.%d.%s%s", from->names->stack,
+    return mn_weights_read(from->archive, count, out, error, "%s.%d.%s%s", from->design->stack,
                            from->number, name, ending);
 }
 
 static int load_norm(const loading *from, const char *name, mn_norm *norm, mn_error *error) {
     MN_SCOPED char *whole = NULL;
-    MN_TRY(MN_FORMAT(whole, error, "%s.%d.%s", from->names->stack, from->number, name));
+    MN_TRY(MN_FORMAT(whole, error, "%s.%d.%s", from->design->stack, from->number, name));
     return mn_norm_load(from->archive, whole, from->transformer->shape, norm, error);
 }
 
 /* `factors_name` is null, or names a factor for each output, which is folded into its weights. */
 static int load_linear(const loading *from, const char *name, const char *factors_name,
                        mn_linear_shape shape, mn_linear **out, mn_error *error) {
-    MN_OWNED(mn_tensor) weights = NULL;
-    MN_OWNED(mn_tensor) bias = NULL;
     MN_OWNED(mn_tensor) factors = NULL;
-    MN_TRY(read_tensor(from, name, ".weight", shape.outputs * shape.inputs, &weights, error));
-    MN_TRY(read_tensor(from, name, ".bias", shape.outputs, &bias, error));
-    if (factors_name) {
-        MN_TRY(read_tensor(from, factors_name, "", shape.outputs, &factors, error));
-        for (int i = 0; i < shape.outputs; i++) {
-            float *row = weights->data + i * shape.inputs;
-            mn_row_scale(row, shape.inputs, factors->data[i], row);
-            bias->data[i] *= factors->data[i];
-        }
-    }
-    return mn_linear_new(shape, weights->data, bias->data, out, error);
+    MN_SCOPED char *whole = NULL;
+    MN_TRY(factors_name ? read_tensor(from, factors_name, "", shape.outputs, &factors, error)
+                        : MN_OK);
+    MN_TRY(MN_FORMAT(whole, error, "%s.%d.%s", from->design->stack, from->number, name));
+    return mn_weights_linear(from->archive, whole, factors ? factors->data : NULL, shape, out,
+                             error);
 }
 
 /* The three read the same rows, so they are one layer. */
 static int load_query_key_value(const loading *from, mn_linear **out, mn_error *error) {
     const mn_transformer *self = from->transformer;
     const int width = self->shape.width;
-    const char *names[] = {from->names->query, from->names->key, from->names->value};
-    const float factors[] = {mn_attention_query_factor(self->attention), 1, 1};
+    const char *names[] = {from->design->query, from->design->key, from->design->value};
+    const float factors[] = {mn_attention_query_factor(width / self->shape.heads), 1, 1};
     MN_SCOPED float *all_weights = NULL;
     MN_SCOPED float *all_bias = NULL;
     MN_TRY(MN_NEW(all_weights, 3 * width * width, error));
@@ -125,7 +141,7 @@ static int load_query_key_value(const loading *from, mn_linear **out, mn_error *
         mn_row_scale(weights->data, width * width, factors[i], all_weights + i * width * width);
         mn_row_scale(bias->data, width, factors[i], all_bias + i * width);
     }
-    const mn_linear_shape shape = {self->shape.tokens, width, 3 * width, from->arithmetic.bulk};
+    const mn_linear_shape shape = {self->shape.rows, width, 3 * width, self->arithmetic.bulk};
     return mn_linear_new(shape, all_weights, all_bias, out, error);
 }
 
@@ -133,33 +149,34 @@ static int load_layer(void *context, __attribute__((unused)) int worker, long lo
                       mn_error *error) {
     loading from = *(loading *)context;
     from.number = (int)number;
-    const mn_transformer_names *names = from.names;
+    const mn_transformer_design *design = from.design;
+    const mn_arithmetic arithmetic = from.transformer->arithmetic;
     const mn_transformer_shape shape = from.transformer->shape;
-    const mn_number mlp_number = number == 0 ? from.arithmetic.delicate : from.arithmetic.bulk;
-    const mn_linear_shape project = {shape.tokens, shape.width, shape.width, from.arithmetic.bulk};
-    const mn_linear_shape expand = {shape.tokens, shape.width, shape.mlp_width, mlp_number};
-    const mn_linear_shape contract = {shape.tokens, shape.mlp_width, shape.width, mlp_number};
+    const mn_number mlp_number = number == 0 ? arithmetic.delicate : arithmetic.bulk;
+    const mn_linear_shape project = {shape.rows, shape.width, shape.width, arithmetic.bulk};
+    const mn_linear_shape expand = {shape.rows, shape.width, shape.mlp_width, mlp_number};
+    const mn_linear_shape contract = {shape.rows, shape.mlp_width, shape.width, mlp_number};
 
     layer *self = &from.transformer->layers[number];
-    MN_TRY(load_norm(&from, names->attention_norm, &self->attention_norm, error));
+    MN_TRY(load_norm(&from, design->attention_norm, &self->attention_norm, error));
     MN_TRY(load_query_key_value(&from, &self->query_key_value, error));
-    MN_TRY(load_linear(&from, names->project, names->attention_factors, project, &self->project,
+    MN_TRY(load_linear(&from, design->project, design->attention_factors, project, &self->project,
                        error));
-    MN_TRY(load_norm(&from, names->mlp_norm, &self->mlp_norm, error));
-    MN_TRY(load_linear(&from, names->expand, NULL, expand, &self->expand, error));
-    return load_linear(&from, names->contract, names->mlp_factors, contract, &self->contract,
+    MN_TRY(load_norm(&from, design->mlp_norm, &self->mlp_norm, error));
+    MN_TRY(load_linear(&from, design->expand, NULL, expand, &self->expand, error));
+    return load_linear(&from, design->contract, design->mlp_factors, contract, &self->contract,
                        error);
 }
 
-int mn_transformer_load(const mn_archive *archive, const mn_transformer_names *names,
+int mn_transformer_load(const mn_archive *archive, const mn_transformer_design *design,
                         mn_transformer_shape shape, mn_arithmetic arithmetic, mn_transformer **out,
                         mn_error *error) {
     MN_OWNED(mn_transformer) self = NULL;
     MN_TRY(MN_NEW_ZEROED(self, 1, error));
     self->shape = shape;
-    MN_TRY(mn_attention_new(shape.tokens, shape.heads, shape.width / shape.heads,
-                            arithmetic.delicate, &self->attention, error));
-    loading from = {archive, names, arithmetic, .transformer = self};
+    self->arithmetic = arithmetic;
+    self->norms_last = design->norms_last;
+    loading from = {archive, design, .transformer = self};
     MN_TRY(mn_parallel(shape.layers, load_layer, &from, NULL, error));
     *out = MN_TAKE(self);
     return MN_OK;
@@ -178,78 +195,112 @@ void mn_transformer_free(mn_transformer *transformer) {
         mn_linear_free(each->expand);
         mn_linear_free(each->contract);
     }
-    mn_attention_free(transformer->attention);
     free(transformer);
 }
 
 void mn_transformer_workspace_clear(mn_transformer_workspace *workspace) {
     mn_linear_workspace_clear(&workspace->linear);
     mn_attention_workspace_clear(&workspace->attention);
+    for (int i = 0; i < MN_COUNT(workspace->by_length); i++) {
+        mn_attention_free(MN_TAKE(workspace->by_length[i]));
+    }
     mn_buffer_clear(&workspace->row);
 }
 
-/* A branch starts with a linear layer on the normalised tokens... */
-static int begin_branch(const mn_transformer *self, mn_transformer_workspace *work,
-                        const mn_norm *norm, const mn_linear *linear, const float *tokens,
+typedef struct {
+    const mn_transformer *transformer;
+    mn_transformer_workspace *work;
+    mn_sequences sequences;
+    int rows;   /* of all the sequences */
+    float *row; /* room for any one */
+} pass;
+
+/* A branch starts with a linear layer on the tokens... */
+static int begin_branch(const pass *self, const mn_norm *norm, const mn_linear *linear,
                         mn_error *error) {
-    MN_TRY(mn_linear_begin(linear, &work->linear, error));
-    for (int token = 0; token < self->shape.tokens; token++) {
-        mn_norm_apply(norm, tokens + token * self->shape.width, work->row.data);
-        mn_linear_put(linear, &work->linear, token, work->row.data);
+    const bool normalise = !self->transformer->norms_last;
+    const float *token = self->sequences.tokens;
+    MN_TRY(mn_linear_begin(linear, &self->work->linear, self->rows, error));
+    for (int i = 0; i < self->rows; i++, token += self->transformer->shape.width) {
+        if (normalise) {
+            mn_norm_apply(norm, token, self->row);
+        }
+        mn_linear_put(linear, &self->work->linear, i, normalise ? self->row : token);
     }
-    return mn_linear_run(linear, &work->linear, error);
+    return mn_linear_run(linear, &self->work->linear, error);
 }
 
 /* ...and ends with one whose outputs are added to them. */
-static int end_branch(const mn_transformer *self, mn_transformer_workspace *work,
-                      const mn_linear *linear, float *tokens, mn_error *error) {
-    MN_TRY(mn_linear_run(linear, &work->linear, error));
-    for (int token = 0; token < self->shape.tokens; token++, tokens += self->shape.width) {
-        mn_linear_get(linear, &work->linear, token, work->row.data);
-        mn_row_add(tokens, work->row.data, self->shape.width, tokens);
+static int end_branch(const pass *self, const mn_norm *norm, const mn_linear *linear,
+                      mn_error *error) {
+    const int width = self->transformer->shape.width;
+    const bool normalise = self->transformer->norms_last;
+    float *token = self->sequences.tokens;
+    MN_TRY(mn_linear_run(linear, &self->work->linear, error));
+    for (int i = 0; i < self->rows; i++, token += width) {
+        mn_linear_get(linear, &self->work->linear, i, self->row);
+        mn_row_add(token, self->row, width, normalise ? self->row : token);
+        if (normalise) {
+            mn_norm_apply(norm, self->row, token);
+        }
     }
     return MN_OK;
 }
 
-static int add_attention(const mn_transformer *self, mn_transformer_workspace *work,
-                         const layer *weights, float *tokens, mn_error *error) {
-    float *row = work->row.data;
-    MN_TRY(begin_branch(self, work, &weights->attention_norm, weights->query_key_value, tokens,
-                        error));
-    MN_TRY(mn_attention_begin(self->attention, &work->attention, error));
-    for (int token = 0; token < self->shape.tokens; token++) {
-        mn_linear_get(weights->query_key_value, &work->linear, token, row);
-        mn_attention_put(self->attention, &work->attention, token, row);
+/* Takes one sequence's rows from one linear layer to the next. */
+static int attend(const pass *self, const layer *weights, int first, int length, mn_error *error) {
+    const mn_transformer_shape shape = self->transformer->shape;
+    mn_transformer_workspace *work = self->work;
+    if (!work->by_length[length]) {
+        MN_TRY(mn_attention_new(length, shape.heads, shape.width / shape.heads,
+                                self->transformer->arithmetic.delicate, &work->by_length[length],
+                                error));
     }
-    MN_TRY(mn_attention_run(self->attention, &work->attention, error));
-    MN_TRY(mn_linear_begin(weights->project, &work->linear, error));
-    for (int token = 0; token < self->shape.tokens; token++) {
-        mn_attention_get(self->attention, &work->attention, token, row);
-        mn_linear_put(weights->project, &work->linear, token, row);
+    const mn_attention *attention = work->by_length[length];
+    MN_TRY(mn_attention_begin(attention, &work->attention, error));
+    for (int token = 0; token < length; token++) {
+        mn_linear_get(weights->query_key_value, &work->linear, first + token, self->row);
+        mn_attention_put(attention, &work->attention, token, self->row);
     }
-    return end_branch(self, work, weights->project, tokens, error);
+    MN_TRY(mn_attention_run(attention, &work->attention, error));
+    for (int token = 0; token < length; token++) {
+        mn_attention_get(attention, &work->attention, token, self->row);
+        mn_linear_put(weights->project, &work->linear, first + token, self->row);
+    }
+    return MN_OK;
 }
 
-static int add_mlp(const mn_transformer *self, mn_transformer_workspace *work, const layer *weights,
-                   float *tokens, mn_error *error) {
-    float *row = work->row.data;
-    MN_TRY(begin_branch(self, work, &weights->mlp_norm, weights->expand, tokens, error));
-    MN_TRY(mn_linear_begin(weights->contract, &work->linear, error));
-    for (int token = 0; token < self->shape.tokens; token++) {
-        mn_linear_get(weights->expand, &work->linear, token, row);
-        mn_row_gelu(row, self->shape.mlp_width);
-        mn_linear_put(weights->contract, &work->linear, token, row);
+static int add_attention(const pass *self, const layer *weights, mn_error *error) {
+    MN_TRY(begin_branch(self, &weights->attention_norm, weights->query_key_value, error));
+    MN_TRY(mn_linear_begin(weights->project, &self->work->linear, self->rows, error));
+    for (int i = 0, first = 0; i < self->sequences.count; first += self->sequences.lengths[i++]) {
+        MN_TRY(attend(self, weights, first, self->sequences.lengths[i], error));
     }
-    return end_branch(self, work, weights->contract, tokens, error);
+    return end_branch(self, &weights->attention_norm, weights->project, error);
+}
+
+static int add_mlp(const pass *self, const layer *weights, mn_error *error) {
+    MN_TRY(begin_branch(self, &weights->mlp_norm, weights->expand, error));
+    MN_TRY(mn_linear_begin(weights->contract, &self->work->linear, self->rows, error));
+    for (int i = 0; i < self->rows; i++) {
+        mn_linear_get(weights->expand, &self->work->linear, i, self->row);
+        mn_row_gelu(self->row, self->transformer->shape.mlp_width);
+        mn_linear_put(weights->contract, &self->work->linear, i, self->row);
+    }
+    return end_branch(self, &weights->mlp_norm, weights->contract, error);
 }
 
 int mn_transformer_run(const mn_transformer *transformer, mn_transformer_workspace *workspace,
-                       int first, int end, float *tokens, mn_error *error) {
+                       int first, int end, mn_sequences sequences, mn_error *error) {
     const int longest_row = 3 * transformer->shape.width + transformer->shape.mlp_width;
     MN_TRY(mn_buffer_reserve(&workspace->row, longest_row, sizeof(float), error));
+    pass self = {transformer, workspace, sequences, .row = workspace->row.data};
+    for (int i = 0; i < sequences.count; i++) {
+        self.rows += sequences.lengths[i];
+    }
     for (int i = first; i < end; i++) {
-        MN_TRY(add_attention(transformer, workspace, &transformer->layers[i], tokens, error));
-        MN_TRY(add_mlp(transformer, workspace, &transformer->layers[i], tokens, error));
+        MN_TRY(add_attention(&self, &transformer->layers[i], error));
+        MN_TRY(add_mlp(&self, &transformer->layers[i], error));
     }
     return MN_OK;
 }

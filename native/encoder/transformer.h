@@ -1,11 +1,12 @@
 #pragma once
 
-/* A stack of transformer layers, each with normalisation before its attention and before its MLP.
- * What goes in and what is taken out is the model's business. */
+/* A stack of transformer layers, for every model. What goes in and what is taken out is the
+ * model's business. */
 
 #include "archive/archive.h"
 #include "encoder/attention.h"
 #include "encoder/linear.h"
+#include "encoder/settings.h"
 
 /* How a network computes. */
 typedef struct {
@@ -14,24 +15,31 @@ typedef struct {
     mn_number delicate; /* what int8 would harm: attention, the embedding, the first MLP */
 } mn_arithmetic;
 
-/* Float32 throughout, or int8 in the way that suits this processor. */
-mn_arithmetic mn_arithmetic_choose(bool int8);
+/* The way that suits this processor to give the linear layers 8, 16 or 32 bits. */
+mn_arithmetic mn_arithmetic_choose(int bits);
 
-/* A layer's tensors are "STACK.NUMBER.NAME.weight" and ".bias". The factors are one tensor each,
- * "STACK.NUMBER.NAME", and multiply the two branches' outputs (LayerScale). */
+/* How a model's layers are built and named. A layer's tensors are "STACK.NUMBER.NAME.weight" and
+ * ".bias". The factors, if there are any, are one tensor each, "STACK.NUMBER.NAME", and multiply
+ * the two branches' outputs (LayerScale). */
 typedef struct {
     const char *stack;
     const char *attention_norm, *query, *key, *value, *project, *attention_factors;
     const char *mlp_norm, *expand, *contract, *mlp_factors;
-} mn_transformer_names;
+    bool norms_last; /* each follows its branch's sum, instead of starting the branch */
+} mn_transformer_design;
+
+enum { MN_MOST_TOKENS = 1025 };
 
 typedef struct {
-    int layers, tokens, width, heads, mlp_width;
+    int layers, width, heads, mlp_width;
     float epsilon;
+    int tokens; /* the most in a sequence */
+    int rows;   /* the tokens that a linear layer is planned for */
 } mn_transformer_shape;
 
-/* Fails for sizes that the layers cannot take. `source` says where they came from. */
-int mn_transformer_check(mn_transformer_shape shape, const char *source, mn_error *error);
+/* Reads all but the tokens and rows, and fails for sizes that the layers cannot take. `shape` comes
+ * with the defaults for the MLP's width and epsilon. */
+int mn_transformer_read_shape(mn_settings settings, mn_transformer_shape *shape, mn_error *error);
 
 /* Layer normalisation. Zeroed is empty. */
 typedef struct {
@@ -47,21 +55,29 @@ void mn_norm_clear(mn_norm *norm);
 typedef struct mn_transformer mn_transformer;
 
 /* Reads and packs the layers on every core. */
-int mn_transformer_load(const mn_archive *archive, const mn_transformer_names *names,
+int mn_transformer_load(const mn_archive *archive, const mn_transformer_design *design,
                         mn_transformer_shape shape, mn_arithmetic arithmetic, mn_transformer **out,
                         mn_error *error);
 void mn_transformer_free(mn_transformer *transformer);
 MN_DEFINE_OWNED(mn_transformer)
 
-/* One thread's memory. Zeroed is ready. */
+/* One thread's memory, for one transformer. Zeroed is ready. */
 typedef struct {
     mn_linear_workspace linear;
     mn_attention_workspace attention;
+    mn_attention *by_length[MN_MOST_TOKENS + 1]; /* planned when first needed */
     mn_buffer row;
 } mn_transformer_workspace;
 
 void mn_transformer_workspace_clear(mn_transformer_workspace *workspace);
 
-/* Passes tokens[tokens][width], in place, through the layers from `first` up to but not `end`. */
+/* Sequences that lie end to end in tokens[][width]. Each attends only to itself. */
+typedef struct {
+    float *tokens;
+    const int *lengths;
+    int count;
+} mn_sequences;
+
+/* Passes them, in place, through the layers from `first` up to but not `end`. */
 int mn_transformer_run(const mn_transformer *transformer, mn_transformer_workspace *workspace,
-                       int first, int end, float *tokens, mn_error *error);
+                       int first, int end, mn_sequences sequences, mn_error *error);

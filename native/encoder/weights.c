@@ -1,42 +1,20 @@
 #include "encoder/weights.h"
 
-#include <limits.h>
 #include <math.h>
-#include <meniscus/folders.h>
 #include <stdarg.h>
-#include <stdbool.h>
+#include <stdio.h>
 #include <sys/stat.h>
 #include <time.h>
 
-#include "base/file.h"
 #include "base/vectorise.h"
+#include "encoder/notes.h"
+#include "encoder/rows.h"
 
 /* A file younger than this could change again without its times changing. */
 enum { SETTLING_SECONDS = 2 };
 
 /* Far above any trained weight, and low enough that scaling and quantising cannot overflow. */
 static const float LARGEST_WEIGHT = 1e6F;
-
-static bool recall(const char *note, char text[MN_DIGEST_TEXT_SIZE]) {
-    FILE *stream = fopen(note, "re");
-    if (!stream) {
-        return false;
-    }
-    mn_digest digest;
-    const bool whole = fgets(text, MN_DIGEST_TEXT_SIZE, stream) &&
-                       mn_digest_from_text(text, &digest, NULL) == MN_OK;
-    fclose(stream);
-    return whole;
-}
-
-/* A cache that cannot be written only costs time. */
-static void remember(const char *folder, const char *note, const char *text) {
-    MN_SCOPED_OUTPUT output = {0};
-    if (mn_make_folder(folder, NULL) == MN_OK && mn_output_open(note, &output, NULL) == MN_OK) {
-        fputs(text, output.stream);
-        mn_output_commit(&output, NULL);
-    }
-}
 
 int mn_weights_digest(const char *path, char text[MN_DIGEST_TEXT_SIZE], mn_error *error) {
     struct stat facts;
@@ -46,22 +24,18 @@ int mn_weights_digest(const char *path, char text[MN_DIGEST_TEXT_SIZE], mn_error
     const long long state[] = {facts.st_dev,         facts.st_ino,          facts.st_size,
                                facts.st_mtim.tv_sec, facts.st_mtim.tv_nsec, facts.st_ctim.tv_sec,
                                facts.st_ctim.tv_nsec};
-    mn_digest digest = mn_digest_of_bytes(state, sizeof state);
-    char cache[PATH_MAX];
-    MN_SCOPED char *folder = NULL;
-    MN_SCOPED char *note = NULL;
-    if (mn_folder_path(MN_FOLDER_CACHE, cache, sizeof cache, NULL) == MN_OK) {
-        MN_TRY(MN_FORMAT(folder, error, "%s/hashes", cache));
-        MN_TRY(MN_FORMAT(note, error, "%s/%s", folder, mn_digest_to_text(&digest, text)));
-        if (recall(note, text)) {
-            return MN_OK;
-        }
+    const mn_digest key = mn_digest_of_bytes(state, sizeof state);
+    mn_digest digest;
+    text[MN_DIGEST_TEXT_SIZE - 1] = '\0';
+    if (mn_note_recall("hashes", key, text, MN_DIGEST_TEXT_SIZE - 1) &&
+        mn_digest_from_text(text, &digest, NULL) == MN_OK) {
+        return MN_OK;
     }
     const bool settled = time(NULL) - facts.st_ctim.tv_sec >= SETTLING_SECONDS;
     MN_TRY(mn_digest_of_file(path, &digest, error));
     mn_digest_to_text(&digest, text);
-    if (note && settled) {
-        remember(folder, note, text);
+    if (settled) {
+        mn_note_remember("hashes", key, text, MN_DIGEST_TEXT_SIZE - 1);
     }
     return MN_OK;
 }
@@ -95,4 +69,19 @@ int mn_weights_read(const mn_archive *archive, long long count, mn_tensor **out,
     }
     *out = MN_TAKE(tensor);
     return MN_OK;
+}
+
+int mn_weights_linear(const mn_archive *archive, const char *name, const float *factors,
+                      mn_linear_shape shape, mn_linear **out, mn_error *error) {
+    MN_OWNED(mn_tensor) weights = NULL;
+    MN_OWNED(mn_tensor) bias = NULL;
+    MN_TRY(
+        mn_weights_read(archive, shape.outputs * shape.inputs, &weights, error, "%s.weight", name));
+    MN_TRY(mn_weights_read(archive, shape.outputs, &bias, error, "%s.bias", name));
+    for (int i = 0; factors && i < shape.outputs; i++) {
+        float *row = weights->data + i * shape.inputs;
+        mn_row_scale(row, shape.inputs, factors[i], row);
+        bias->data[i] *= factors[i];
+    }
+    return mn_linear_new(shape, weights->data, bias->data, out, error);
 }

@@ -5,6 +5,7 @@
 #include <meniscus/digest.h>
 
 #include "archive/archive.h"
+#include "encoder/linear.h"
 #include "tensor/tensor.h"
 
 /* The file's SHA-256. It is remembered in the cache folder for as long as the file is unchanged. */
@@ -14,3 +15,7 @@ int mn_weights_digest(const char *path, char text[MN_DIGEST_TEXT_SIZE], mn_error
 __attribute__((format(printf, 5, 6))) int mn_weights_read(const mn_archive *archive,
                                                           long long count, mn_tensor **out,
                                                           mn_error *error, const char *name, ...);
+
+/* A layer from "NAME.weight" and "NAME.bias". Unless null, `factors` multiply its outputs. */
+int mn_weights_linear(const mn_archive *archive, const char *name, const float *factors,
+                      mn_linear_shape shape, mn_linear **out, mn_error *error);

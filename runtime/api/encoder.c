@@ -6,7 +6,7 @@
 #include "api/network.h"
 #include "api/tensor.h"
 #include "api/view.h"
-#include "encoder/dinov2.h"
+#include "encoder/checkpoint.h"
 #include "encoder/encoder.h"
 #include "image/view.h"
 #include "modules.h"
@@ -42,10 +42,12 @@ static int encoder_folder(lua_State *L) {
 }
 
 static int encoder_check_config(lua_State *L) {
-    mn_dinov2_config config;
+    const mn_medium medium = lua_toboolean(L, 2) ? MN_READS_TEXT : MN_READS_IMAGES;
+    const mn_network_kind *kind = NULL;
     mn_error error;
-    check_status(L, mn_dinov2_read_config(check_text(L, 1), &config, &error), &error);
-    return 0;
+    check_status(L, mn_checkpoint_check(check_text(L, 1), medium, &kind, &error), &error);
+    lua_pushstring(L, kind->type);
+    return 1;
 }
 
 static int encoder_name(lua_State *L) {

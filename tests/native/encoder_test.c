@@ -171,7 +171,7 @@ TEST(the_first_row_keeps_five_more_bits) {
     mn_linear_workspace workspace = {0};
     const mn_linear_shape shape = {ROWS, SIZE, SIZE, MN_INT8};
     assert_ok(mn_linear_new(shape, *identity, (float[SIZE]){0}, &layer, &error));
-    assert_ok(mn_linear_begin(layer, &workspace, &error));
+    assert_ok(mn_linear_begin(layer, &workspace, ROWS, &error));
     for (int i = 0; i < ROWS; i++) {
         mn_linear_put(layer, &workspace, i, row);
     }

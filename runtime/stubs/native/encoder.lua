@@ -60,6 +60,8 @@ function encoder.folder(name) end
 
 ---Raises if a `config.json` describes a model that cannot be run.
 ---@param path string
-function encoder.check_config(path) end
+---@param for_text? boolean rather than for images
+---@return string type
+function encoder.check_config(path, for_text) end
 
 return encoder

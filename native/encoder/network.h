@@ -1,0 +1,71 @@
+#pragma once
+
+/* What each kind of pretrained network provides. Each has a file, and a line in checkpoint.c. */
+
+#include <meniscus/encoder.h>
+
+#include "encoder/transformer.h"
+
+typedef enum { MN_READS_IMAGES, MN_READS_TEXT } mn_medium;
+
+enum { MN_MOST_BLOCKS = 5, MN_CHANNELS = 3 };
+
+/* How a network was taught to see each channel's values, from 0 to 1. */
+typedef struct {
+    float mean[MN_CHANNELS], deviation[MN_CHANNELS];
+} mn_pixel_scale;
+
+static const mn_pixel_scale MN_IMAGENET_SCALE = {{0.485F, 0.456F, 0.406F},
+                                                 {0.229F, 0.224F, 0.225F}};
+
+/* What is known of a network before its weights are read. */
+typedef struct {
+    mn_transformer_shape shape; /* zeroed unless it is a transformer */
+    mn_feature_block blocks[MN_MOST_BLOCKS];
+    int block_count;
+    int side; /* of an image, in pixels */
+    mn_pixel_scale pixels;
+} mn_outline;
+
+/* One thread's memory. Zeroed is ready. */
+typedef struct {
+    mn_transformer_workspace transformer;
+    mn_buffer planes, patch, tokens, spare[2];
+} mn_network_workspace;
+
+static inline void mn_network_workspace_clear(mn_network_workspace *workspace) {
+    mn_transformer_workspace_clear(&workspace->transformer);
+    mn_buffer_clear(&workspace->planes);
+    mn_buffer_clear(&workspace->patch);
+    mn_buffer_clear(&workspace->tokens);
+    mn_buffer_clear(&workspace->spare[0]);
+    mn_buffer_clear(&workspace->spare[1]);
+}
+
+/* All that a network is loaded from. */
+typedef struct {
+    mn_settings settings;
+    mn_outline outline;
+    mn_archive *archive;
+    mn_arithmetic arithmetic;
+} mn_network_source;
+
+typedef struct {
+    const char *type; /* config.json's model_type */
+    mn_medium medium;
+
+    /* Fills a zeroed outline, or refuses settings that cannot be run. */
+    int (*outline)(mn_settings settings, mn_outline *outline, mn_error *error);
+
+    /* `load` fills a zeroed network of `size` bytes. `clear` undoes as much as it did. */
+    size_t size;
+    int (*load)(void *network, const mn_network_source *source, mn_error *error);
+    void (*clear)(void *network);
+
+    /* For images: from the workspace's planes[channels][side][side], already scaled. A network
+     * for text is an mn_text_network instead. */
+    int (*encode)(const void *network, mn_network_workspace *workspace, float *features,
+                  mn_error *error);
+} mn_network_kind;
+
+extern const mn_network_kind MN_DINOV2, MN_SIGLIP_IMAGE, MN_RESNET, MN_SIGLIP_TEXT, MN_BERT;
