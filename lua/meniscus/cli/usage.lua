@@ -8,7 +8,7 @@ local usage = {}
 local GROUPS = {
   { title = "Teach a project", "next", "teach", "tune", "status" },
   { title = "Use it", "predict", "export", "map", "embed" },
-  { title = "Experiment", "simulate", "study", "run", "new", "check" },
+  { title = "Experiment", "simulate", "study", "ontology", "run", "new", "check" },
   { title = "Get going", "demo", "doctor", "help" },
 }
 

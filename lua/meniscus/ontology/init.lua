@@ -43,6 +43,39 @@ function ontology.parse(source, name)
   return read.text(source, name or "the ontology")
 end
 
+---The tree, the sentences and the matrix, to print or to write as JSON.
+---```lua
+---print(mn.ontology.overview(mn.ontology.load("printing"), { under = "crack" }))
+---```
+---@param subject mn.Ontology
+---@param options? mn.OverviewOptions
+---@return mn.OntologyOverview
+function ontology.overview(subject, options)
+  return require "meniscus.ontology.overview"(subject, check_options(options, { "relations", "under" }))
+end
+
+---Draws the matrix, with up to 60 classes and the 60 attributes that most of them have.
+---```lua
+---mn.ontology.plot(mn.ontology.load("printing"), { relations = "morphology" }):save("matrix.png")
+---```
+---@param subject mn.Ontology
+---@param options? mn.MatrixOptions
+---@return mn.Figure
+function ontology.plot(subject, options)
+  return require "meniscus.ontology.picture".figure(subject, check_options(options, { "relations", "classes" }))
+end
+
+---Finds the classes that cannot be told apart: those described alike, or differing only in cause or material.
+---```lua
+---print(mn.ontology.check(mn.ontology.load("printing")))
+---```
+---@param subject mn.Ontology
+---@param options? mn.OverviewOptions
+---@return mn.OntologyCheck
+function ontology.check(subject, options)
+  return require "meniscus.ontology.check"(subject, check_options(options, { "relations", "under" }))
+end
+
 ---Decodes a walk into a sentence, as `sentences` does unless it is given another function.
 ---@param subject string a class's label
 ---@param steps mn.Attribute[] a branch, or a list of one attribute

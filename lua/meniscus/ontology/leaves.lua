@@ -29,7 +29,8 @@ local function has_looks(graph, class)
   return graph:get(class, "description") and not graph:get(class, "iri")
 end
 
----The classes that are values, with those below them. Those in `always` are the values of a look or a material.
+---The classes that are values, with those below them. Those in `always` are never a defect: looks, materials, and
+---the groups by cause that a class is one of.
 local function find_values(graph, classes)
   local values, always, seen = {}, {}, {}
   for _, class in ipairs(classes) do
@@ -40,7 +41,8 @@ local function find_values(graph, classes)
         local kind = kind_of(graph, relation)
         for _, value in ipairs(alternatives) do
           if graph:is_class(value) then
-            include(graph, (kind == "morphology" or kind == "material") and always or values, value)
+            local is_group = graph:get(relation, "name") == words.IS_A and kind_of(graph, value) == "cause"
+            include(graph, (kind == "morphology" or kind == "material" or is_group) and always or values, value)
           end
         end
       end

@@ -78,24 +78,24 @@ function words.numeral(number)
   return tonumber(short) == number and short or ("%.17g"):format(number)
 end
 
--- Beginnings of words. The first kind to match wins: the shape of a cause is no part of a defect's look.
+-- Beginnings of words, with _ for a space. The first to match wins: the shape of a cause is no part of a defect's look.
 local STEMS = {
-  { "cause", "caus induc consequen trigger due result origin influenc reason mechanism aris" },
-  { "material", "material made alloy compos substance feedstock" },
+  { "cause", "caus induc consequen trigger due_ results_from result_of originat influenc reason mechanism aris" },
+  { "material", "material made_of made_from alloy composition composed substance feedstock" },
   {
     "morphology",
-    "morpholog shape geometr form outline contour size length long width wide thick depth diameter area aspect "
-      .. "colo tone bright dark contrast textur rough smooth surface background pattern look appear visual visible "
-      .. "exhibit resembl edge boundar orient direction locat position arrang distribut count round elongat "
+    "morpholog shape geometr form_ outline contour size length long width wide thick depth diameter area aspect "
+      .. "color colour tone bright dark contrast textur rough smooth surface background pattern look appear visual visible "
+      .. "exhibit resembl edge boundar orient direction locat position arrang distribut count_ round elongat "
       .. "feature descri",
   },
 }
 
 local function guess(relation)
-  local spaced = " " .. words.split(relation):lower()
+  local spaced = " " .. words.split(relation):lower() .. " "
   for _, stems in ipairs(STEMS) do
     for stem in stems[2]:gmatch("%S+") do
-      if spaced:find(" " .. stem, 1, true) then
+      if spaced:find(" " .. stem:gsub("_", " "), 1, true) then
         return stems[1]
       end
     end
