@@ -485,6 +485,6 @@ return {
   summary = "Recognising defects from an ontology, with no example",
   methods = METHODS,
   replications = { full = 20, quick = 3 },
-  settings = { ontology = "printing", encoder = "resnet", embedding = "bert", others = "dinov2-small,siglip" },
+  settings = { ontology = "printing", encoder = "resnet-50", embedding = "bert", others = "dinov2-small,siglip" },
   run = run,
 }

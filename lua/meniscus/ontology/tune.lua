@@ -20,7 +20,7 @@ local tensor = require "meniscus.tensor"
 ---@field method? string one of `mn.zsl`'s, or "match" for SigLIP's own scores; that for images, "ridge" for features
 ---@field embedding? "attributes"|"bert"|"siglip" "siglip" for the method "match", else "attributes"
 ---@field decode? mn.Decoder turns a gene into a sentence, for "bert" and "siglip"
----@field encoder? string for images; SigLIP for the method "match", else the usual one
+---@field encoder? string for images, with any method but "match"
 ---@field threshold? number the paper's Th0: from this accuracy on, a round changes the embedding and not the genome
 ---@field pull? number the paper's λ: the accuracy that changing all of the expert's genes must gain; 0.1 unless given
 ---@field any_branch? boolean lets a class take branches that the ontology gives only to others
@@ -68,10 +68,13 @@ local function tune(ontology, source, given)
   if method == "match" and (not sets.has_images(source) or embedded_by == "attributes" or embedded_by == "bert") then
     fail('the method "match" compares images with SigLIP\'s sentences; choose another method, such as "ridge"')
   end
+  if given.decode ~= nil and (type(given.decode) ~= "function" or embedded_by == "attributes") then
+    fail('a decoder is a function(subject, steps), and serves only the embeddings "bert" and "siglip"')
+  end
   local rounds, pull = options.count("rounds", given.rounds or 100), check_share("pull", given.pull or 0.1)
   local threshold = given.threshold and check_share("threshold", given.threshold)
 
-  local encoder = given.encoder or method == "match" and embedded_by or nil
+  local encoder = method == "match" and embedded_by or given.encoder
   local set = sets.open(source, { most = MOST_EXAMPLES, encoder = encoder, group = given.group })
   set.features = method == "match" and set.features:normalise() or sets.condense(set.features)
   local expert = Genome.new(ontology, { classes = all_classes(ontology, set), any_branch = given.any_branch })

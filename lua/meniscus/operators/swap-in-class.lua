@@ -2,7 +2,7 @@
 return {
   embedding = function(vectors, random)
     local class = random:integer(#vectors)
-    local own = vectors[class]
+    local own = vectors[class]:copy()
     local first, second = random:integer(#own), random:integer(#own)
     own[first], own[second] = own[second], own[first]
     vectors[class] = own

@@ -63,6 +63,7 @@ long long mn_ontology_find(const mn_ontology *ontology, const char *key); /* or 
 
 /* Null if the field is not set, or there is no such term. */
 const char *mn_ontology_get(const mn_ontology *ontology, long long term, mn_term_field field);
+/* A null text clears the field. */
 int mn_ontology_set(mn_ontology *ontology, long long term, mn_term_field field, const char *text,
                     mn_error *error);
 

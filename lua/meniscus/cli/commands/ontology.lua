@@ -2,6 +2,7 @@ local mn = require "meniscus"
 local notify = require "meniscus.notify"
 local shared = require "meniscus.cli.shared"
 local text = require "meniscus.text"
+local tuning = require "meniscus.cli.tune_ontology"
 
 local function file_arguments(parser)
   parser:argument("file", 'OWL, a CSV, Meniscus\'s notation, or "printing" for the built-in one.'):argname("FILE")
@@ -74,12 +75,25 @@ local convert = {
   end,
 }
 
-local ACTIONS = { "show", "check", "convert", show = show, check = check, convert = convert }
+---@type mn.Command
+local tune = {
+  summary = "Learn from labelled classes which attributes help, and measure the gain on held-out classes",
+  example = "meniscus ontology tune defects.txt --data sorted/ --operator default,mine.lua --out tuned.txt",
+  arguments = function(parser)
+    file_arguments(parser)
+    tuning.arguments(parser)
+  end,
+  run = function(arguments)
+    tuning.run(arguments, load(arguments))
+  end,
+}
+
+local ACTIONS = { "show", "check", "convert", "tune", show = show, check = check, convert = convert, tune = tune }
 
 ---@type mn.Command
 return {
-  summary = "Look at, check or convert an ontology",
-  example = show.example .. "\n" .. check.example .. "\n" .. convert.example,
+  summary = "Look at, check, convert or tune an ontology",
+  example = table.concat({ show.example, check.example, convert.example, tune.example }, "\n"),
 
   arguments = function(parser)
     parser:command_target("action")

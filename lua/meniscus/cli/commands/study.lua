@@ -22,13 +22,14 @@ return {
   arguments = function(parser)
     local count = shared.whole_number(1)
     parser:argument("name", "A built-in study, or a script's path."):argname("STUDY"):args("?")
-    parser:option("--data", "A folder with a subfolder for each class, or a CSV with a label column."):argname("SET")
+    parser:option("--data", "Class folders, a CSV with a label column, or for zero-shot .mat files."):argname("SET")
     parser:option("--methods", "Only these, and no sweeps."):argname("A,B"):convert(shared.names)
     parser:option("--replications", "Random splits; as many as in the paper by default."):argname("R"):convert(count)
     parser:option("--jobs", "Replications at once; one a core by default."):argname("J"):convert(count)
     parser:option("--seed", "Decides the splits.", "1"):argname("S"):convert(shared.whole_number(0))
     parser:option("--out", "The folder for the results; the study's name by default."):argname("DIR")
     parser:option("--with", "Changes one of the study's own settings."):argname("KEY=VALUE"):count("*")
+    parser:option("--ontology", "Short for --with ontology=FILE."):argname("FILE")
     shared.group_option(parser)
     parser:flag("--quick", "A small form of the study, to see that it works.")
     parser:flag("--script", "Print the study's script, to make a copy of your own.")
@@ -49,7 +50,7 @@ return {
     elseif arguments.script then
       io.write((scripts.read("studies", "study", arguments.name)))
     else
-      local changes = {}
+      local changes = { ontology = arguments.ontology }
       for _, change in ipairs(arguments.with) do
         local key, value = change:match("(.-)=(.*)")
         changes[key] = value

@@ -1,0 +1,63 @@
+---`meniscus ontology tune`.
+local fail = require "meniscus.fail"
+local files = require "meniscus.host.files"
+local mn = require "meniscus"
+local notify = require "meniscus.notify"
+local scripts = require "meniscus.scripts"
+local shared = require "meniscus.cli.shared"
+
+local METHODS = { "match", "ridge", "hinge", "sje", "ale", "eszsl", "dap" }
+
+local function arguments(parser)
+  local count, names = shared.whole_number(1), table.concat(scripts.names("operators"), ", ")
+  parser:option("--data", "Class folders, a CSV with a label column, or a folder of .mat files."):argname("SET"):count(1)
+  parser:option("--operator", ("Script paths, or: %s."):format(names), "default"):argname("A,B"):convert(shared.names)
+  parser:option("--out", "Save the ontology as the first operator tunes it on all classes."):argname("FILE")
+  parser:option("--replications", "Random choices of unseen classes.", "20"):argname("R"):convert(count)
+  parser:option("--rounds", "Of the search.", "100"):argname("N"):convert(count)
+  parser:option("--unseen", "Classes to hold out; three in ten by default."):argname("N"):convert(shared.whole_number(2))
+  parser:option("--method", "By default match (SigLIP's own) for images, and ridge for features."):choices(METHODS)
+  parser:option("--embedding", "By default siglip for match, else attributes."):choices { "attributes", "bert", "siglip" }
+  parser:option("--decode", "A script that turns a gene into a sentence."):argname("FILE")
+  parser:option("--encoder", "For images, with another method than match."):argname("NAME")
+  parser:option("--threshold", "Th0: from this accuracy on, change the embedding."):argname("T"):convert(tonumber)
+  parser:option("--pull", "The price of leaving the expert's ontology."):argname("L"):convert(tonumber)
+  parser:flag("--any-branch", "Let a class take attributes that the ontology gives only to others.")
+  parser:option("--jobs", "Replications at once; one a core by default."):argname("J"):convert(count)
+  parser:option("--seed", "Decides the splits.", "1"):argname("S"):convert(shared.whole_number(0))
+  shared.group_option(parser)
+  shared.json_flag(parser)
+end
+
+---@param given table
+---@param ontology mn.Ontology
+local function run(given, ontology)
+  if given.out and files.resolve(given.out) and files.resolve(given.out) == files.resolve(given.file) then
+    fail("%s is the expert's ontology; save the tuned one under another name", given.out)
+  end
+  local tuning = mn.ontology.tune(ontology, given.data, {
+    operators = given.operator,
+    replications = given.replications,
+    rounds = given.rounds,
+    unseen = given.unseen,
+    method = given.method,
+    embedding = given.embedding,
+    decode = given.decode and scripts.load("decoders", "decoder", given.decode),
+    encoder = given.encoder,
+    threshold = given.threshold,
+    pull = given.pull,
+    any_branch = given.any_branch,
+    group = given.group,
+    seed = given.seed,
+    jobs = given.jobs,
+  })
+  local tuned = tuning.genome:rewrite()
+  tuning.genome = nil -- the rest is plain data
+  shared.report(given, tuning)
+  if given.out then
+    tuned:save(given.out)
+    notify("the tuned ontology is in %s", given.out)
+  end
+end
+
+return { arguments = arguments, run = run }
