@@ -11,7 +11,7 @@ local text = require "meniscus.text"
 ---@field step? table<string, number> settings that change only by whole steps of this size
 ---@field tie? string[] settings that follow others, such as "echo = -dwell" or "fall = 2*rise + 1"
 ---@field margin? number the drift that must be harmless, as a share of each tested range; 0.03 by default
----@field probability? number the least that counts as safe; by default 0.9, or down to 0.7 where none is that high
+---@field probability? number the least that counts as safe; by default 0.95, or down to 0.7 where none is that high
 
 ---A change of settings, or why there is none.
 ---@class mn.Advice
@@ -128,7 +128,9 @@ local function advise(map, from, label, options)
     local old, new = limits.present[index], values[index]
     local share = setting.low and (new - old) / (setting.high - setting.low) or new ~= old and 1 or 0
     before[setting.name], after[setting.name] = old, new
-    changes[#changes + 1] = math.abs(share) > 1e-9 and { name = setting.name, from = old, to = new, share = share } or nil
+    if math.abs(share) > 1e-9 then
+      changes[#changes + 1] = { name = setting.name, from = old, to = new, share = share }
+    end
   end
   local now = map:probabilities(tensor { search.present:totable() })[1]
   local advice = {
@@ -157,10 +159,10 @@ local function refusal(self)
   end
   table.sort(settings)
   local best = settings[1] and "with " .. table.concat(settings, ", ") or "as things are"
+  local odds = self.nearest.probability
   return {
     { ('No allowed change gets safely to "%s": %s.'):format(self.want, self.reason) },
-    self.nearest.probability >= 0.1 and { ("The best chance is %s, %s."):format(chance(self.nearest.probability), best) }
-      or nil,
+    odds >= 0.1 and { ("The best chance is %s, %s."):format(chance(odds), best) } or nil,
   }
 end
 
@@ -176,7 +178,8 @@ function Advice:__tostring()
   elseif not self.changes[1] then
     return text.columns(lines, "l") .. "\nThat is safely inside its region: no change is needed."
   end
-  lines[#lines + 1] = { ('This change gives "%s" with a probability of %s:'):format(self.want, chance(self.probability)) }
+  local odds = chance(self.probability)
+  lines[#lines + 1] = { ('This change gives "%s" with a probability of %s:'):format(self.want, odds) }
   local rows = { { "setting", "now", "advised", "share of tested range" } }
   for index, change in ipairs(self.changes) do
     local share = type(change.to) == "number" and ("%+.0f%%"):format(100 * change.share) or ""

@@ -16,12 +16,15 @@ local cells = {}
 ---@field delimiter? string of a CSV
 ---@field marks? table<string, string> for each decimal mark, the first cell that had it
 
-local MOST_TEXTS = 30
-local MISSING = { [""] = 1, ["-"] = 1, ["–"] = 1, ["?"] = 1, na = 1, ["n/a"] = 1, ["#n/a"] = 1, nan = 1, null = 1 }
+local MOST_COLUMNS, MOST_TEXTS = 32, 30
+local MISSING = { [""] = 1, ["?"] = 1, na = 1, ["n/a"] = 1, ["#n/a"] = 1, nan = 1, null = 1 }
+
+-- Among numbers a dash is a gap; elsewhere it may be the low level of a factorial design.
+local DASHES = { ["-"] = true, ["–"] = true, ["—"] = true }
 
 ---@param cell any
 ---@return boolean
-function cells.is_missing(cell)
+local function is_missing(cell)
   return cell == nil or cell ~= cell or type(cell) == "string" and #cell < 8 and MISSING[text.key(cell)] ~= nil
 end
 
@@ -41,7 +44,8 @@ local function parse(cell)
   if type(cell) == "number" then
     return math.abs(cell) < math.huge and cell or nil, "", ""
   end
-  local words = text.tidy(tostring(cell)):gsub("^−", "-")
+  local words = text.tidy(tostring(cell)):gsub("^−", "-"):gsub("\u{202F}", " ")
+  words = words:gsub("[ '](%d%d%d)%f[%D]", "%1") -- thousands, as in 1 200
   local digits, rest = words:match("^([+-]?[%d.,]+[eE][+-]?%d+) ?(.*)$")
   if not digits then
     digits, rest = words:match("^([+-]?[%d.,]+) ?(%D*)$")
@@ -67,7 +71,8 @@ local function check_marks(source, name, entries)
     end
   end
   if source.marks["."] and source.marks[","] then
-    fail("%s and %s have different decimal marks; use one, and no thousands separator", source.marks["."], source.marks[","])
+    local point, comma = source.marks["."], source.marks[","]
+    fail("%s and %s have different decimal marks; use one, and no thousands separator", point, comma)
   elseif doubtful and not certain then
     local place = source.place(doubtful.row)
     fail('%s, column %s: the mark in "%s" may be a decimal one or set off thousands; write the numbers without a '
@@ -80,11 +85,14 @@ end
 ---@return table[] entries the distinct cells that hold something, in order of appearance
 ---@return table<any, table> by_cell
 local function distinct(given, count)
-  local entries, by_cell = {}, {}
+  local entries, by_cell, numeric = {}, {}, false
+  for row = 1, count do
+    numeric = numeric or parse(given[row]) ~= nil
+  end
   for row = 1, count do
     local cell = given[row]
     local entry = by_cell[cell]
-    if not entry and not cells.is_missing(cell) then
+    if not entry and not is_missing(cell) and not (DASHES[cell] and numeric) then
       entry = { cell = cell, row = row, rows = 0 }
       entry.value, entry.unit, entry.digits = parse(cell)
       entries[#entries + 1], by_cell[cell] = entry, entry
@@ -104,7 +112,7 @@ local function find_unit(entries)
   local rows, kinds, total, unit = {}, {}, 0, nil
   for _, entry in ipairs(entries) do
     total = total + entry.rows
-    if entry.value then
+    if entry.value or entry.digits and entry.digits:find("^[+-]?%d%d?%d?[.,]%d%d%d[.,]") then
       rows[entry.unit], kinds[entry.unit] = (rows[entry.unit] or 0) + entry.rows, (kinds[entry.unit] or 0) + 1
       unit = unit and rows[unit] >= rows[entry.unit] and unit or entry.unit
     end
@@ -157,7 +165,7 @@ local function read_column(column, count, source)
   local own_unit, stray = find_unit(entries)
   if stray then
     local place = source.place(stray.row)
-    fail('%s, column %s: "%s" is not a number like the others', place, name, tostring(stray.cell))
+    fail('%s, column %s: "%s" is not a plain number like the others', place, name, tostring(stray.cell))
   elseif own_unit then
     check_marks(source, name, entries)
   end
@@ -183,6 +191,9 @@ end
 ---@return any[] outcomes
 function cells.read(given, outcomes, source, notes)
   local columns, kept, gaps, first_gap = {}, {}, 0, nil
+  if #given == 0 or #given > MOST_COLUMNS then
+    fail("a map has 1 to %d settings, not %d; name them with --settings", MOST_COLUMNS, #given)
+  end
   for _, column in ipairs(given) do
     local read, reason = read_column(column, #outcomes, source)
     columns[#columns + 1] = read
@@ -191,7 +202,7 @@ function cells.read(given, outcomes, source, notes)
     end
   end
   for row, outcome in ipairs(outcomes) do
-    local lacking = cells.is_missing(outcome) and outcome ~= "-" and "class"
+    local lacking = is_missing(outcome) and "class"
     for _, column in ipairs(columns) do
       lacking = lacking or column.values[row] == nil and column.name
       column.values[#kept + 1] = column.values[row]

@@ -23,6 +23,21 @@ local BATCH = 200
 local SLIGHT = 0.02
 local POWERS = { 1, 0.5, 0.7, 0.85, 1.2, 1.5, 2, 2.5, 3 }
 
+-- From supple to stiff. `focus` says how far the features that the trees found idle are shrunk, since a network is
+-- easily misled by them. `penalty` is the precision of the weights' prior.
+local NETWORKS = {
+  few = {
+    { width = 32, focus = 0.5, spread = 3.5, steps = 500, rate = 0.02, penalty = 0.01 },
+    { width = 32, focus = 1, spread = 3.5, steps = 300, rate = 0.02, penalty = 0.2 },
+    { width = 32, focus = 0, spread = 3.5, steps = 400, rate = 0.01, penalty = 0.4 },
+  },
+  many = {
+    { width = 64, focus = 0.25, spread = 5, steps = 1500, most_steps = 4500, rate = 0.005, penalty = 0.05 },
+    { width = 32, focus = 0.5, spread = 3.5, steps = 1500, rate = 0.01, penalty = 0.2 },
+    { width = 16, focus = 0.5, spread = 3.5, steps = 600, rate = 0.01, penalty = 2 },
+  },
+}
+
 ---Deals the groups out class by class, so that each fold gets its share of the rare ones.
 ---@param groups mn.map.Groups
 ---@param count integer
@@ -40,42 +55,33 @@ end
 ---@param features mn.Tensor
 ---@param labels mn.Indices
 ---@param classes integer
----@param few boolean whether few settings were tested, so that stiffer networks are worth trying
+---@param networks table[]
 ---@param random mn.Random
 ---@return (fun(features: mn.Tensor): mn.Tensor)[] members
 ---@return mn.Tensor gains
-local function train(features, labels, classes, few, random)
+local function train(features, labels, classes, networks, random)
   local trees = forest.fit(features, labels, random, { classes = classes, trees = TREES, sample = TREE_SAMPLE })
-  local gains = trees:gains() + 1e-6
-
-  local function network(scales, width, steps, rate, penalty)
-    local fitted = mlp.fit((features - 0.5) * scales, labels, {
-      classes = classes,
-      hidden = { width, width },
-      epochs = math.ceil(steps / math.ceil(#features / BATCH)),
-      batch = BATCH,
-      rate = rate,
-      penalty = penalty,
-      random = random,
-    })
-    return function(queries)
-      return fitted:probabilities((queries - 0.5) * scales)
-    end
-  end
-
-  -- A network is easily misled by settings that do not matter, so those are shrunk.
-  local relevance = gains / gains:max()
+  local gains, batches = trees:gains() + 1e-6, math.ceil(#features / BATCH)
   local members = {
     function(queries)
       return trees:probabilities(queries)
     end,
   }
-  if few then
-    members[2] = network(3.5 * relevance:sqrt(), 32, 500, 0.02, 0.01)
-    members[3] = network(3.5 * relevance, 32, 300, 0.02, 0.2)
-    members[4] = network(3.5, 32, 300, 0.02, 0.2)
-  else
-    members[2] = network(5 * relevance ^ 0.25, 64, math.min(math.max(#features, 1500), 4500), 0.005, 0.003)
+  for _, recipe in ipairs(networks) do
+    local scales = recipe.spread * (gains / gains:max()) ^ recipe.focus
+    local steps = math.max(recipe.steps, math.min(#features, recipe.most_steps or 0))
+    local network = mlp.fit((features - 0.5) * scales, labels, {
+      classes = classes,
+      hidden = { recipe.width, recipe.width },
+      epochs = math.ceil(steps / batches),
+      batch = math.ceil(#features / batches),
+      rate = recipe.rate,
+      penalty = recipe.penalty / batches,
+      random = random,
+    })
+    members[#members + 1] = function(queries)
+      return network:probabilities((queries - 0.5) * scales)
+    end
   end
   return members, gains / gains:sum()
 end
@@ -133,12 +139,12 @@ end
 ---@return mn.map.Ensemble
 function Ensemble.fit(features, labels, classes, groups)
   local few = #groups.classes <= FEW_SETTINGS
-  local count = math.min(#groups.classes, few and 10 or 5)
+  local count, networks = math.min(#groups.classes, few and 10 or 5), few and NETWORKS.few or NETWORKS.many
   local self = setmetatable({ folds = deal(groups, count), members = {}, gains = 0 }, Ensemble)
   local folds, opinions = self.folds:totensor(), {}
   for fold = 1, count do
     local taught, held = folds:ne(fold):nonzero(), folds:eq(fold):nonzero()
-    local members, gains = train(features:take(taught), labels:take(taught), classes, few, new_random(0, fold))
+    local members, gains = train(features:take(taught), labels:take(taught), classes, networks, new_random(0, fold))
     self.members[fold], self.gains = members, self.gains + gains / count
     for kind, member in ipairs(members) do
       opinions[kind] = opinions[kind] or tensor.zeros(#labels, classes)

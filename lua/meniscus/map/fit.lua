@@ -121,7 +121,8 @@ end
 local function fit(columns, outcomes, notes, outcome)
   local classes, labels = number_classes(outcomes)
   if #classes < 2 then
-    fail("a map needs two classes or more, but %s", classes[1] and ('all rows are "%s"'):format(classes[1]) or "no row is complete")
+    local cause = classes[1] and ('all rows are "%s"'):format(classes[1]) or "no row has a class and every setting"
+    fail("a map needs two classes or more, but %s", cause)
   end
   local space, points, constant = Space.of(columns)
   local groups, counts = group(points, labels, #classes)

@@ -54,12 +54,12 @@ end
 
 ---A row that names a video or a stack is about all of its frames.
 ---@param pool mn.Pool
----@param path string
+---@param sheet mn.map.Table
 ---@param settings string[]?
 ---@param notes string[]
 ---@return mn.map.Joined
-local function from_table(pool, path, settings, notes)
-  local sheet, frames = Table.read(path, { "file" }), {}
+local function from_table(pool, sheet, settings, notes)
+  local frames = {}
   each_name(pool, function(name, item)
     local run = groups.run_of(name)
     if run then
@@ -76,11 +76,11 @@ local function from_table(pool, path, settings, notes)
     end
     strangers[#strangers + 1] = not found[1] and name or nil
   end
-  if strangers[1] then
-    local problem = select(2, pool:find(strangers[1]))
-    notes[#notes + 1] = items[1]
-        and ("left out %s of %s that name no one image: %s"):format(text.count(#strangers, "row"), path, some_of(strangers))
-      or fail("no row of %s names an image: %s", path, problem)
+  if not items[1] then
+    fail("no row of %s names an image: %s", sheet.name, select(2, pool:find(strangers[1])))
+  elseif strangers[1] then
+    local count = text.count(#strangers, "row")
+    notes[#notes + 1] = ("left out %s with no image, or more than one: %s"):format(count, some_of(strangers))
   end
   local columns = settings and sheet:columns(settings, file_column) or guess_settings(sheet, file_column, notes)
   for _, column in ipairs(columns) do
@@ -129,11 +129,11 @@ end
 ---@return mn.map.Joined
 ---@return string[] outcomes one for each row
 function join.project(project, options, notes)
+  local sheet = options.table and Table.read(options.table, { "file" })
   -- Predicting may leave out damaged images and so renumber the rest, which is why it comes first.
   local classes, given = project:outcomes()
   local pool, matched, unmatched = project.pool, {}, {}
-  local joined = options.pattern and from_paths(pool, options.pattern)
-    or from_table(pool, options.table, options.settings, notes)
+  local joined = sheet and from_table(pool, sheet, options.settings, notes) or from_paths(pool, options.pattern)
 
   local outcomes, rows, labelled = {}, {}, 0
   for row, item in ipairs(joined.items) do
@@ -153,7 +153,7 @@ function join.project(project, options, notes)
   end
   if #rows < #joined.items then
     local count = text.count(#joined.items - #rows, "image")
-    notes[#notes + 1] = ("left out %s that are bad, undecided or show no event"):format(count)
+    notes[#notes + 1] = ("left out %s marked as bad or undecided, or with no event"):format(count)
   end
   if labelled < #rows then
     local words = "%d outcomes are labels and %d are predictions, so the scores measure agreement with the classifier"

@@ -19,16 +19,18 @@ local function clean(number)
   return math.abs(number) < 1e-14 and 0 or assert(tonumber(("%.12g"):format(number)))
 end
 
----Reads "echo = -dwell", "fall = 2*rise + 1" or "half = width/2".
+---Reads "echo = -dwell", "fall = 2*rise + 1", "half = width/2" or "water = 100 - glycol".
 ---@param space mn.map.Space
 ---@param words string
 ---@return mn.Setting follower
 ---@return mn.Tie
 local function parse_tie(space, words)
-  local name, sign, rest = tostring(words):match("^([^=]+)=%s*([+-]?)%s*(.-)%s*$")
-  if not name or rest == "" then
+  local name, right = tostring(words):match("^([^=]+)=%s*(.-)%s*$")
+  if not name or right == "" then
     fail('cannot read the tie "%s"; write it as echo=-dwell or fall=2*rise+1', tostring(words))
   end
+  local constant, term = right:match("^([+-]?[%d.]+) *([+-].*)$")
+  local sign, rest = (constant and term .. constant:gsub("^[%d.]", "+%0") or right):match("^([+-]?) *(.*)$")
   local function strip(pattern)
     local number = tonumber((rest:match(pattern) or ""):gsub(" ", ""), nil)
     rest = number and rest:gsub(pattern, "") or rest
@@ -37,7 +39,7 @@ local function parse_tie(space, words)
   local offset = strip("[+-] *[%d.]+$") or 0
   local factor = (strip("^([%d.]+) *%*") or 1) / (strip("/ *([%d.]+) *$") or 1)
   local follower, leader = space:find(name), space:find(rest)
-  if follower == leader or not (follower.low and leader.low) then
+  if follower == leader or not (follower.low and leader.low and factor > 0 and factor < math.huge) then
     fail('the tie "%s" must join two different settings that are numbers', words)
   end
   return follower, { leader = leader, factor = sign == "-" and -factor or factor, offset = offset }

@@ -39,8 +39,8 @@ function report.summary(map)
   local counts = scores.confusion:sum(2)
   local recalls, commonest, classes, settings = scores.confusion:diagonal() / counts, counts:argmax(), {}, {}
   for label, name in ipairs(map.classes) do
-    local guessed = label == commonest and 1 or 0
-    classes[label] = { name = name, rows = math.floor(counts[label]), recall = recalls[label], baseline_recall = guessed }
+    local rows, guessed = math.floor(counts[label]), label == commonest and 1 or 0
+    classes[label] = { name = name, rows = rows, recall = recalls[label], baseline_recall = guessed }
   end
   for index, setting in ipairs(map.settings) do
     settings[index] = {

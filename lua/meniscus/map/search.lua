@@ -25,10 +25,10 @@ Search.__index = Search
 
 local SCATTERED, EXAMPLES, ROUNDS, PARENTS, CHILDREN, BATCH = 2000, 600, 14, 8, 400, 32
 local MOST_PROBED = 20 * BATCH
-local SURE, LEAST_SURE = 0.9, 0.7
+local SURE, LEAST_SURE, UNDER_BEST = 0.95, 0.7, 0.04
 
 -- Leaves a setting alone unless turning it shortens the change by this share of a range.
-local TURNING_COST = 0.005
+local TURNING_COST = 0.01
 
 ---@param map mn.Map
 ---@param label integer
@@ -227,7 +227,7 @@ local function extend(list, more)
 end
 
 ---@param margin number
----@param sure? number the probability to reach; by default a little under the highest, if that is not 0.9
+---@param sure? number the probability to reach; by default it gives way a little where outcomes are noisy
 ---@return mn.map.Candidate best the cheapest safe one, or else the likeliest
 ---@return boolean safe
 ---@return number sure
@@ -245,7 +245,7 @@ function Search:run(margin, sure)
     extend(all, self:judge(self:variations(best_of(all, promise), 0.2 / round, random), seen, math.huge))
   end
   local likeliest, costs = best_of(all, promise)[1], {}
-  sure = sure or math.min(math.max(likeliest.probability - 0.07, LEAST_SURE), SURE)
+  sure = sure or math.min(math.max(likeliest.probability - UNDER_BEST, LEAST_SURE), SURE)
   for index, candidate in ipairs(all) do
     costs[index] = candidate.cost
   end

@@ -36,7 +36,7 @@ local text = require "meniscus.text"
 local Space = {}
 Space.__index = Space
 
-local MOST_SETTINGS = 32
+local MOST_FEATURES = 100
 
 ---The form in which two spellings of a setting's name are equal.
 ---@param name string
@@ -110,11 +110,19 @@ end
 ---@return string[] constant such as "V1 = -98"
 function Space.of(columns)
   local self, parts, constant = setmetatable({ constants = {} }, Space), {}, {}
-  if #columns > MOST_SETTINGS then
-    fail("a map has at most %d settings, not %d; choose among them with --settings", MOST_SETTINGS, #columns)
+  local uses, width = {}, 0
+  for _, column in ipairs(columns) do
+    uses[Space.key(column.name)] = (uses[Space.key(column.name)] or 0) + 1
   end
   for _, column in ipairs(columns) do
     local setting, positions = describe(column), {}
+    if uses[Space.key(column.name)] > 1 then -- as in "zone (1)" and "zone (2)"
+      setting.name, setting.unit = setting.label, nil
+    end
+    width = width + (setting.low and 1 or #setting.levels)
+    if width > MOST_FEATURES then
+      fail("the settings have over %d texts between them; choose fewer with --settings", MOST_FEATURES)
+    end
     if #setting.levels == 1 then
       self.constants[Space.key(setting.name)] = setting.levels[1]
       constant[#constant + 1] = ("%s = %s"):format(setting.name, Space.show(setting.levels[1]))

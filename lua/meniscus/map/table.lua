@@ -7,6 +7,7 @@ local text = require "meniscus.text"
 
 ---A CSV whose columns go by their headings, with or without the units.
 ---@class mn.map.Table: mn.map.Source
+---@field name string for messages
 ---@field headings string[]
 ---@field package sheet mn.Sheet
 ---@field package header integer
@@ -33,7 +34,8 @@ end
 ---@return mn.map.Table
 function Table.read(path, names)
   local sheet = Sheet.read(path)
-  local self, best = setmetatable({ sheet = sheet, delimiter = sheet.delimiter, header = 0 }, Table), 0
+  local self = setmetatable({ sheet = sheet, name = sheet.name, delimiter = sheet.delimiter, header = 0 }, Table)
+  local best = 0
   for row = 1, math.min(#sheet.cells, Sheet.TOP_ROWS) do
     local headings, found = sheet.cells:row(row), 0
     for column, heading in ipairs(headings) do
@@ -57,7 +59,8 @@ function Table.read(path, names)
   end
   for row = self.header + 1, #sheet.cells do
     if #sheet.cells:row(row) > #self.headings then
-      fail("%s has more cells than the header; quote a cell that holds %q", self.place(row - self.header), sheet.delimiter)
+      local place = self.place(row - self.header)
+      fail("%s has more cells than the header; quote a cell that holds %q", place, sheet.delimiter)
     end
   end
   return self
@@ -68,9 +71,9 @@ end
 function Table:find(name)
   local found = matches(self.headings, name)
   if found[2] then
-    fail('%s has two columns "%s"', self.sheet.name, name)
+    fail('%s has two columns "%s"', self.name, name)
   end
-  return found[1] or fail('%s has no column "%s"%s', self.sheet.name, name, spelling.hint(name, self.headings))
+  return found[1] or fail('%s has no column "%s"%s', self.name, name, spelling.hint(name, self.headings))
 end
 
 ---@param column integer
@@ -78,7 +81,7 @@ end
 function Table:column(column)
   local values = self.sheet.cells:column(column, self.header + 1)
   for row, cell in ipairs(values) do
-    values[row] = cell:byte() == 39 and Sheet.unescape(cell) or cell
+    values[row] = cell:find("^'") and Sheet.unescape(cell) or cell
   end
   return { heading = self.headings[column], cells = values }
 end

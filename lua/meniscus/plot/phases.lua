@@ -21,9 +21,7 @@ local text = require "meniscus.plot.text"
 ---@field y mn.Tensor
 ---@field classes mn.Indices of the measured points
 ---@field title? string
----@field stage? "now"|"advised" if only one end of the arrows lies in this slice
-
----@alias mn.plot.Arrow { from: number[], to: number[]? }
+---@field arrows { from: number[], to: number[]?, number: integer? }[] one without an end marks the present settings
 
 ---@class mn.plot.Phases
 ---@field x mn.plot.Scale
@@ -33,7 +31,6 @@ local text = require "meniscus.plot.text"
 ---@field subtitle? string
 ---@field panels mn.plot.Panel[]
 ---@field columns integer
----@field arrows mn.plot.Arrow[]
 
 local MARGIN, GAP, INSET, SHADES, DEEPEST_TINT = style.MARGIN, 14, 7, 40, 0.46
 local MOST_VECTOR_MARKERS = 2500
@@ -54,7 +51,7 @@ local function palette_for(classes)
   for class = 1, classes + 1 do
     for shade = 0, SHADES - 1 do
       local strength = shade / (SHADES - 1)
-      colours[#colours + 1] = class > classes and tint(0x707070, strength)
+      colours[#colours + 1] = class > classes and tint(0x808080, strength)
         or tint(style.colour(class), DEEPEST_TINT * strength)
     end
   end
@@ -72,14 +69,24 @@ end
 -- The weights that interpolate `nodes` values at each pixel along an axis; a category fills its whole slot.
 local function stretch(along, nodes, pixels)
   local centres, inset = tensor.range(pixels):reshape(-1, 1) - 0.5, 2 * INSET
-  local places = along.slots and (centres * nodes / pixels):floor()
-    or ((centres - inset) / (pixels - 2 * inset)):clamp(0, 1) * (nodes - 1)
-  return (1 - (places - tensor.range(0, nodes - 1)):abs()):maximum(0)
+  local steps = tensor.range(0, nodes - 1)
+  if along.slots or nodes == 1 then
+    return (centres * nodes / pixels):floor():eq(steps)
+  end
+  local places = (centres - inset) / (pixels - 2 * inset) * (nodes - 1)
+  local before = places:floor():clamp(0, nodes - 2)
+  return before:eq(steps) * (before + 1 - places) + before:eq(steps - 1) * (places - before)
 end
 
-local function differs_from_next(image, direction)
-  local shifted = tensor.concat({ image:slice(direction, 2), image:slice(direction, -1) }, direction)
-  return image:ne(shifted)
+-- The weights that blur values along an axis of numbers.
+local function blur(along, nodes)
+  local steps = tensor.range(nodes)
+  return (-((steps:reshape(-1, 1) - steps) * (along.slots and 10 or 25 / nodes)) ^ 2):softmax()
+end
+
+local function edges(image, direction)
+  local after = tensor.concat({ image:slice(direction, 2), image:slice(direction, -1) }, direction)
+  return after:ne(tensor.concat({ image:slice(direction, 1, 1), image:slice(direction, 1, -2) }, direction))
 end
 
 -- Probabilities are interpolated before the likeliest class is chosen, which keeps the boundaries smooth.
@@ -95,8 +102,9 @@ local function draw_regions(canvas, panel, x, y, box, palette)
     local probability = enlarged(panel.probabilities[class])
     winner, highest = probability:gt(highest):where(class - 1, winner), probability:maximum(highest)
   end
-  local boundary = differs_from_next(winner, 1):maximum(differs_from_next(winner, 2))
-  local strength = enlarged(panel.evidence) * boundary:where(1, 0.25 + 0.75 * highest ^ 2)
+  local boundary = edges(winner, 1):maximum(edges(winner, 2))
+  local evidence = blur(y, #panel.evidence):matmul(panel.evidence):matmul(blur(x, across:size(2)):transpose())
+  local strength = (enlarged(evidence) * boundary:where(1, 0.4 + 0.6 * highest ^ 2)):clamp(0, 1)
   local entries = boundary:where(classes, winner) * SHADES + (strength * (SHADES - 1)):round()
   canvas:cells(data.cells(entries / (#palette - 1)), #across, palette, box.left, box.top, width, height)
 end
@@ -138,12 +146,12 @@ local function draw_advice(canvas, phases, panel, x, y, box)
     return math.min(math.max(box.left, across), box.right), math.min(math.max(box.top, down), box.bottom)
   end
   local ends = {}
-  for index, arrow in ipairs(phases.arrows) do
+  for _, arrow in ipairs(panel.arrows) do
     local x0, y0 = locate(arrow.from)
-    local x1, y1 = locate(arrow.to or arrow.from)
-    if panel.stage ~= "now" then
-      draw_arrow(canvas, x0, y0, x1, y1, #phases.arrows > 1 and index)
-      ends[#ends + 1] = arrow.to and { x1, y1, ADVISED }
+    if arrow.to then
+      local x1, y1 = locate(arrow.to)
+      draw_arrow(canvas, x0, y0, x1, y1, arrow.number)
+      ends[#ends + 1] = { x1, y1, ADVISED }
     end
     table.insert(ends, 1, { x0, y0, NOW })
   end
@@ -166,7 +174,8 @@ local function draw_panel(canvas, phases, panel, x, y, box, palette)
   canvas:unclip()
   draw_advice(canvas, phases, panel, x, y, box)
   local title = text.wrap(panel.title, style.SMALL, box.right - box.left, 2)
-  text.draw(canvas, title, style.SMALL, (box.left + box.right) / 2, box.top - 3 - text.height(title, style.SMALL) / 2, 0.5)
+  local title_y = box.top - 3 - text.height(title, style.SMALL) / 2
+  text.draw(canvas, title, style.SMALL, (box.left + box.right) / 2, title_y, 0.5)
 end
 
 local function legend_entries(phases)
@@ -186,10 +195,16 @@ local function legend_entries(phases)
     add(numbered or name, tint(style.colour(class), DEEPEST_TINT), measured(class, 3.4))
   end
   add("no evidence", style.WHITE)
-  if phases.arrows[1] then
+  local now, advised = false, false
+  for _, panel in ipairs(phases.panels) do
+    for _, arrow in ipairs(panel.arrows) do
+      now, advised = true, advised or arrow.to ~= nil
+    end
+  end
+  if now then
     add("now", nil, NOW)
   end
-  if phases.arrows[1] and phases.arrows[1].to then
+  if advised then
     add("advised", nil, ADVISED)
   end
   return entries
@@ -208,7 +223,7 @@ end
 -- The margins are measured at the panels' natural size, and the panels then take what a given size leaves.
 local function lay_out(phases, x, y, options)
   local columns, rows = phases.columns, math.ceil(#phases.panels / phases.columns)
-  local width = ({ 500, 350, 260 })[columns] or 220
+  local width = ({ 500, 360 })[columns] or 295
   local height = y.slots and math.min(40 * #y.names + 40, 420) or math.floor(width * 0.8)
   fit_axes(x, y, { left = 0, right = width, top = 0, bottom = height })
   local layout = { left = math.ceil(MARGIN + band({ "" }, style.LABEL) + y.depth + 14), header = 0, rows = rows }
@@ -217,7 +232,8 @@ local function lay_out(phases, x, y, options)
   layout.width = options.width and count("width", options.width, 120) or math.ceil(sides + columns * width)
   layout.panel_width = math.floor((layout.width - sides) / columns)
   for _, panel in ipairs(phases.panels) do
-    layout.header = math.max(layout.header, band(text.wrap(panel.title, style.SMALL, layout.panel_width, 2), style.SMALL))
+    local title = text.wrap(panel.title, style.SMALL, layout.panel_width, 2)
+    layout.header = math.max(layout.header, band(title, style.SMALL))
   end
   local room = layout.width - layout.left - layout.legend.width - MARGIN
   layout.title = text.wrap(options.title, style.TITLE, room, 2)
