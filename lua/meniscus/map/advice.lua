@@ -61,7 +61,9 @@ local function read_limits(space, from, options)
   local limits = { held = {}, steps = {}, ties = knobs.ties(space, listed(options.tie)) }
   limits.present = space:values(from, limits.ties)
   for _, name in ipairs(listed(options.hold)) do
-    limits.held[(space:find(name, true) or { index = 0 }).index] = true
+    if not space:constant(name) then
+      limits.held[space:find(name).index] = true
+    end
   end
   space:each(options.step, function(setting, given)
     local step = tonumber(given) or 0
@@ -81,7 +83,7 @@ end
 local function notes_on(space, from, present)
   local notes = {}
   for name, value in pairs(from) do
-    local constant = space.constants[Space.key(name)]
+    local constant = space:constant(name)
     if constant and text.key(Space.show(constant)) ~= text.key(Space.show(tonumber(value) or value)) then
       notes[#notes + 1] = ("%s was only tested at %s, and the map holds only there"):format(name, Space.show(constant))
     end

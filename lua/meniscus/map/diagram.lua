@@ -191,7 +191,7 @@ local function points_on(map, others, point)
   local _, owners = map.space:features(point)
   local gaps = ((map.evidence.tested - map.evidence:place(point)) ^ 2):matmul(indices(owners):one_hot(#map.space))
   local level, scattered = tensor.ones(#gaps), tensor.zeros(#gaps)
-  local total, weighted = scattered, scattered
+  local total, weighted = scattered, scattered ---@type mn.Tensor, mn.Tensor
   for _, setting in ipairs(others) do
     local gap = gaps:slice(2, setting.index, setting.index):reshape(-1)
     total, weighted = total + gap, weighted + gap * setting.influence
@@ -203,7 +203,7 @@ local function points_on(map, others, point)
   end
   local shown, near = (level * scattered:le(SLICE_REACHES ^ 2)):nonzero(), total:lt(1.5):nonzero()
   if #shown < STAND_INS / 2 and #others > 3 and #near > #shown then
-    shown = near:take(select(2, (-weighted:take(near)):top(STAND_INS)))
+    shown = near:take(weighted:take(near):argsort():slice(1, math.min(#near, STAND_INS)))
   end
   return shown, total:le(4):nonzero()
 end

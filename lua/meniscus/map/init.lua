@@ -37,7 +37,7 @@ function map.fit(settings, classes)
     if type(name) ~= "string" then
       fail("give the settings by name, as { speed = { 1, 2, 3 } }")
     end
-    columns[#columns + 1] = { heading = name, cells = listed(values, name) }
+    columns[#columns + 1] = { heading = name, cells = listed(values, tostring(name)) }
     if #values ~= #outcomes then
       fail("%s has %d values, but there are %d classes", name, #values, #outcomes)
     end

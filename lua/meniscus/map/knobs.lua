@@ -32,7 +32,7 @@ local function parse_tie(space, words)
   local constant, term = right:match("^([+-]?[%d.]+) *([+-].*)$")
   local sign, rest = (constant and term .. constant:gsub("^[%d.]", "+%0") or right):match("^([+-]?) *(.*)$")
   local function strip(pattern)
-    local number = tonumber((rest:match(pattern) or ""):gsub(" ", ""), nil)
+    local number = tonumber(((rest:match(pattern) or ""):gsub(" ", "")))
     rest = number and rest:gsub(pattern, "") or rest
     return number
   end

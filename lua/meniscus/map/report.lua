@@ -16,6 +16,7 @@ local report = {}
 ---@field classes { name: string, rows: integer, recall: number, baseline_recall: number }[]
 ---@field settings { name: string, unit: string?, low: number?, high: number?, values: string[]?, influence: number }[]
 ---@field notes string[]
+---@field advice? mn.Advice in the output of `meniscus map --json`
 
 ---@param share number
 ---@return string

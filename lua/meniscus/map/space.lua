@@ -142,11 +142,16 @@ function Space.of(columns)
   return self, points, constant
 end
 
+---@param name string
+---@return number|string? value if the column of this name never varies
+function Space:constant(name)
+  return self.constants[Space.key(tostring(name))]
+end
+
 ---The setting of this name or label.
 ---@param name string
----@param lenient? boolean gives nothing for a constant column, which is otherwise refused
 ---@return mn.Setting
-function Space:find(name, lenient)
+function Space:find(name)
   local key, names = Space.key(tostring(name)), {}
   for index, setting in ipairs(self) do
     if Space.key(setting.name) == key or Space.key(setting.label) == key then
@@ -154,12 +159,11 @@ function Space:find(name, lenient)
     end
     names[index] = setting.name
   end
-  if self.constants[key] == nil then
-    fail('there is no setting "%s"%s', name, spelling.hint(tostring(name), names))
-  elseif not lenient then
-    fail("%s is %s in every row, so the map knows nothing of its effect", name, Space.show(self.constants[key]))
+  local constant = self:constant(name)
+  if constant then
+    fail("%s is %s in every row, so the map knows nothing of its effect", name, Space.show(constant))
   end
-  return nil --[[@as mn.Setting]]
+  return fail('there is no setting "%s"%s', name, spelling.hint(tostring(name), names))
 end
 
 ---Checks a value that the user gave for a setting.
@@ -190,9 +194,8 @@ function Space:each(given, visit)
   end
   table.sort(names)
   for _, name in ipairs(names) do
-    local setting = self:find(name, true)
-    if setting then
-      visit(setting, assert(given)[name])
+    if not self:constant(name) then
+      visit(self:find(name), assert(given)[name])
     end
   end
 end
@@ -208,8 +211,9 @@ function Space:values(given, ties)
   end)
   for index, setting in ipairs(self) do
     local tie = ties and ties[index] or setting.tie
-    local leader = tie and values[tie.leader.index]
-    values[index] = values[index] or leader and tie.factor * leader + tie.offset
+    if tie and values[tie.leader.index] then
+      values[index] = values[index] or tie.factor * values[tie.leader.index] + tie.offset
+    end
     missing[#missing + 1] = not values[index] and setting.name or nil
   end
   return missing[1] and fail("give a value for %s too", table.concat(missing, ", ")) or values
