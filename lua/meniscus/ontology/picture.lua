@@ -18,7 +18,7 @@ local function excerpt(ontology, options)
   end
   local sizes = matrix.values:abs()
   local shades = sizes / sizes:max(1):clamp(1e-30, math.huge)
-  local chosen = shades:sum(1):top(math.min(#matrix.attributes, MOST)):totable()
+  local chosen = select(2, shades:sum(1):top(math.min(#matrix.attributes, MOST))):totable()
   table.sort(chosen, function(a, b)
     return matrix.attributes[a] < matrix.attributes[b] or matrix.attributes[a] == matrix.attributes[b] and a < b
   end)
