@@ -10,6 +10,7 @@ local figures = require "meniscus.mcral.figures"
 local lfs = require "lfs"
 local mn = require "meniscus"
 local new_episode = require "meniscus.learning.episode"
+local policy = require "meniscus.mcral.policy"
 local steering = require "meniscus.mcral.steering"
 
 local describe, values = evidence.describe, evidence.values
@@ -230,7 +231,7 @@ local function lead_of_large_classes(data, results)
   end
 end
 
-local function judge_claims(data, results)
+local function judge_claims(data, results, missed)
   local rows = { { "The paper's claim", "Here", "Grounds (the closest call)" } }
   local function claim(words, name, differences)
     rows[#rows + 1] = { words, evidence.judge { differences and { name = name, values = differences } } }
@@ -271,10 +272,11 @@ local function judge_claims(data, results)
       local gain = f1_of(results[paper]) - f1_of(results[point.trial])
       rivals[#rivals + 1] = point.trial ~= paper and { name = name, values = gain } or nil
     end
-    rows[#rows + 1] = { ("The bonus is best at %s = %g."):format(sweep.symbol, PAPER_BONUS[which]), evidence.judge(rivals) }
+    local words = ("The bonus is best at %s = %g."):format(sweep.symbol, PAPER_BONUS[which])
+    rows[#rows + 1] = { words, evidence.judge(rivals) }
   end
 
-  local words, missed = "A phase diagram from MCRAL's answers steers the process to each class.", data.missed
+  local words = "A phase diagram from MCRAL's answers steers the process to each class."
   rows[#rows + 1] = missed and { words, missed == 0 and "held" or "did not hold", 4 - missed .. " of 4 in figure 5" }
     or { words, "not tested", "It takes mcral-intrinsic and the simulator." }
   return rows
@@ -313,17 +315,34 @@ local function compare_nodes(report, results)
   )
 end
 
-local function write_report(study, data, results)
-  local diagram, walk, settings = nil, nil, data.path .. "/settings.csv"
-  if results["mcral-intrinsic"] and lfs.attributes(settings) then
-    local phases = steering.fit(data.set, results["mcral-intrinsic"][1], settings)
-    if study.data then
-      diagram = phases:plot()
-    else
-      diagram, walk, data.missed = steering.walk(phases)
-    end
+---Figure 5, or why there is none. Only the simulated droplets have a process to try the diagram's advice on.
+local function draw_phases(study, data, results)
+  local result, settings = (results["mcral-intrinsic"] or {})[1], data.path .. "/settings.csv"
+  if not (result and lfs.attributes(settings)) then
+    return { problem = "it takes mcral-intrinsic, and a settings.csv in the images' folder" }
+  elseif not study.data then
+    return steering.walk(steering.fit(data.set, result, settings))
   end
+  local drawn, diagram = pcall(function()
+    return steering.fit(data.set, result, settings):plot()
+  end)
+  return drawn and { diagram = diagram } or { problem = diagram }
+end
 
+local function show_phases(report, phases)
+  report:heading("From settings to classes")
+  if phases.problem then
+    return report:paragraph("There is no figure 5: %s.", phases.problem)
+  end
+  local words = "Figure 5. A phase diagram from mcral-intrinsic's labels and test predictions in one replication.%s"
+  report:figures({ phases.diagram }, words, phases.rows and " The table tries its advice on the simulator." or "")
+  if phases.rows then
+    report:table(phases.rows, "lrrrl")
+  end
+end
+
+local function write_report(study, data, results)
+  local phases = draw_phases(study, data, results)
   local report = study:report("Reinforced active learning of pinch-off behaviours"):paragraph(
     "The case study of Li, Segura, Li, Zhou and Sun (2023, doi:10.1115/1.4057002), repeated on %s: %d images in %d "
       .. "classes. The features are %s. Replications: %d, from seed %d.%s",
@@ -335,7 +354,7 @@ local function write_report(study, data, results)
     study.seed,
     study.quick and " This is the quick form, which shows that the study runs and little more." or ""
   )
-  report:heading("The paper's claims"):table(judge_claims(data, results), "lvl"):paragraph(
+  report:heading("The paper's claims"):table(judge_claims(data, results, phases.missed), "lvl"):paragraph(
     "Numbers are differences within replications, with 95%% intervals. A claim held if each interval that it rests on "
       .. "lies above 0, and did not hold if one lies below. Otherwise it was not shown, which is no proof of the "
       .. "opposite. The replications split the same images again%s, so the intervals speak for these images alone.",
@@ -347,16 +366,7 @@ local function write_report(study, data, results)
     compare_nodes(report, results)
   end
   figures.classes(report, results, data.set)
-  report:heading("From settings to classes")
-  if diagram then
-    local words = "Figure 5. A phase diagram from mcral-intrinsic's labels and test predictions in one replication.%s"
-    report:figures({ diagram }, words, walk and " The table follows its advice at a back-pressure of −4.5." or "")
-  else
-    report:paragraph("Figure 5 takes mcral-intrinsic, and the images' process settings in %s.", settings)
-  end
-  if walk then
-    report:table(walk, "lrrrl")
-  end
+  show_phases(report, phases)
   if data.sweeps then
     figures.bonus(report, results, data.sweeps, data.bonuses)
     local words = "A bonus that every step earns, or none, tells the agent nothing. The setting auto gives %s, from %d "
@@ -399,7 +409,7 @@ end
 
 local function run(study)
   local whole, bonus = not study.methods, "bonus:" .. study.settings.bonus
-  mn.mcral.strategy { reward = bonus } -- refuses a wrong one before any work is done
+  policy.reward(bonus) -- refuses a wrong one before any work is done
   local data = load_data(study)
   if whole or bonus == "bonus:auto" then
     data.auto, data.pilot_labels = run_pilots(study, data)

@@ -95,8 +95,8 @@ function figures.bonus(report, results, sweeps, trials)
     local title = ("%s %s"):format(sweep.name, sweep.symbol)
     panels[which] =
       plot.box(boxes, { x_label = title, y_label = "Weighted F1", horizontal = false, width = 333, height = 280 })
-    panels[#sweeps + which] =
-      plot.histogram(measures[which], { x_label = sweep.measure, y_label = "Steps", bins = 20, width = 333, height = 240 })
+    local settings = { x_label = sweep.measure, y_label = "Steps", bins = 20, width = 333, height = 240 }
+    panels[#sweeps + which] = plot.histogram(measures[which], settings)
   end
   local rows = { { "Reward added (bonus:m:n:z)", "Weighted F1", "Gain on mcral", "Labels", "Steps that earned it" } }
   for index, trial in ipairs(trials) do

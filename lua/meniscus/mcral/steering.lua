@@ -25,9 +25,7 @@ end
 
 ---Asks a map of the simulated droplets for each class in turn, and tries its advice on the simulator.
 ---@param phases mn.Map
----@return mn.Figure diagram
----@return string[][] rows a table of the walk
----@return integer missed the classes that the simulator did not give
+---@return { diagram: mn.Figure, rows: string[][], missed: integer } walk as a figure and a table, and its failures
 function steering.walk(phases)
   local here, arrows, missed = START, {}, 0
   local rows = { { "Wanted", "Dwell voltage (V)", "Dwell time (µs)", "Map's probability", "Simulator gave" } }
@@ -42,7 +40,8 @@ function steering.walk(phases)
     rows[#rows + 1] = { class, ("%.1f"):format(here.dwell_voltage), ("%.1f"):format(here.dwell_time), chance, outcome }
   end
   local slices = { back_pressure = START.back_pressure }
-  return phases:plot { x = "dwell_voltage", y = "dwell_time", slices = slices, advice = arrows }, rows, missed
+  local diagram = phases:plot { x = "dwell_voltage", y = "dwell_time", slices = slices, advice = arrows }
+  return { diagram = diagram, rows = rows, missed = missed }
 end
 
 return steering

@@ -62,7 +62,7 @@ end
 
 ---Adds a table.
 ---@param rows any[][] the first is the header
----@param alignment string "l", "r", or "v" for an `mn.Verdict`, for each column; the last letter serves any further ones
+---@param alignment string a letter for each column, or the last for the rest: "l", "r", or "v" for an `mn.Verdict`
 ---@return mn.Report self
 function Report:table(rows, alignment)
   local lines = {}

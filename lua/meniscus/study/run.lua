@@ -46,7 +46,7 @@ local function read_json(path)
     return nil
   end
   local read, value = pcall(json.decode, file:read("a"))
-  return read and type(value) == "table" and value or fail("%s is damaged; delete it to have that work done again", path)
+  return read and type(value) == "table" and value or fail("%s is damaged; delete it to do that work again", path)
 end
 
 ---Notes facts that the results depend on. Work that was kept under other facts is refused, and never mixed in.
