@@ -20,9 +20,9 @@ local METHODS =
 local NODES = { "plain", "featured" } -- the paper's, which are all 1, and ours, with position, width and degree
 local PAPER_BONUS = { 0.5, 0.45, 0.2 }
 local SWEEPS = {
-  { symbol = "m", name = "Amount", measure = "Fall in cross-entropy", 0.125, 0.25, 0.5, 1, 2 },
-  { symbol = "n", name = "Threshold", measure = "Weighted F1", 0.3, 0.35, 0.4, 0.45, 0.5, 0.55, 0.6 },
-  { symbol = "z", name = "Threshold", measure = "Minimum F1", 0, 0.1, 0.2, 0.3, 0.4 },
+  { symbol = "m", name = "Amount", measure = "Fall in cross-entropy", values = { 0.125, 0.25, 0.5, 1, 2 } },
+  { symbol = "n", name = "Threshold", measure = "Weighted F1", values = { 0.3, 0.35, 0.4, 0.45, 0.5, 0.55, 0.6 } },
+  { symbol = "z", name = "Threshold", measure = "Minimum F1", values = { 0, 0.1, 0.2, 0.3, 0.4 } },
 }
 local GIVEN, PILOTS, LONGEST_SEARCH = 7, 5, 500
 
@@ -188,10 +188,10 @@ local function plan_sweeps(quick)
   local sweeps = {}
   for which, sweep in ipairs(SWEEPS) do
     local points = {}
-    for index, value in ipairs(sweep) do
+    for index, value in ipairs(sweep.values) do
       local numbers = { table.unpack(PAPER_BONUS) }
       numbers[which] = value
-      if not quick or index == 1 or index == #sweep or value == PAPER_BONUS[which] then
+      if not quick or index == 1 or index == #sweep.values or value == PAPER_BONUS[which] then
         points[#points + 1] = { value = value, trial = bonus_of(numbers) }
       end
     end

@@ -196,16 +196,19 @@ int mn_dqn_remember(mn_dqn *agent, mn_dqn_step step, mn_error *error) {
 
     const long long used = mn_replay_count(agent->replay);
     MN_TRY(MN_RESERVE(agent->experiences, agent->room, used + 1, error));
-    __attribute__((cleanup(forget)))
-    mn_experience copy = {.action = step.action, .reward = step.reward};
-    MN_TRY(mn_tensor_copy(step.state, &copy.state, error));
-    MN_TRY(copy_if_any(step.next_state, &copy.next_state, error));
-    MN_TRY(copy_if_any(step.next_allowed, &copy.next_allowed, error));
+    MN_OWNED(mn_tensor) state = NULL;
+    MN_OWNED(mn_tensor) next_state = NULL;
+    MN_OWNED(mn_tensor) next_allowed = NULL;
+    MN_TRY(mn_tensor_copy(step.state, &state, error));
+    MN_TRY(copy_if_any(step.next_state, &next_state, error));
+    MN_TRY(copy_if_any(step.next_allowed, &next_allowed, error));
 
     const long long slot = mn_replay_add(agent->replay);
-    const mn_experience oldest = slot < used ? agent->experiences[slot] : (mn_experience){0};
-    agent->experiences[slot] = copy;
-    copy = oldest;
+    if (slot < used) {
+        forget(&agent->experiences[slot]);
+    }
+    agent->experiences[slot] = (mn_experience){MN_TAKE(state), MN_TAKE(next_state),
+                                               MN_TAKE(next_allowed), step.action, step.reward};
     return MN_OK;
 }
 

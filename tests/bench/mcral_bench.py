@@ -64,7 +64,9 @@ def peer_replication(features, truth, random):
 
     agent, buffer, paid = new_agent(len(pool)), PrioritizedReplayBuffer(500, alpha=0.5, beta=0.5), set(seeds)
     for _ in range(5):
-        learner = ActiveLearner(MLPClassifier((128, 128)), X_training=features[pool[seeds]], y_training=truth[pool[seeds]])
+        learner = ActiveLearner(
+            MLPClassifier((128, 128)), X_training=features[pool[seeds]], y_training=truth[pool[seeds]]
+        )
         labelled, density = np.isin(np.arange(len(pool)), seeds), np.asarray(graph.sum(1)).ravel() / graph.getnnz(1)
         state = observe(learner, features[pool], density, labelled)
         before = log_loss(truth[validation], learner.predict_proba(features[validation]))
@@ -78,7 +80,10 @@ def peer_replication(features, truth, random):
             paid.add(image)
             density[graph[image].indices] -= density[image]
             chances = learner.predict_proba(features[validation])
-            after, f1 = log_loss(truth[validation], chances), f1_score(truth[validation], chances.argmax(1), average=None)
+            after, f1 = (
+                log_loss(truth[validation], chances),
+                f1_score(truth[validation], chances.argmax(1), average=None),
+            )
             reward = before - after + 0.5 * (f1.mean() >= 0.45 and f1.min() >= 0.2)
             next_state = observe(learner, features[pool], density, labelled)
             ending = {"terminated": step == 29, "truncated": False}

@@ -18,7 +18,7 @@ local function new_problem(state)
 end
 
 local function train(problem, reward, episodes, budget)
-  local agent = mn.dqn.new { inputs = problem.state(problem.start):size(), actions = problem.size, hidden = { 8 } }
+  local agent = mn.dqn.new { inputs = problem:state(problem.start):size(), actions = problem.size, hidden = { 8 } }
   return mn.mcral.train(agent, problem, function(image)
     return truth[image]
   end, { reward = reward, episodes = episodes or 2, budget = budget or 3 })

@@ -80,6 +80,11 @@ function bindings.values()
     object:free()
   end
   local pool, shape = require "meniscus.native.pool".open("pool"), mn.encoder.open("shape")
+  local agent, replay = mn.dqn.new { inputs = 3, actions = 3, hidden = { 2 }, capacity = 2 }, mn.replay.new()
+  local step = { state = { 1, 2, 3 }, action = 1, next_state = { 3, 2, 1 }, next_allowed = { 0, 1, 1 } }
+  agent:remember(step, 1)
+  agent:save("agent")
+  replay:add(step)
   local cyclic = {}
   cyclic[1] = cyclic
   -- luacheck: push no max line length
@@ -99,6 +104,7 @@ function bindings.values()
     shape, pool, (pool:encode(shape, mn.view.new())), require "meniscus.native.model".new(parts),
     (require "meniscus.host.csv".parse("a,b\n1,2\n3\n", ",")), require "meniscus.host.database".open(":memory:"),
     require "meniscus.host.files".create("draft"),
+    agent, "agent", step, { inputs = 2, actions = 2, hidden = { 2 } }, replay,
     table.unpack(freed),
   }
   -- luacheck: pop

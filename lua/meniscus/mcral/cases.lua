@@ -46,7 +46,7 @@ local function train(case, script)
     },
     state = script.state,
   }
-  local agent = dqn.new { inputs = problem.state(problem.start):size(), actions = images, hidden = {} }
+  local agent = dqn.new { inputs = problem:state(problem.start):size(), actions = images, hidden = {} }
   local seen = {}
   for index, step in ipairs(mcral.train(agent, problem, function(image)
     return truth[image]

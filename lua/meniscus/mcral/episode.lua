@@ -37,7 +37,7 @@ local STEP = { __name = "mn.Step", __index = lazy("a step", {}, {}) }
 ---@return mn.mcral.Episode
 function Episode.new(problem, expert, number, budget)
   local self = { problem = problem, expert = expert, number = number, budget = budget, spent = 0, now = problem.start }
-  self.columns, self.random = problem.state(problem.start), random(problem.seed + 1, number)
+  self.columns, self.random = problem:state(problem.start), random(problem.seed + 1, number)
   return setmetatable(self, Episode)
 end
 
@@ -59,7 +59,7 @@ function Episode:ask(image)
   local before, state = self.now, self.columns
   local class, instead = self.expert(image, before)
   self.now, self.spent = before:with(instead or image, class), self.spent + 1
-  self.columns = self.problem.state(self.now)
+  self.columns = self.problem:state(self.now)
   return setmetatable({
     before = before,
     after = self.now,

@@ -26,64 +26,64 @@ local statistics = require "meniscus.statistics"
 ---@field package _scores mn.Scores
 local Observation = {}
 
----@type table<string, fun(self: mn.Observation): any>
+---@type table<string, fun(now: mn.Observation): any>
 local fields = {}
 
-function fields._fit(self)
-  return self._problem:fit(self._known)
+function fields._fit(now)
+  return now._problem:fit(now._known)
 end
 
-function fields._scores(self)
-  return statistics.scores(self._problem.validation.labels, self._fit.validation:argmax(2), self._problem.classes)
+function fields._scores(now)
+  return statistics.scores(now._problem.validation.labels, now._fit.validation:argmax(2), now._problem.classes)
 end
 
 -- These four are copies, so that a script which changes one cannot affect a later step.
-function fields.features(self)
-  return self._problem.features:copy()
+function fields.features(now)
+  return now._problem.features:copy()
 end
 
-function fields.open(self)
-  return self._open:copy()
+function fields.open(now)
+  return now._open:copy()
 end
 
-function fields.density(self)
-  return self._density:copy()
+function fields.density(now)
+  return now._density:copy()
 end
 
-function fields.probabilities(self)
-  return self._fit.pool:copy()
+function fields.probabilities(now)
+  return now._fit.pool:copy()
 end
 
-function fields.labelled(self)
-  return self._known:gt(0)
+function fields.labelled(now)
+  return now._known:gt(0)
 end
 
-function fields.counts(self)
-  return indices(self._known[self._known:gt(0)]:totable()):counts(self._problem.classes)
+function fields.counts(now)
+  return indices(now._known[now._known:gt(0)]:totable()):counts(now._problem.classes)
 end
 
-function fields.margin(self)
-  return self._fit.pool:top(2):matmul { 1, -1 }
+function fields.margin(now)
+  return now._fit.pool:top(2):matmul { 1, -1 }
 end
 
-function fields.cross_entropy(self)
-  return statistics.cross_entropy(self._problem.validation.labels, self._fit.validation)
+function fields.cross_entropy(now)
+  return statistics.cross_entropy(now._problem.validation.labels, now._fit.validation)
 end
 
-function fields.accuracy(self)
-  return self._scores.accuracy
+function fields.accuracy(now)
+  return now._scores.accuracy
 end
 
-function fields.f1(self)
-  return self._scores.f1
+function fields.f1(now)
+  return now._scores.f1
 end
 
-function fields.weighted_f1(self)
-  return self._scores.weighted_f1
+function fields.weighted_f1(now)
+  return now._scores.weighted_f1
 end
 
-function fields.minimum_f1(self)
-  return self._scores.minimum_f1
+function fields.minimum_f1(now)
+  return now._scores.minimum_f1
 end
 
 local OBSERVATION = { __name = "mn.Observation", __index = lazy("an observation", Observation, fields) }

@@ -27,7 +27,7 @@ local tensor = require "meniscus.tensor"
 ---@field seed integer
 ---@field neighbours mn.Graph each image's 10 nearest by Manhattan distance, in both directions
 ---@field start mn.Observation with the seeds' labels only
----@field state fun(observation: mn.Observation): mn.Tensor
+---@field private columns fun(observation: mn.Observation): mn.Tensor
 ---@field private fits table<string, mn.Fit>
 local Problem = {}
 Problem.__index = Problem
@@ -72,7 +72,7 @@ function Problem.new(given)
     validation = given.validation,
     seed = options.count("seed", given.seed or 0, 0),
     neighbours = graph.connect(given.features, { k = 10, metric = "manhattan", weights = "heat" }):symmetrise("union"),
-    state = policy.state(given.state),
+    columns = policy.state(given.state),
     fits = {},
   }, Problem)
   local known, open = tensor.zeros(self.size), tensor.ones(self.size)
@@ -82,10 +82,17 @@ function Problem.new(given)
   return self
 end
 
+---What an agent sees of an observation: a row for each image.
+---@param observation mn.Observation
+---@return mn.Tensor
+function Problem:state(observation)
+  return self.columns(observation)
+end
+
 ---A new agent of the right size, with the paper's settings.
 ---@return mn.Agent
 function Problem:agent()
-  return dqn.new { inputs = self.state(self.start):size(), actions = self.size, seed = self.seed }
+  return dqn.new { inputs = self:state(self.start):size(), actions = self.size, seed = self.seed }
 end
 
 ---Trains the paper's classifier from the start on some labels. The same labels give the same classifier, so episodes

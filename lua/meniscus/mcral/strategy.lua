@@ -87,7 +87,7 @@ local function start_run(sample, given)
       return known[image]
     end
     while used == #run.sample.labelled do
-      local scores = agent:values(problem.state(observation))
+      local scores = agent:values(problem:state(observation))
       scores[image] = math.huge
       coroutine.yield(scores)
     end
@@ -101,7 +101,7 @@ local function start_run(sample, given)
       for position, image in ipairs(run.sample.labelled) do
         now = now.open[image] == 1 and now:with(image, run.sample.labels[position]) or now
       end
-      coroutine.yield(agent:values(problem.state(now)))
+      coroutine.yield(agent:values(problem:state(now)))
     end
   end)
   return run
