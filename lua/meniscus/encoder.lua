@@ -60,12 +60,14 @@ end
 ---@param options? mn.EncoderOptions
 ---@return mn.Encoder
 function encoder.open(name, options)
-  name = type(name) == "userdata" and name or full_name(name)
+  if type(name) ~= "userdata" then
+    name = full_name(name)
+  end
   local precision = precision_of(options)
   if type(name) == "string" and not encoder.is_ready(name) then
     hub.fetch(name, native.folder(name), native.check_config, "use --encoder shape, which needs no download")
   end
-  return native.open(name, precision)
+  return native.open(name --[[@as string|mn.Gcn]], precision)
 end
 
 ---Opens an encoder of sentences, first downloading its weights if this machine lacks them.

@@ -40,7 +40,7 @@ print(json.encode { labels = labels, classes = classes, seconds = seconds })
 
 FIT = """
 local mn, json = require "meniscus", require "meniscus.host.json"
-local folder, rows, fits = ...
+local folder, rows, fits = ..., tonumber(arg[2]), tonumber(arg[3])
 local features, labels = mn.tensor.load(folder .. "/rows.npy"), mn.indices(mn.tensor.load(folder .. "/labels.npy"):totable())
 local seconds, epochs, f1 = 0, 0, 0
 for seed = 1, fits do
@@ -136,5 +136,7 @@ def main():
         compare_fits(folder, np.array(ours["labels"]))
         for node_features, seconds in enumerate(ours["seconds"]):
             theirs = tune_with_pytorch(folder, ours["classes"], node_features)
-            table.append([("gcn", "gcn-geometry")[node_features], *(f"{x:.1f}" for x in (seconds, theirs, theirs / seconds))])
+            table.append(
+                [("gcn", "gcn-geometry")[node_features], *(f"{x:.1f}" for x in (seconds, theirs, theirs / seconds))]
+            )
         print_table(["Tuning", "Meniscus, s", "PyTorch, s", "Times as fast"], table)

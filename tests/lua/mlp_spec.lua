@@ -14,7 +14,8 @@ describe("the MLP", function()
     local network = mn.mlp.fit(rows:slice(1, 1, 19), labels, { hidden = { 40, 21 }, penalty = 0.01, rate = 0.004 })
     local losses = network:losses()
     assert.equal(61, #losses)
-    assert.is_true(losses:take({ 1, 2, 10, 30, 61 }):allclose({ 1.25303, 1.07255, 0.432009, 0.0445217, 0.0298154 }, 2e-3))
+    losses = losses:take { 1, 2, 10, 30, 61 }
+    assert.is_true(losses:allclose({ 1.25303, 1.07255, 0.432009, 0.0445217, 0.0298154 }, 2e-3))
     local expected = { { 0.928465, 0.00519689, 0.0663384 }, { 0.967361, 0.0254001, 0.00723899 } }
     assert.is_true(network:probabilities(rows:slice(1, 20, 21)):allclose(expected, 0, 2e-3))
   end)

@@ -83,6 +83,16 @@ describe("when memory runs out", function()
     end) > 20)
   end)
 
+  it("so do the networks", function()
+    local image = mn.image.from_tensor(mn.tensor.identity(4) * 255, "u8")
+    assert.is_true(exhaust("networks", function()
+      local graph = mn.graph.pixels(image, { silhouette = true })
+      local graphs = { graph, graph, graph, graph }
+      local network = mn.gcn.new { channels = 2 }:tune(graphs, { 1, 2, 1, 2 }, { iterations = 2 })
+      network:backward(graphs, network:embed { graph }:take { 1, 1, 1, 1 })
+    end) > 50)
+  end)
+
   it("so does a whole job", function()
     local project = mn.open("table.csv")
     assert.is_true(exhaust("export", function()

@@ -18,7 +18,8 @@ local MODULES = { ridge = "meniscus.learning.classifier", mlp = "meniscus.learni
 ---@param name? string "ridge" by default
 ---@return mn.ClassifierMethod
 function classifiers.find(name)
-  return require(MODULES[name or "ridge"] or fail('there is no classifier "%s": choose ridge or mlp', tostring(name)))
+  local module = MODULES[name or "ridge"] or fail('there is no classifier "%s": choose ridge or mlp', tostring(name))
+  return (require(module))
 end
 
 return classifiers
