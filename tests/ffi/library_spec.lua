@@ -83,5 +83,10 @@ describe("the installed library", function()
     assert.equal(expected, support.must("LD_LIBRARY_PATH=%s %s %s %s", library, program, model, image))
     assert.equal(expected, luajit(support.read("examples/ffi/classify.lua"), include, model, image))
     assert.matches("classify: .*absent", support.shell("LD_LIBRARY_PATH=%s %s %s absent", library, program, model).err)
+
+    project = mn.open(project.pool.path, { encoder = "gcn-geometry", classifier = "mlp" })
+    project:tune { iterations = 10 }
+    expected = ("%s\t%s\t%.4g\n"):format(image, project:export(model):classify(mn.image.read(image)))
+    assert.equal(expected, support.must("LD_LIBRARY_PATH=%s %s %s %s", library, program, model, image))
   end)
 end)

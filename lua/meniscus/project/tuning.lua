@@ -3,6 +3,7 @@ local fail = require "meniscus.fail"
 local indices = require "meniscus.indices"
 local lfs = require "lfs"
 local random = require "meniscus.random"
+local text = require "meniscus.text"
 
 local tuning = {}
 
@@ -37,6 +38,9 @@ end
 ---@param iterations? integer
 ---@return number weighted_f1
 function tuning.tune(store, pool, answers, iterations)
+  if #answers.classes < 2 then
+    fail("tuning needs labels of two classes or more. Start with: meniscus next %s", text.shell_word(pool.path))
+  end
   local tuned, generator, labels = require "meniscus.learning.tuned", random(0), indices(answers.labels)
   local chosen = tuned.draw(labels, #answers.classes, LABELS_A_CLASS, generator)
   local graphs, name = tuned.graphs(pool, indices(answers.items):take(chosen)), pool.encoder:name()
