@@ -85,6 +85,7 @@ function bindings.values()
   agent:remember(step, 1)
   agent:save("agent")
   replay:add(step)
+  local pixels = mn.graph.pixels(mn.image.from_tensor(matrix:gt(0), "u8"), { silhouette = true })
   local cyclic = {}
   cyclic[1] = cyclic
   -- luacheck: push no max line length
@@ -105,6 +106,7 @@ function bindings.values()
     (require "meniscus.host.csv".parse("a,b\n1,2\n3\n", ",")), require "meniscus.host.database".open(":memory:"),
     require "meniscus.host.files".create("draft"),
     agent, "agent", step, { inputs = 2, actions = 2, hidden = { 2 } }, replay,
+    pixels, { pixels, pixels, pixels }, mn.gcn.new { channels = 3 }, mn.mlp.fit(matrix, { 1, 2, 1 }, { hidden = { 2 } }),
     table.unpack(freed),
   }
   -- luacheck: pop
