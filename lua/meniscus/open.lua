@@ -2,6 +2,7 @@ local Answers = require "meniscus.learning.answers"
 local Learner = require "meniscus.learning.learner"
 local Store = require "meniscus.project.store"
 local agree = require "meniscus.pool.agree"
+local descriptions = require "meniscus.describe.descriptions"
 local fail = require "meniscus.fail"
 local given_labels = require "meniscus.pool.given"
 local import = require "meniscus.project.import"
@@ -101,6 +102,16 @@ local function learner_of(self)
   return self.kept
 end
 
+---@param self mn.Project
+---@return mn.Prior? prior nothing without descriptions, or while they cannot be used
+local function prior_of(self)
+  local described = descriptions.load(self.store)
+  if described and (self.store:setting("classifier") or "ridge") ~= "ridge" then
+    fail("descriptions need --classifier ridge; or remove them with `meniscus describe POOL --remove`")
+  end
+  return described and require "meniscus.describe.prior".fit(learner_of(self), gather(self), described, self.pool)
+end
+
 ---What a strategy would be given now, for inspection. `project.pool:names(round.items)` names its images.
 ---@return mn.Round
 function Project:round()
@@ -115,9 +126,14 @@ end
 ---@return string[] names
 function Project:next(count, strategy)
   count, strategy = options.count("the number of images", count or 1), strategies.load(strategy)
+  local prior = strategy.name == "default" and prior_of(self)
   local learner, setting = learner_of(self), "strategy " .. strategy.name
   local revision, answers = self.store:revision(), gather(self)
-  local memory, picked = json.decode(self.store:setting(setting) or "{}"), indices {}
+  local memory = json.decode(self.store:setting(setting) or "{}")
+  local picked = prior and prior:first_examples(count) or indices {}
+  for _, item in ipairs(picked) do
+    answers:add(item)
+  end
 
   -- One round is enough unless more is asked for than its shortlist holds.
   while #picked < count and answers:count() < #self.pool do
@@ -171,9 +187,45 @@ function Project:teach_from_folders()
   return import.record(self.store, self.pool, assignments, self.author)
 end
 
----The classifier that the labels so far give.
+---@class mn.DescribeOptions
+---@field about? string what all of the images show, such as "a grey steel surface"
+---@field seen? string another process's labelled images or rows, to learn from; they join neither pool nor classes
+---@field language_encoder? string a SigLIP model on the hub or in a folder; "siglip" by default
+
+---Describes the classes, so that those with no label can be predicted too. It replaces any earlier descriptions.
+---Images are read by a vision-language model. A table needs attributes, and labels for two or more described classes.
+---```lua
+---mn.tensor({ { 1, 5 }, { 1, 9 }, { 4, 5 }, { 4, 9 }, { 4.1, 9.1 }, { 3.9, 9 } }):save("rows.npy")
+---local project, ontology = mn.open("rows.npy"), mn.ontology.new()
+---for index, class in ipairs { "speck", "dot", "smear", "blot" } do
+---  ontology:add_class(class):add_attribute(class, "large", index > 2):add_attribute(class, "round", index % 2 == 0)
+---end
+---project:describe(ontology)
+---project:teach { ["1"] = "speck", ["2"] = "dot", ["3"] = "smear" }
+---print(project:predict():of("4"))
+---```
+---@param ontology string|mn.Ontology an ontology, or whatever `mn.ontology.load` takes
+---@param given? mn.DescribeOptions
+function Project:describe(ontology, given)
+  given = options.check(given, { "about", "seen", "language_encoder" })
+  descriptions.save(self.store, require "meniscus.describe"(self.pool, ontology, given))
+end
+
+---Goes back to labels alone.
+function Project:remove_descriptions()
+  descriptions.save(self.store, nil)
+end
+
+---The classifier that the labels so far give, with the descriptions if there are any.
 ---@return mn.Model
 function Project:model()
+  local prior = prior_of(self)
+  if prior then
+    ---@diagnostic disable-next-line: invisible
+    return require "meniscus.model".of(prior, self.pool, self.store:setting("no event"))
+  elseif descriptions.load(self.store) then
+    notify("on a table, descriptions are not used until two described classes have labels, or come with --seen")
+  end
   if not gather(self).items[1] then
     local pool = text.shell_word(self.pool.path)
     fail("%s has no labels yet. Start with: meniscus next %s", self.pool.path, pool)
@@ -217,9 +269,10 @@ end
 
 ---Classifies the pool, or other images.
 ---@param source? string|mn.Tensor|mn.Pool a folder, an image or a table of features
+---@param given? mn.PredictOptions
 ---@return mn.Predictions
-function Project:predict(source)
-  return self:model():predict(source or self.pool)
+function Project:predict(source, given)
+  return self:model():predict(source or self.pool, given)
 end
 
 ---What each item shows: its label if it has one, and else its prediction.
@@ -258,7 +311,7 @@ function Project:status()
   local answers, facts = gather(self)
   facts.project = self.store.folder
   facts.encoder = not self.pool.table and (self.store:setting("encoder") or require "meniscus.encoder".DEFAULT) or nil
-  return require "meniscus.project.status"(self.pool, answers, facts)
+  return require "meniscus.project.status"(self.pool, answers, facts, descriptions.load(self.store))
 end
 
 ---A two-dimensional map of the pool, or of a sample of a large one, coloured by predicted class.

@@ -89,4 +89,18 @@ describe("the installed library", function()
     expected = ("%s\t%s\t%.4g\n"):format(image, project:export(model):classify(mn.image.read(image)))
     assert.equal(expected, support.must("LD_LIBRARY_PATH=%s %s %s %s", library, program, model, image))
   end)
+
+  it("gives them for descriptions too, with no way to read text", function()
+    local siglip, model = require "tiny_towers".siglip(), support.folder() .. "/model.safetensors"
+    local project = mn.open(fixtures.frames(12), { encoder = "shape" })
+    local ontology = mn.ontology.parse "class,description\nround,a dot\nlong,a thin line\n"
+    fixtures.notices(project.describe, project, ontology, { language_encoder = siglip })
+    local _, exported = fixtures.notices(project.export, project, model)
+    assert(os.remove(siglip .. "/spiece.model"))
+    local predictions = exported:predict((fixtures.frames(1, 2)))
+    local name = predictions.pool:names()[1]
+    local image = predictions.pool.path .. "/" .. name
+    local expected = ("%s\t%s\t%.4g\n"):format(image, predictions:of(name))
+    assert.equal(expected, luajit(support.read("examples/ffi/classify.lua"), include, model, image))
+  end)
 end)

@@ -6,7 +6,7 @@ local text = require "meniscus.text"
 local usage = {}
 
 local GROUPS = {
-  { title = "Teach a project", "next", "teach", "tune", "status" },
+  { title = "Teach a project", "next", "teach", "describe", "tune", "status" },
   { title = "Use it", "predict", "export", "map", "embed" },
   { title = "Experiment", "simulate", "study", "ontology", "run", "new", "check" },
   { title = "Get going", "demo", "doctor", "help" },

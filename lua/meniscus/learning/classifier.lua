@@ -15,10 +15,11 @@ local Classifier = {}
 Classifier.__index = Classifier
 
 Classifier.NOISE = 0.03
+Classifier.USUAL_SHARPNESS = 10
 
 local BALANCE = 0.3
 local CHUNK = 2048
-local USUAL_SHARPNESS, SHARPNESS_SPREAD = 10, 0.3
+local USUAL_SHARPNESS, SHARPNESS_SPREAD = Classifier.USUAL_SHARPNESS, 0.3
 
 ---@param kernel mn.Tensor
 ---@param ridge number

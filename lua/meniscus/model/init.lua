@@ -1,9 +1,13 @@
+local Reasons = require "meniscus.model.reasons"
+local descriptions = require "meniscus.describe.descriptions"
 local fail = require "meniscus.fail"
 local json = require "meniscus.host.json"
 local native = require "meniscus.native.model"
 local new_predictions = require "meniscus.model.predictions"
 local options = require "meniscus.options"
 local pools = require "meniscus.pool"
+local spelling = require "meniscus.spelling"
+local tensor = require "meniscus.tensor"
 local text = require "meniscus.text"
 local views = require "meniscus.view"
 
@@ -16,6 +20,7 @@ local models = {}
 ---@field classes string[]
 ---@field package native mn.native.Model
 ---@field package encoder? string|mn.Encoder
+---@field package language_encoder? string|mn.Encoder
 local Model = {}
 Model.__index = Model
 
@@ -28,6 +33,7 @@ end
 
 ---@class mn.ModelOptions
 ---@field encoder? string a folder with a copy of the model's encoder, for a machine with no network
+---@field language_encoder? string the same for the encoder that its descriptions use
 
 ---Loads an exported model.
 ---```lua
@@ -41,7 +47,10 @@ end
 ---@param given? mn.ModelOptions
 ---@return mn.Model
 function models.load(path, given)
-  return wrap(native.load(path), options.check(given, { "encoder" }).encoder)
+  given = options.check(given, { "encoder", "language_encoder" })
+  local model = wrap(native.load(path), given.encoder)
+  model.language_encoder = given.language_encoder
+  return model
 end
 
 ---@private
@@ -65,20 +74,36 @@ function models.of(classifier, pool, no_event)
 end
 
 ---@param self mn.Model
+---@param source any what `mn.encoder.open` takes
+---@param prefix string of the texts that name the encoder
+---@return mn.Encoder
+local function open_encoder(self, source, prefix)
+  local name, weights = self.native:text(prefix .. "encoder"), self.native:text(prefix .. "encoder_weights")
+  local precision = self.native:text(prefix .. "precision")
+  local encoder = require "meniscus.encoder".open(source or name, { precision = precision })
+  if encoder:weights() ~= weights then
+    fail("%s has other weights than the model's encoder, %s (%.12s)", encoder:name(), name, weights)
+  end
+  return encoder
+end
+
+---@param self mn.Model
+---@return mn.Encoder? encoder only for images with descriptions
+local function language_encoder(self)
+  if self.native:text("prior_encoder") and type(self.language_encoder) ~= "userdata" then
+    self.language_encoder = open_encoder(self, self.language_encoder, "prior_")
+  end
+  return self.native:text("prior_encoder") and self.language_encoder --[[@as mn.Encoder]]
+end
+
+---@param self mn.Model
 ---@return mn.Encoder
 ---@return mn.View
 local function image_reader(self)
-  local name, weights = self.native:text("encoder"), self.native:text("encoder_weights")
-  if not name then
+  if not self.native:text("encoder") then
     fail("this model was made from a table of features, so it reads .csv and .npy files, not images")
   elseif type(self.encoder) ~= "userdata" then
-    local precision = self.native:text("precision")
-    local source = self.encoder --[[@as string?]] or self.native:gcn() or name
-    local encoder = require "meniscus.encoder".open(source, { precision = precision })
-    if encoder:weights() ~= weights then
-      fail("%s has other weights than the model's encoder, %s (%.12s)", encoder:name(), name, weights)
-    end
-    self.encoder = encoder
+    self.encoder = open_encoder(self, self.encoder or self.native:gcn(), "")
   end
   return self.encoder --[[@as mn.Encoder]], views.new(self.native:text("view"))
 end
@@ -123,16 +148,53 @@ local function pool_of(self, source)
   return opened
 end
 
+---@param self mn.Model
+---@param names any
+---@return mn.Tensor mask 1 for each class that is named
+local function mask_of(self, names)
+  if type(names) ~= "table" or not names[1] then
+    fail("`only` must be a list of classes")
+  end
+  local mask, find = tensor.zeros(#self.classes), descriptions.finder(self.classes)
+  for _, name in ipairs(names) do
+    name = tostring(name)
+    mask[find(name) or fail('there is no class "%s"%s', name, spelling.hint(name, self.classes))] = 1
+  end
+  return mask
+end
+
+---@class mn.PredictOptions
+---@field only? string[] chooses among these classes alone
+
 ---Classifies a folder of images, one image, or a table of features.
 ---@param source string|mn.Tensor|mn.Pool
+---@param given? mn.PredictOptions
 ---@return mn.Predictions
-function Model:predict(source)
-  local pool = pool_of(self, source)
-  local columns = columns_in(self, pool)
-  return new_predictions(pool, self.classes, self.native:text("no_event"), function(items)
+function Model:predict(source, given)
+  local only = options.check(given, { "only" }).only
+  local mask, pool = only and mask_of(self, only), pool_of(self, source)
+  local columns, second = columns_in(self, pool), language_encoder(self)
+  if second and pool.table then
+    fail("this model's descriptions read images, and %s is a table of features", pool.path)
+  end
+  local embed = second and require "meniscus.describe.language".embedder(pool, second)
+  local function features_of(items)
     local features = pool:features(items)
-    return self.native:predict(columns and features:take(columns, 2) or features)
+    return embed and tensor.concat({ features, embed(items) }, 2) or columns and features:take(columns, 2) or features
+  end
+
+  local predictions = new_predictions(pool, self.classes, self.native:text("no_event"), function(items)
+    local probabilities = self.native:predict(features_of(items))
+    local kept = mask and probabilities:maximum(1e-37) * mask
+    return kept and kept / kept:sum(2, true) * probabilities:sum(2, true) or probabilities
   end)
+  local described = self.native:text("descriptions")
+  if described then
+    predictions.reasons = Reasons.new(json.decode(described), predictions.labels, function(items)
+      return self.native:explain(features_of(items))
+    end)
+  end
+  return predictions
 end
 
 ---Classifies one image that is already in memory.
@@ -141,7 +203,9 @@ end
 ---@return number confidence
 function Model:classify(image)
   local encoder, view = image_reader(self)
-  local probabilities = self.native:predict(encoder:encode(image, view):reshape(1, -1))
+  local second = language_encoder(self)
+  local features = tensor.concat { encoder:encode(image, view), second and second:encode(image, view) }
+  local probabilities = self.native:predict(features:reshape(1, -1))
   return self.classes[probabilities:argmax()], probabilities:max()
 end
 

@@ -14,6 +14,7 @@ local text = require "meniscus.text"
 ---@field labels mn.Indices each item's likeliest class
 ---@field confidence mn.Tensor the chance that each label is right
 ---@field probabilities mn.Tensor a row for each item and a column for each class
+---@field reasons? mn.Reasons what the answers rest on, if the model has descriptions
 ---@field package no_event? string
 local Predictions = {}
 Predictions.__index = Predictions
@@ -61,19 +62,27 @@ end
 ---@class mn.WriteOptions
 ---@field header? boolean false leaves it out
 ---@field prefix? string goes before each name
+---@field explain? boolean adds the column because, with the attributes that spoke for each answer
 
 ---Writes CSV with the columns file, label and confidence: a line for each name, copies too.
+---With descriptions there is a fourth, basis: "labels", "ranking" or "no match".
 ---@param file file* such as `io.stdout`
 ---@param given? mn.WriteOptions
 function Predictions:write(file, given)
-  given = options.check(given, { "header", "prefix" })
-  file:write(given.header == false and "" or tables.line { "file", "label", "confidence" })
+  given = options.check(given, { "header", "prefix", "explain" })
+  local reasons = self.reasons
+  if given.explain and not reasons then
+    fail("only descriptions can explain an answer, and there are none. Add them with: meniscus describe")
+  end
+  local header = { "file", "label", "confidence", reasons and "basis", given.explain and "because" or nil }
+  file:write(given.header == false and "" or tables.line(header))
   for names, items in self.pool:chunks() do
     for index = 1, given.prefix and #names or 0 do
       names[index] = given.prefix .. names[index]
     end
     local labels = self.labels:take(items):lookup(self.classes)
-    file:write(csv.format(CONFIDENCE_DIGITS, names, labels, self.confidence[items]))
+    local more = reasons and { reasons:basis(items), given.explain and reasons:because(items) or nil } or {}
+    file:write(csv.format(CONFIDENCE_DIGITS, names, labels, self.confidence[items], table.unpack(more)))
   end
 end
 
@@ -94,7 +103,8 @@ function Predictions:__tostring()
     local mean = counts[class] > 0 and ("%.2f"):format(confidence[class] / counts[class]) or ""
     rows[#rows + 1] = { self.classes[class], ("%.0f"):format(counts[class]), mean }
   end
-  return tostring(self.pool) .. "\n" .. text.columns(rows, "lr")
+  local caveats = self.reasons and self.reasons:caveats() or {}
+  return table.concat({ tostring(self.pool), text.columns(rows, "lr"), table.unpack(caveats) }, "\n")
 end
 
 return new_predictions

@@ -1,3 +1,4 @@
+local descriptions = require "meniscus.describe.descriptions"
 local text = require "meniscus.text"
 
 ---What is labelled in a project, and what to do next. It is plain data, and prints as a summary.
@@ -10,6 +11,7 @@ local text = require "meniscus.text"
 ---@field left_out { name: string, message: string }[] files that cannot be read
 ---@field labelled integer
 ---@field classes { name: string, labels: integer }[] the largest first
+---@field described? { name: string, labels: integer }[] the classes that have a description
 ---@field cant_tell integer
 ---@field bad_images integer
 ---@field absent integer answers about images that are no longer in the pool; they count again if those return
@@ -29,6 +31,9 @@ local function advise(self)
   if self.labelled + self.cant_tell + self.bad_images == self.images then
     return self.labelled > 0 and "Every image has an answer. Use the classifier:" .. use
       or "No image has a class. Give some one:\n  meniscus teach " .. pool .. " labels.csv"
+  elseif self.described and self.described[#self.described].labels == 0 and (self.encoder or #self.classes > 1) then
+    return ("Predict from the descriptions:\n  meniscus predict %s --explain\n"):format(pool)
+      .. "Or look for a first example of each class, which helps a lot:" .. label
   elseif self.labelled == 0 then
     return "Ask for the first images, and write their classes in a CSV with the columns file,label:" .. label
   elseif #self.classes == 1 then
@@ -44,14 +49,22 @@ end
 ---@param pool mn.Pool
 ---@param answers mn.Answers
 ---@param facts table the fields that the answers do not give
+---@param described? mn.Descriptions
 ---@return mn.Status
-local function new_status(pool, answers, facts)
+local function new_status(pool, answers, facts, described)
   local classes = {}
   for class, name in ipairs(answers.classes) do
     classes[class] = { name = name, labels = 0 }
   end
   for _, class in ipairs(answers.labels) do
     classes[class].labels = classes[class].labels + 1
+  end
+  if described then
+    local names, by_class = descriptions.join(described, answers.classes)
+    facts.described = {}
+    for class, name in ipairs(names) do
+      facts.described[#facts.described + 1] = by_class[class] and (classes[class] or { name = name, labels = 0 })
+    end
   end
   table.sort(classes, function(a, b)
     return a.labels > b.labels or a.labels == b.labels and a.name < b.name
@@ -77,10 +90,15 @@ function Status:__tostring()
   mention(self.absent, "answered but no longer here")
 
   local parts, rows = { ("%s: %s"):format(self.pool, table.concat(facts, ", ")) }, { { "class", "labels" } }
+  local places = {}
   for index, class in ipairs(self.classes) do
     rows[index + 1] = { class.name, tostring(class.labels) }
+    places[class.name] = index + 1
   end
-  parts[#parts + 1] = #rows > 1 and text.columns(rows, "lr") or nil
+  for _, class in ipairs(self.described or {}) do
+    rows[places[class.name] or #rows + 1] = { class.name, tostring(class.labels), "described" }
+  end
+  parts[#parts + 1] = #rows > 1 and text.columns(rows, "lrl") or nil
   parts[#parts + 1] = self.advice
   return table.concat(parts, "\n\n")
 end

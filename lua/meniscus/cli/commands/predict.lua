@@ -1,6 +1,7 @@
 local fail = require "meniscus.fail"
 local lfs = require "lfs"
 local mn = require "meniscus"
+local notify = require "meniscus.notify"
 local shared = require "meniscus.cli.shared"
 
 ---@param path string
@@ -25,14 +26,18 @@ end
 ---@type mn.Command
 return {
   summary = "Classify the pool, or other images",
-  details = "Prints CSV with the columns file,label,confidence. Confidence is the chance that the label is right.",
+  details = "Prints CSV with the columns file,label,confidence. Confidence is the chance that the label is right. "
+    .. 'With descriptions, a fourth column says "ranking" where it is not, or "no match" where none fits the image.',
   example = "meniscus predict frames/ >today.csv\nmeniscus predict model.safetensors tomorrow/ >tomorrow.csv",
 
   arguments = function(parser)
-    parser:argument("pool", "A pool that has labels, or an exported model."):argname("POOL|MODEL")
+    parser:argument("pool", "A pool with labels or descriptions, or an exported model."):argname("POOL|MODEL")
     parser:argument("images", "Folders, images or tables; by default, the pool."):argname("IMAGES"):args("*")
     parser:option("--by", "One line for each run, not each image."):choices { "run" }
     parser:option("--no-event", "The class of frames in which nothing happens. Remembered."):argname("CLASS")
+    parser:option("--only", "Choose among these classes alone."):argname("CLASS,CLASS"):convert(shared.names)
+    parser:flag("--explain", "Name the described attributes that spoke for each answer.")
+    parser:option("--language-encoder", "For an exported model: a folder with its SigLIP."):argname("FOLDER")
     shared.project_options(parser)
   end,
 
@@ -45,11 +50,15 @@ return {
     elseif arguments.classifier or arguments.precision or arguments.white or arguments.project then
       fail("an exported model holds its own settings, so --classifier, --precision, --white and --project do not apply")
     else
-      model = mn.model.load(arguments.pool, { encoder = arguments.encoder })
+      local encoders = { encoder = arguments.encoder, language_encoder = arguments.language_encoder }
+      model = mn.model.load(arguments.pool, encoders)
       sources[1] = sources[1] or fail("name the images to classify: meniscus predict %s IMAGES", arguments.pool)
     end
     for index, source in ipairs(sources) do
-      local predictions = model:predict(source)
+      local predictions = model:predict(source, { only = arguments.only })
+      for _, caveat in ipairs(predictions.reasons and predictions.reasons:caveats() or {}) do
+        notify("%s", caveat)
+      end
       local layout = { header = index == 1, prefix = sources[2] and prefix_of(source) }
       if arguments.by == "run" then
         if arguments.group then
@@ -57,6 +66,7 @@ return {
         end
         require "meniscus.model.runs".write(io.stdout, predictions:by_run(arguments.no_event), layout)
       else
+        layout.explain = arguments.explain
         predictions:write(io.stdout, layout)
       end
     end

@@ -1,0 +1,177 @@
+---The classifier of a project with descriptions. docs/descriptions.md has the method.
+---
+---The descriptions guess a class for each unlabelled image, and those guesses join the labels in one kernel ridge
+---regression as very noisy labels. So they count where no label reaches, and fade as labels cover the pool.
+local Classifier = require "meniscus.learning.classifier"
+local descriptions = require "meniscus.describe.descriptions"
+local indices = require "meniscus.indices"
+local json = require "meniscus.host.json"
+local random = require "meniscus.random"
+local tensor = require "meniscus.tensor"
+
+---What descriptions of either kind are read for.
+---@class mn.DescribingTask
+---@field described mn.Descriptions
+---@field pool mn.Pool
+---@field situation mn.Situation
+---@field classes string[] those with labels come first
+---@field by_class table<integer, mn.Description>
+---@field class_means fun(rows: mn.Tensor): mn.Tensor|{} of a shortlist's rows, for each class with labels
+
+---Descriptions as directions among vectors that stand for the images.
+---@class mn.Reading
+---@field values mn.Tensor a vector for each row of the shortlist
+---@field classes mn.Tensor a direction for each class; 0 for one with no description
+---@field attributes? mn.Tensor a direction for each attribute
+---@field parts table<string, mn.Tensor|string> whatever else a model needs
+
+---@class mn.Prior: mn.Classifier
+---@field situation mn.Situation
+---@field labelled integer the first so many classes have labels
+---@field private weights mn.Tensor a row for each row of the shortlist
+---@field private parts table<string, mn.Tensor|string>
+local Prior = {}
+Prior.__index = Prior
+
+local GUESSES_TO_A_LABEL, LEAST_NOISE = 80, 0.5
+local HALVING_LABELS = 4
+local ROUNDS, AGREEMENT, BALANCE = 5, 4, 0.5
+local DIRECT_SHARE = 0.03
+local STEADYING_IMAGES = 3
+local MOST_UNTOLD = 2
+
+---Linear scores with a mean of 0 and a deviation of 1 over the weighted rows, in the form that a model keeps them.
+---@param directions mn.Tensor
+---@param values mn.Tensor
+---@param weights mn.Tensor which sum to 1
+---@return mn.Tensor layer each direction, then its constant
+---@return mn.Tensor scores
+local function standardise(directions, values, weights)
+  local scores = values:matmul(directions, { transpose = "right" })
+  local means = weights:matmul(scores)
+  local deviations = weights:matmul((scores - means) ^ 2):sqrt()
+  local scales = deviations:gt(1e-6):where(1 / deviations, 0)
+  local layer = tensor.concat({ directions, -means:reshape(-1, 1) }, 2) * scales:reshape(-1, 1)
+  return layer, (scores - means) * scales
+end
+
+---Lets guesses and their smoothed scores correct each other, so that images which look alike come to agree.
+---@param evidence mn.Tensor the descriptions' log odds
+---@param missing mn.Tensor 1 for each class with no label
+---@param open mn.Tensor a column with 1 for each unlabelled row
+---@param smooth fun(guesses: mn.Tensor): mn.Tensor
+---@return mn.Tensor guesses
+local function refine(evidence, missing, open, smooth)
+  local guesses = evidence:softmax()
+  for _ = 1, ROUNDS do
+    local odds = evidence + AGREEMENT * smooth(guesses)
+    local shares = (odds:softmax() * open):sum(1) + 1e-6
+    guesses = (odds - BALANCE * (shares / shares:mean()):log() * missing):softmax()
+  end
+  return guesses
+end
+
+---@param task mn.DescribingTask
+---@param labelled integer
+---@return string
+local function summary_of(task, labelled)
+  local of_class = {}
+  for class = 1, #task.classes do
+    of_class[class] = task.by_class[class] and task.by_class[class].attributes or {}
+  end
+  return json.encode { labelled = labelled, attributes = task.described.attributes, of_class = of_class }
+end
+
+---@param learner mn.Learner
+---@param answers mn.Answers
+---@param described mn.Descriptions
+---@param pool mn.Pool
+---@return mn.Prior? prior nothing if the descriptions cannot be used yet
+function Prior.fit(learner, answers, described, pool)
+  local situation, labelled = learner:situation(answers, random(0)), #answers.classes
+  local classes, by_class = descriptions.join(described, answers.classes)
+  local size, rows, counts = #situation.shortlist.items, situation.labelled, situation.labels:counts(#classes)
+  local task = { described = described, pool = pool, situation = situation, classes = classes, by_class = by_class }
+  function task.class_means(values)
+    local members = labelled > 0 and situation.labels:one_hot(labelled)
+    return members and (members / members:sum(1)):matmul(values:take(rows), { transpose = "left" }) or {}
+  end
+  local reading = require(pool.table and "meniscus.describe.attributes" or "meniscus.describe.language").read(task)
+  if not reading then
+    return nil
+  end
+
+  local open, weights, scores = tensor.ones(size), tensor.zeros(size, #classes), tensor.zeros(size, #classes)
+  local sharpness = Classifier.USUAL_SHARPNESS
+  if labelled > 0 then
+    local taught, widen = Classifier.fit(learner, answers, situation), tensor.identity(#classes):slice(1, 1, labelled)
+    open[rows], weights[rows] = 0, taught.weights:matmul(widen)
+    scores, sharpness = taught.scores:matmul(widen), taught.sharpness
+  end
+
+  local importance = open + STEADYING_IMAGES / size
+  local layer, standard = standardise(reading.classes, reading.values, importance / importance:sum())
+  local trust = 1 / (1 + counts / HALVING_LABELS)
+  local noise = open:where(math.max(open:sum() / GUESSES_TO_A_LABEL, LEAST_NOISE), Classifier.NOISE):reshape(-1, 1)
+  local inverse = (situation.shortlist.kernel + noise:reshape(-1):diagonal()):inverse { assume = "positive" }
+  open = open:reshape(-1, 1)
+
+  ---Fits what the guesses add to the labels' scores and to a direct share of the descriptions'.
+  local function fit(guesses, direct)
+    local gaps = (guesses - scores) * open
+    local added = inverse:matmul(gaps - direct)
+    return scores + gaps - noise * added, added
+  end
+  local guesses = refine(standard + trust:log(), counts:eq(0), open, function(guessed)
+    return (fit(guessed, 0))
+  end)
+  local final, added = fit(guesses, standard * trust * DIRECT_SHARE)
+
+  local parts = reading.parts
+  parts.prior, parts.labelled = layer * (trust * DIRECT_SHARE * sharpness):reshape(-1, 1), counts:gt(0)
+  parts.attributes = reading.attributes and standardise(reading.attributes, reading.values, tensor.ones(size) / size)
+  parts.descriptions = summary_of(task, labelled)
+  parts.ceiling = tensor { labelled > 0 and (#answers.items + 1) / (#answers.items + 2) or 1 }
+  return setmetatable({
+    situation = situation,
+    classes = classes,
+    labelled = labelled,
+    scores = final,
+    sharpness = sharpness,
+    weights = weights + added,
+    parts = parts,
+  }, Prior)
+end
+
+---The native model: a ridge classifier's, in which every row of the shortlist has weights.
+---@param extra table<string, string|mn.Tensor> how its features are made
+---@return mn.native.Model
+function Prior:model(extra)
+  for name, part in pairs(self.parts) do
+    extra[name] = part
+  end
+  return Classifier.model({
+    situation = { shortlist = self.situation.shortlist, labelled = indices.range(#self.weights) },
+    classes = self.classes,
+    weights = self.weights,
+    sharpness = self.sharpness,
+    labels = self.situation.labels,
+  } --[[@as any]], extra)
+end
+
+---The likeliest example of each class that has no label, the surest first. A class is passed over once no image is
+---taken for it, or once the images that are have been asked about in vain.
+---@param count integer
+---@return mn.Indices items
+function Prior:first_examples(count)
+  local situation, classes = self.situation, #self.classes
+  local claims = self.scores:argmax(2):one_hot(classes)
+  local wanted = tensor.range(classes):gt(self.labelled) * claims:take(situation.skipped):sum(1):lt(MOST_UNTOLD)
+  claims[indices.concat { situation.labelled, situation.skipped }] = 0
+  wanted = (wanted * claims:any(1)):nonzero()
+  local scores = claims:where(self.scores, -math.huge):take(wanted, 2)
+  local surest = scores:max(1):argsort(1, true):slice(1, math.min(count, #wanted))
+  return situation.shortlist.items:take(scores:argmax(1):take(surest))
+end
+
+return Prior
