@@ -67,9 +67,11 @@ describe("a process map", function()
         settings.a[row], settings.b[row], classes[row] = a, b, class
       end
     end
-    local summary = mn.map.fit(settings, classes):summary()
+    local noise = mn.map.fit(settings, classes)
+    local summary = noise:summary()
     assert.equal(40, summary.combinations)
     assert.is_true(summary.accuracy < 0.7)
+    assert.is_false(noise:advise({ a = 0.5, b = 0.5 }, 1).safe)
   end)
 
   it("advises the way straight across the boundary, and a little beyond", function()

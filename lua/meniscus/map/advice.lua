@@ -3,6 +3,7 @@ local Space = require "meniscus.map.space"
 local check_options = require("meniscus.options").check
 local fail = require "meniscus.fail"
 local knobs = require "meniscus.map.knobs"
+local report = require "meniscus.map.report"
 local tensor = require "meniscus.tensor"
 local text = require "meniscus.text"
 
@@ -10,7 +11,7 @@ local text = require "meniscus.text"
 ---@field hold? string[] settings that must stay as they are
 ---@field step? table<string, number> settings that change only by whole steps of this size
 ---@field tie? string[] settings that follow others, such as "echo = -dwell" or "fall = 2*rise + 1"
----@field margin? number the drift that must be harmless, as a share of each tested range; 0.03 by default
+---@field margin? number the drift that must be harmless, as a share of each range; by default 0.03 to 0.08
 ---@field probability? number the least that counts as safe; by default 0.95, or down to 0.7 where none is that high
 
 ---A change of settings, or why there is none.
@@ -29,7 +30,12 @@ local text = require "meniscus.text"
 local Advice = {}
 Advice.__index = Advice
 
-local MARGIN = 0.03
+---The fewer settings were tested, the less is known of where a region ends.
+---@param map mn.Map
+---@return number
+local function default_margin(map)
+  return math.min(math.max(math.floor(50 / math.sqrt(#map.groups.points) + 0.5), 3), 8) / 100
+end
 
 ---Never 0% or 100%, which no table can justify.
 ---@param probability number
@@ -115,10 +121,13 @@ end
 ---@return mn.Advice
 local function advise(map, from, label, options)
   options = check_options(options, { "hold", "step", "tie", "margin", "probability" })
-  local space, margin = map.space, share_option("margin", options.margin, 0.5) or MARGIN
+  local space, margin = map.space, share_option("margin", options.margin, 0.5) or default_margin(map)
   local limits = read_limits(space, from, options)
   local search = Search.new(map, label, knobs.of(space, limits), limits.present)
   local best, safe, sure = search:run(margin, share_option("probability", options.probability, 1))
+
+  local trusted = report.beats_guessing(report.summary(map))
+  safe = safe and trusted
 
   local values, before, after, changes = {}, {}, {}, {}
   for index, knob in ipairs(search.knobs) do
@@ -146,7 +155,7 @@ local function advise(map, from, label, options)
     advice.to, advice.probability, advice.changes = after, best.probability, changes
     advice.change = search:length(best.stops)
   else
-    advice.reason = reason_against(best, sure, margin)
+    advice.reason = trusted and reason_against(best, sure, margin) or "the map is hardly better than guessing"
     advice.nearest = { settings = after, probability = best.probability }
   end
   return setmetatable(advice, Advice)
@@ -170,8 +179,8 @@ end
 
 ---@return string
 function Advice:__tostring()
-  local now = ('The present settings most likely give "%s"'):format(self.present.class)
-  local lines = { { ('%s; the probability of "%s" is %s.'):format(now, self.want, chance(self.present.probability)) } }
+  local now = 'The present settings most likely give "%s"; the probability of "%s" is %s.'
+  local lines = { { now:format(self.present.class, self.want, chance(self.present.probability)) } }
   for _, note in ipairs(self.notes) do
     lines[#lines + 1] = { "Note: " .. note .. "." }
   end

@@ -62,7 +62,12 @@ end
 local function train(features, labels, classes, networks, random)
   local trees = forest.fit(features, labels, random, { classes = classes, trees = TREES, sample = TREE_SAMPLE })
   local gains, batches = trees:gains() + 1e-6, math.ceil(#features / BATCH)
+  local shares = labels:counts(classes) / #labels
   local members = {
+    -- Where the settings explain little, the weight goes to this one, which knows only how common each class is.
+    function(queries)
+      return tensor.zeros(#queries, 1) + shares
+    end,
     function(queries)
       return trees:probabilities(queries)
     end,
@@ -111,11 +116,13 @@ local function fit_blend(opinions, truth, rows)
     likelihoods[kind] = (taken[kind] * truth):sum(2) + 1e-4
   end
   local each, weights = tensor.stack(likelihoods, 2), tensor.ones(#opinions)
-  for _ = 1, 40 do
+  -- One imagined row favours the first member, so that a small table never makes the map certain.
+  local doubt = indices({ 1 }):counts(#opinions)
+  for _ = 1, 60 do
     local credit = each * weights
-    weights = (credit / credit:sum(2, true)):mean(1)
+    weights = ((credit / credit:sum(2, true)):sum(1) + doubt) / (#rows + 1)
   end
-  weights = weights * weights:gt(SLIGHT)
+  weights = weights * weights:gt(SLIGHT):maximum(doubt)
 
   local best, most = nil, -math.huge
   for _, power in ipairs(POWERS) do

@@ -13,10 +13,12 @@ local knobs = {}
 local MOST_STOPS, SLACK = 400, 1e-9
 
 ---Without the dust that sums of decimal fractions leave.
+---@param setting mn.Setting
 ---@param number number
 ---@return number
-local function clean(number)
-  return math.abs(number) < 1e-14 and 0 or assert(tonumber(("%.12g"):format(number)))
+local function clean(setting, number)
+  local unit = 10 ^ (math.floor(math.log(setting.log and setting.low or setting.high - setting.low, 10)) - 10)
+  return assert(tonumber(("%.15g"):format(math.floor(number / unit + 0.5) * unit)))
 end
 
 ---Reads "echo = -dwell", "fall = 2*rise + 1", "half = width/2" or "water = 100 - glycol".
@@ -85,7 +87,7 @@ local function round_values(setting)
   while value < setting.high and #values < 10 * MOST_STOPS do
     local fine = setting.log and value / 10 or (setting.high - setting.low) / 30
     local step = math.max(10 ^ math.floor(math.log(fine, 10) + SLACK), whole and 1 or 0)
-    values[#values + 1], value = value, clean((math.floor(value / step + 1e-6) + 1) * step)
+    values[#values + 1], value = value, clean(setting, (math.floor(value / step + 1e-6) + 1) * step)
   end
   values[#values + 1] = setting.high
   return values
@@ -100,7 +102,7 @@ local function stepped_values(setting, present, step)
   step = step * math.ceil((setting.high - setting.low) / step / MOST_STOPS)
   local values = {}
   for count = math.ceil((setting.low - present) / step - SLACK), (setting.high - present) / step + SLACK do
-    values[#values + 1] = clean(present + count * step)
+    values[#values + 1] = clean(setting, present + count * step)
   end
   return values
 end
@@ -139,7 +141,7 @@ local function values_of(leader, family, limits)
   values[#values + 1] = limits.present[leader.index] --[[@as number]]
   for _, member in ipairs(family) do
     local tie, step = limits.ties[member.index] or { factor = 1, offset = 0 }, limits.steps[member.index]
-    local present = clean((limits.present[member.index] - tie.offset) / tie.factor)
+    local present = clean(leader, (limits.present[member.index] - tie.offset) / tie.factor)
     if limits.held[member.index] then
       return { present }
     end
@@ -165,7 +167,7 @@ local function knob_of(space, leader, limits)
     local stop, allowed = {}, true
     for _, member in ipairs(family) do
       local tie = limits.ties[member.index]
-      stop[member.index] = tie and clean(tie.factor * value + tie.offset) or value
+      stop[member.index] = tie and clean(member, tie.factor * value + tie.offset) or value
       allowed = allowed and allows(member, stop[member.index], limits)
     end
     local distance = math.abs(Space.position(leader, value) - Space.position(leader, limits.present[leader.index]))

@@ -66,6 +66,15 @@ function report.summary(map)
   }
 end
 
+---Whether the map does clearly better than always guessing the commonest class.
+---@param summary mn.MapSummary
+---@return boolean
+function report.beats_guessing(summary)
+  local baseline = summary.baseline
+  local luck = math.sqrt(baseline.accuracy * (1 - baseline.accuracy) / summary.combinations)
+  return summary.accuracy > baseline.accuracy + luck or summary.mean_recall > baseline.mean_recall + 0.05 + luck
+end
+
 ---@param map mn.Map
 ---@return string
 function report.text(map)
@@ -93,7 +102,7 @@ function report.text(map)
   for index, note in ipairs(map.notes) do
     notes[index] = { "Note: " .. note .. "." }
   end
-  if summary.accuracy <= baseline.accuracy + 0.01 and summary.mean_recall <= baseline.mean_recall + 0.1 then
+  if not report.beats_guessing(summary) then
     notes[#notes + 1] = { "Warning: that is hardly better than guessing. These settings do not explain the classes." }
   end
   parts[#parts + 1] = notes[1] and text.columns(notes, "l")

@@ -48,7 +48,7 @@ end
 ---@param value number|string
 ---@return string
 function Space.show(value)
-  return type(value) == "number" and ("%.10g"):format(value + 0.0) or value --[[@as string]]
+  return type(value) == "number" and ("%.12g"):format(value + 0.0) or value --[[@as string]]
 end
 
 ---@param column mn.map.Column

@@ -60,7 +60,7 @@ return {
     list("--hold", "Settings that must not change.", "A,B", append)
     list("--step", "Settings that change only by whole steps.", "A=0.5", gather(false))
     list("--tie", "Settings that follow others, such as echo=-dwell or fall=2*rise+1.", "A=-B", append)
-    parser:option("--margin", "The drift to allow for, as a share of each range; 0.03."):argname("M"):convert(tonumber)
+    parser:option("--margin", "The drift to allow for, as a share of each range."):argname("M"):convert(tonumber)
     parser:option("--probability", "The least that counts as safe; up to 0.95."):argname("P"):convert(tonumber)
     parser:option("--out", "Saves the diagram as NAME.png and NAME.svg.", "map"):argname("NAME")
     shared.project_options(parser)
