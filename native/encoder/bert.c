@@ -2,7 +2,7 @@
 #include <stdio.h>
 
 #include "encoder/rows.h"
-#include "encoder/text_network.h"
+#include "encoder/text_tower.h"
 #include "encoder/weights.h"
 
 static int outline(mn_settings settings, mn_outline *out, mn_error *error) {
@@ -10,11 +10,11 @@ static int outline(mn_settings settings, mn_outline *out, mn_error *error) {
     MN_TRY(mn_setting_require(settings, "position_embedding_type", "absolute", error));
     out->shape = (mn_transformer_shape){.mlp_width = 3072, .epsilon = 1e-12F};
     MN_TRY(mn_transformer_read_shape(settings, &out->shape, error));
-    return mn_text_network_outline(settings, 512, out, error);
+    return mn_text_tower_outline(settings, 512, out, error);
 }
 
-static int load_embeddings(mn_text_network *self, const mn_network_source *source,
-                           const char *prefix, mn_error *error) {
+static int load_embeddings(mn_text_tower *self, const mn_tower_source *source, const char *prefix,
+                           mn_error *error) {
     const mn_archive *archive = source->archive;
     const int width = self->shape.width;
     const long long words = (long long)mn_setting(source->settings, "vocab_size", 30522);
@@ -34,8 +34,8 @@ static int load_embeddings(mn_text_network *self, const mn_network_source *sourc
     return mn_norm_load(archive, name, self->shape, &self->first_norm, error);
 }
 
-static int load(void *network, const mn_network_source *source, mn_error *error) {
-    mn_text_network *self = network;
+static int load(void *network, const mn_tower_source *source, mn_error *error) {
+    mn_text_tower *self = network;
     const bool with_head =
         mn_archive_has(source->archive, "bert.embeddings.word_embeddings.weight");
     const mn_transformer_design design = {
@@ -56,6 +56,12 @@ static int load(void *network, const mn_network_source *source, mn_error *error)
                                &self->transformer, error);
 }
 
-const mn_network_kind MN_BERT = {
-    "bert", MN_READS_TEXT, outline, sizeof(mn_text_network), load, mn_text_network_clear, NULL,
+const mn_tower_kind MN_BERT = {
+    .type = "bert",
+    .medium = MN_READS_TEXT,
+    .rounding = MN_SIXTEEN_BITS,
+    .outline = outline,
+    .size = sizeof(mn_text_tower),
+    .load = load,
+    .clear = mn_text_tower_clear,
 };

@@ -8,11 +8,8 @@
 
 #include "encoder/weights.h"
 
-static const mn_network_kind *const KINDS[] = {
-    &MN_DINOV2,
-    &MN_SIGLIP_IMAGE,
-    &MN_SIGLIP_TEXT,
-    &MN_BERT,
+static const mn_tower_kind *const KINDS[] = {
+    &MN_DINOV2, &MN_SIGLIP_IMAGE, &MN_RESNET, &MN_SIGLIP_TEXT, &MN_BERT,
 };
 
 static bool is_folder(const char *path) {
@@ -50,7 +47,7 @@ int mn_encoder_folder(const char *name, char *path, long long size, mn_error *er
     return MN_OK;
 }
 
-static int identify(mn_settings settings, mn_medium medium, const mn_network_kind **kind,
+static int identify(mn_settings settings, mn_medium medium, const mn_tower_kind **kind,
                     mn_outline *outline, mn_error *error) {
     const char *type = mn_setting_text(settings, "model_type", "");
     char known[128] = "";
@@ -71,24 +68,13 @@ static int identify(mn_settings settings, mn_medium medium, const mn_network_kin
                    settings.path, type, medium == MN_READS_TEXT ? "text" : "images", known);
 }
 
-int mn_checkpoint_check(const char *path, mn_medium medium, const mn_network_kind **kind,
+int mn_checkpoint_check(const char *path, mn_medium medium, const mn_tower_kind **kind,
                         mn_error *error) {
     mn_settings settings;
     MN_TRY(mn_settings_read(path, &settings, error));
     const int status = identify(settings, medium, kind, &(mn_outline){0}, error);
     json_decref(settings.values);
     return status;
-}
-
-/* Sentences are few and their differences slight, so they never go down to eight bits. */
-static mn_arithmetic choose_arithmetic(mn_medium medium, int *precision) {
-    if (*precision == MN_PRECISION_FASTEST && medium == MN_READS_IMAGES) {
-        const bool int8_is_fast = mn_product_processor() >= MN_PROCESSOR_AVX2;
-        *precision = int8_is_fast ? MN_PRECISION_INT8 : MN_PRECISION_FLOAT32;
-    }
-    return mn_arithmetic_choose(*precision == MN_PRECISION_FLOAT32 ? 32
-                                : medium == MN_READS_TEXT          ? 16
-                                                                   : 8);
 }
 
 int mn_checkpoint_open(mn_encoder_options options, mn_medium medium, mn_checkpoint **out,
@@ -105,7 +91,7 @@ int mn_checkpoint_open(mn_encoder_options options, mn_medium medium, mn_checkpoi
     MN_SCOPED char *weights_path = NULL;
     MN_TRY(MN_NEW(self, 1, error));
     *self = (mn_checkpoint){.precision = options.precision, .lock = PTHREAD_MUTEX_INITIALIZER};
-    mn_network_source *source = &self->source;
+    mn_tower_source *source = &self->source;
     MN_TRY(MN_FORMAT(self->name, error, "%s", is_folder(options.name) ? folder : options.name));
     MN_TRY(MN_FORMAT(self->settings_path, error, "%s/config.json", folder));
     MN_TRY(MN_FORMAT(weights_path, error, "%s/model.safetensors", folder));
@@ -113,7 +99,12 @@ int mn_checkpoint_open(mn_encoder_options options, mn_medium medium, mn_checkpoi
     MN_TRY(identify(source->settings, medium, &self->kind, &source->outline, error));
     MN_TRY(mn_archive_open(weights_path, &source->archive, error));
     MN_TRY(mn_weights_digest(weights_path, self->weights, error));
-    source->arithmetic = choose_arithmetic(medium, &self->precision);
+    if (self->precision == MN_PRECISION_FASTEST) {
+        const bool rounding_is_fast = mn_product_processor() >= MN_PROCESSOR_AVX2;
+        self->precision = rounding_is_fast ? MN_PRECISION_INT8 : MN_PRECISION_FLOAT32;
+    }
+    source->arithmetic = mn_arithmetic_choose(
+        self->precision == MN_PRECISION_FLOAT32 ? MN_EXACT : self->kind->rounding);
 
     /* These settings are the ones that the weights leave open. */
     const mn_transformer_shape shape = source->outline.shape;

@@ -6,15 +6,15 @@
 #include <meniscus/digest.h>
 #include <pthread.h>
 
-#include "encoder/network.h"
+#include "encoder/tower.h"
 
 typedef struct {
-    const mn_network_kind *kind;
+    const mn_tower_kind *kind;
     char *name;   /* opens it again from anywhere */
     char *recipe; /* changes whenever the results would */
     char weights[MN_DIGEST_TEXT_SIZE];
-    int precision; /* as asked for, but for images never MN_PRECISION_FASTEST */
-    mn_network_source source;
+    int precision; /* never MN_PRECISION_FASTEST */
+    mn_tower_source source;
 
     char *settings_path;
     pthread_mutex_t lock;
@@ -25,7 +25,7 @@ typedef struct {
 enum { MN_RECIPE_VERSION = 1 };
 
 /* Reads a config.json, and refuses by name a model that cannot be run on the medium. */
-int mn_checkpoint_check(const char *path, mn_medium medium, const mn_network_kind **kind,
+int mn_checkpoint_check(const char *path, mn_medium medium, const mn_tower_kind **kind,
                         mn_error *error);
 
 int mn_checkpoint_open(mn_encoder_options options, mn_medium medium, mn_checkpoint **out,

@@ -174,7 +174,7 @@ static int load_positions(dinov2 *self, const mn_archive *archive, int trained_g
     return MN_OK;
 }
 
-static int load(void *network, const mn_network_source *source, mn_error *error) {
+static int load(void *network, const mn_tower_source *source, mn_error *error) {
     dinov2 *self = network;
     const int patch = patch_side(source->settings);
     self->shape = source->outline.shape;
@@ -194,7 +194,7 @@ static void clear(void *network) {
     mn_norm_clear(&self->norm);
 }
 
-static int encode(const void *network, mn_network_workspace *workspace, float *features,
+static int encode(const void *network, mn_tower_workspace *workspace, float *features,
                   mn_error *error) {
     const dinov2 *self = network;
     const int count = self->shape.tokens;
@@ -222,6 +222,13 @@ static int encode(const void *network, mn_network_workspace *workspace, float *f
     return MN_OK;
 }
 
-const mn_network_kind MN_DINOV2 = {
-    "dinov2", MN_READS_IMAGES, outline, sizeof(dinov2), load, clear, encode,
+const mn_tower_kind MN_DINOV2 = {
+    .type = "dinov2",
+    .medium = MN_READS_IMAGES,
+    .rounding = MN_EIGHT_BITS,
+    .outline = outline,
+    .size = sizeof(dinov2),
+    .load = load,
+    .clear = clear,
+    .encode = encode,
 };

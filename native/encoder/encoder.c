@@ -28,7 +28,7 @@ struct mn_encoder {
 };
 
 struct mn_encoder_workspace {
-    mn_network_workspace network;
+    mn_tower_workspace network;
 };
 
 int mn_precision_from_name(const char *name, int *out, mn_error *error) {
@@ -148,7 +148,7 @@ int mn_encoder_workspace_new(__attribute__((unused)) const mn_encoder *encoder,
 
 void mn_encoder_workspace_free(mn_encoder_workspace *workspace) {
     if (workspace) {
-        mn_network_workspace_clear(&workspace->network);
+        mn_tower_workspace_clear(&workspace->network);
         free(workspace);
     }
 }
@@ -157,7 +157,7 @@ int mn_encoder_load(const mn_encoder *encoder, mn_error *error) {
     return encoder->checkpoint ? mn_checkpoint_load(encoder->checkpoint, error) : MN_OK;
 }
 
-static int run_network(const mn_checkpoint *checkpoint, mn_network_workspace *workspace,
+static int run_network(const mn_checkpoint *checkpoint, mn_tower_workspace *workspace,
                        const mn_view *view, const mn_image *image, float *features,
                        mn_error *error) {
     const mn_outline *outline = &checkpoint->source.outline;

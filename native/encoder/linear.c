@@ -1,6 +1,9 @@
 /* In int8, weights are symmetric with a step for each output, and inputs asymmetric with a range
  * for each row, which needs no calibration data. Row 0 is the class token, where rounding does most
- * harm, so its remainders go through the product as one more row and give it 13 bits. */
+ * harm, so its remainders go through the product as one more row and give it 13 bits.
+ *
+ * One outlier coarsens its whole row. MN_SPREAD_INT8 first rotates inputs and weights alike, which
+ * leaves their products as they were and the rows without outliers. */
 #include "encoder/linear.h"
 
 #include <string.h>
@@ -13,6 +16,7 @@ struct mn_linear {
     mn_product_shape shape; /* of one tile of rows */
     mn_product *product;    /* or else: */
     mn_buffer packed;       /* the weights for one of our own kernels */
+    bool spreads;
     mn_buffer columns;
     float *bias, *steps, *totals; /* in `columns` */
 };
@@ -46,7 +50,7 @@ static int keep_weights(mn_linear *self, const float *weights, mn_error *error) 
         return keep_quantised(self, weights, error);
     }
     const int count = self->shape.depth * self->shape.columns;
-    if (self->shape.number == MN_INT16) {
+    if (self->shape.number == MN_INT16 && self->shape.depth % 2 == 0) {
         self->shape.rows = MN_WIDE_ROWS;
         MN_TRY(mn_buffer_reserve(&self->packed, count, sizeof(int16_t), error));
         mn_wide_pack(weights, self->shape.depth, self->shape.columns, self->packed.data,
@@ -64,6 +68,19 @@ static int keep_weights(mn_linear *self, const float *weights, mn_error *error) 
     return mn_product_new(self->shape, weights, &self->product, error);
 }
 
+static int keep_spread(mn_linear *self, const float *weights, mn_error *error) {
+    const int depth = self->shape.depth;
+    MN_SCOPED float *spread = NULL;
+    MN_TRY(MN_NEW(spread, depth * self->shape.columns, error));
+    for (int i = 0; i < self->shape.columns; i++) {
+        float *row = memcpy(spread + i * depth, weights + i * depth, depth * sizeof *row);
+        mn_row_scale(row, depth, 1 / (float)mn_row_spread(row, depth), row);
+    }
+    self->spreads = true;
+    self->shape.number = MN_INT8;
+    return keep_weights(self, spread, error);
+}
+
 int mn_linear_new(mn_linear_shape shape, const float *weights, const float *bias, mn_linear **out,
                   mn_error *error) {
     MN_OWNED(mn_linear) self = NULL;
@@ -73,7 +90,7 @@ int mn_linear_new(mn_linear_shape shape, const float *weights, const float *bias
     self->bias = memcpy(self->columns.data, bias, shape.outputs * sizeof *bias);
     self->steps = self->bias + shape.outputs;
     self->totals = self->steps + shape.outputs;
-    MN_TRY(keep_weights(self, weights, error));
+    MN_TRY((shape.number == MN_SPREAD_INT8 ? keep_spread : keep_weights)(self, weights, error));
     *out = MN_TAKE(self);
     return MN_OK;
 }
@@ -89,6 +106,7 @@ void mn_linear_free(mn_linear *linear) {
 
 void mn_linear_workspace_clear(mn_linear_workspace *workspace) {
     mn_buffer_clear(&workspace->inputs);
+    mn_buffer_clear(&workspace->spread);
     mn_buffer_clear(&workspace->ranges);
     mn_buffer_clear(&workspace->sums);
     mn_buffer_clear(&workspace->scratch);
@@ -116,6 +134,7 @@ int mn_linear_begin(const mn_linear *linear, mn_linear_workspace *workspace, int
     MN_TRY(mn_buffer_reserve(&workspace->inputs, padded, row_size, error));
     memset(input(linear, workspace, rows), 0, row_size * (padded - rows));
     workspace->rows = rows;
+    MN_TRY(mn_buffer_reserve(&workspace->spread, linear->shape.depth, sizeof(float), error));
     return mn_buffer_reserve(&workspace->ranges, rows, sizeof(mn_row_range), error);
 }
 
@@ -124,6 +143,10 @@ void mn_linear_put(const mn_linear *linear, mn_linear_workspace *workspace, int 
     const mn_product_shape shape = linear->shape;
     void *place = input(linear, workspace, row);
     mn_row_range *ranges = workspace->ranges.data;
+    if (linear->spreads) {
+        values = memcpy(workspace->spread.data, values, shape.depth * sizeof *values);
+        mn_row_spread(workspace->spread.data, shape.depth);
+    }
     if (shape.number == MN_INT8) {
         uint8_t *remainders = row == 0 ? input(linear, workspace, workspace->rows) : NULL;
         ranges[row] = mn_row_quantise(values, shape.depth, place, remainders);

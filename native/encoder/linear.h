@@ -13,17 +13,17 @@ typedef struct mn_linear mn_linear;
 
 /* One thread's memory, for any layers. Zeroed is ready. */
 typedef struct {
-    mn_buffer inputs, ranges, sums, scratch;
+    mn_buffer inputs, spread, ranges, sums, scratch;
     int rows;
 } mn_linear_workspace;
 
 void mn_linear_workspace_clear(mn_linear_workspace *workspace);
 
-/* In integers, `inputs` and `outputs` are multiples of MN_NARROW_MULTIPLE. Any number of rows may
- * be run, but oneDNN takes them `rows` at a time. */
+/* In integers `outputs` is a multiple of MN_NARROW_MULTIPLE, and in int8 so is `inputs`. Any number
+ * of rows may be run, but oneDNN takes them `rows` at a time. */
 typedef struct {
     int rows, inputs, outputs;
-    mn_number number; /* MN_BFLOAT16 becomes MN_FLOAT32 where it would be slow */
+    mn_number number; /* 16 bits become MN_FLOAT32 where they would be slow */
 } mn_linear_shape;
 
 /* Copies weights[outputs][inputs] and bias[outputs]. */

@@ -4,8 +4,8 @@
 
 #include "encoder/weights.h"
 
-int mn_patches_load(const mn_network_source *source, const char *name, int side,
-                    mn_patches *patches, mn_error *error) {
+int mn_patches_load(const mn_tower_source *source, const char *name, int side, mn_patches *patches,
+                    mn_error *error) {
     *patches = (mn_patches){NULL, side, source->outline.side, source->outline.shape.width};
     const int grid = patches->image_side / side;
     const mn_linear_shape shape = {grid * grid, MN_CHANNELS * side * side, patches->width,
@@ -23,7 +23,7 @@ static void cut_patch(const mn_patches *self, const float *corner, float *patch)
     }
 }
 
-int mn_patches_embed(const mn_patches *patches, mn_network_workspace *workspace, float *tokens,
+int mn_patches_embed(const mn_patches *patches, mn_tower_workspace *workspace, float *tokens,
                      mn_error *error) {
     const int side = patches->side;
     const int grid = patches->image_side / side;

@@ -7,8 +7,8 @@
 #include "encoder/buffer.h"
 
 /* What a product multiplies. Floats of either size give float32 sums. MN_INT8 is unsigned on the
- * left and signed on the right, and gives int32 sums. MN_INT16 is for wide.h alone. */
-typedef enum { MN_FLOAT32, MN_BFLOAT16, MN_INT8, MN_INT16 } mn_number;
+ * left and signed on the right, and gives int32 sums. The last two are for linear.h alone. */
+typedef enum { MN_FLOAT32, MN_BFLOAT16, MN_INT8, MN_INT16, MN_SPREAD_INT8 } mn_number;
 
 static inline size_t mn_number_size(mn_number number) {
     return number == MN_FLOAT32 ? 4 : number == MN_INT8 ? 1 : 2;

@@ -48,6 +48,39 @@ MN_VECTORISED void mn_row_add_scaled(const float *restrict row, int count, float
     }
 }
 
+MN_VECTORISED void mn_row_raise(const float *restrict row, int count, float *restrict highest) {
+    for (int i = 0; i < count; i++) {
+        highest[i] = fmaxf(highest[i], row[i]);
+    }
+}
+
+MN_VECTORISED void mn_row_rectify(float *row, int count) {
+    for (int i = 0; i < count; i++) {
+        row[i] = fminf(fmaxf(row[i], 0), 1e9F);
+    }
+}
+
+enum { SPREAD_RUN = 16 };
+
+INLINED void butterfly(float *restrict first, float *restrict second) {
+#pragma GCC unroll 1 /* so that it is vectorised as a loop */
+    for (int i = 0; i < SPREAD_RUN; i++) {
+        const float sum = first[i] + second[i];
+        second[i] = first[i] - second[i];
+        first[i] = sum;
+    }
+}
+
+MN_VECTORISED int mn_row_spread(float *row, int count) {
+    int gap = SPREAD_RUN;
+    for (; count % (2 * gap) == 0; gap *= 2) {
+        for (int i = 0; i < count; i = ((i | gap) + SPREAD_RUN) & ~gap) {
+            butterfly(row + i, row + i + gap);
+        }
+    }
+    return gap / SPREAD_RUN;
+}
+
 MN_VECTORISED void mn_row_normalise(const float *row, int count, const float *gain,
                                     const float *bias, float epsilon, float *restrict out) {
     float sum = 0;

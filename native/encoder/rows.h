@@ -17,6 +17,16 @@ void mn_row_add(const float *first, const float *second, int count, float *out);
 /* total += row x factor. */
 void mn_row_add_scaled(const float *row, int count, float factor, float *total);
 
+/* highest = the larger of it and the row. */
+void mn_row_raise(const float *row, int count, float *highest);
+
+/* ReLU, in place, with a ceiling that only damaged weights reach. */
+void mn_row_rectify(float *row, int count);
+
+/* A Walsh-Hadamard transform between runs of 16, in place, which shares any outlier among several
+ * numbers. Returns the factor by which it multiplies the dot product of two rows. */
+int mn_row_spread(float *row, int count);
+
 void mn_row_normalise(const float *row, int count, const float *gain, const float *bias,
                       float epsilon, float *out);
 

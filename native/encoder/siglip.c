@@ -4,7 +4,7 @@
 
 #include "encoder/patches.h"
 #include "encoder/rows.h"
-#include "encoder/text_network.h"
+#include "encoder/text_tower.h"
 #include "encoder/weights.h"
 
 enum { LARGEST_PATCH = 64, LARGEST_SIDE = 1024 };
@@ -15,7 +15,7 @@ static int read_shape(mn_settings tower, mn_transformer_shape *shape, mn_error *
     return mn_transformer_read_shape(tower, shape, error);
 }
 
-static int load_layers(const mn_network_source *source, const char *stack, mn_transformer **out,
+static int load_layers(const mn_tower_source *source, const char *stack, mn_transformer **out,
                        mn_error *error) {
     const mn_transformer_design design = {
         .stack = stack,
@@ -35,11 +35,11 @@ static int load_layers(const mn_network_source *source, const char *stack, mn_tr
 static int outline_text(mn_settings settings, mn_outline *out, mn_error *error) {
     const mn_settings tower = mn_settings_within(settings, "text_config");
     MN_TRY(read_shape(tower, &out->shape, error));
-    return mn_text_network_outline(tower, 64, out, error);
+    return mn_text_tower_outline(tower, 64, out, error);
 }
 
-static int load_text(void *network, const mn_network_source *source, mn_error *error) {
-    mn_text_network *self = network;
+static int load_text(void *network, const mn_tower_source *source, mn_error *error) {
+    mn_text_tower *self = network;
     const mn_archive *archive = source->archive;
     const mn_transformer_shape shape = self->shape = source->outline.shape;
     const mn_settings tower = mn_settings_within(source->settings, "text_config");
@@ -54,9 +54,14 @@ static int load_text(void *network, const mn_network_source *source, mn_error *e
     return load_layers(source, "text_model.encoder.layers", &self->transformer, error);
 }
 
-const mn_network_kind MN_SIGLIP_TEXT = {
-    "siglip",  MN_READS_TEXT,         outline_text, sizeof(mn_text_network),
-    load_text, mn_text_network_clear, NULL,
+const mn_tower_kind MN_SIGLIP_TEXT = {
+    .type = "siglip",
+    .medium = MN_READS_TEXT,
+    .rounding = MN_SIXTEEN_BITS,
+    .outline = outline_text,
+    .size = sizeof(mn_text_tower),
+    .load = load_text,
+    .clear = mn_text_tower_clear,
 };
 
 /* The tokens are pooled by attention from one learnt query. That query is folded into the keys'
@@ -126,7 +131,7 @@ static int load_pooling(image_tower *self, const mn_archive *archive, mn_number 
                          error);
 }
 
-static int load_image(void *network, const mn_network_source *source, mn_error *error) {
+static int load_image(void *network, const mn_tower_source *source, mn_error *error) {
     image_tower *self = network;
     const mn_archive *archive = source->archive;
     const mn_transformer_shape shape = self->shape = source->outline.shape;
@@ -205,7 +210,7 @@ static int pool(const image_tower *self, mn_transformer_workspace *workspace, co
     return MN_OK;
 }
 
-static int encode(const void *network, mn_network_workspace *workspace, float *features,
+static int encode(const void *network, mn_tower_workspace *workspace, float *features,
                   mn_error *error) {
     const image_tower *self = network;
     const int count = self->shape.tokens;
@@ -224,6 +229,13 @@ static int encode(const void *network, mn_network_workspace *workspace, float *f
     return pool(self, &workspace->transformer, normalised, tokens, features, error);
 }
 
-const mn_network_kind MN_SIGLIP_IMAGE = {
-    "siglip", MN_READS_IMAGES, outline_image, sizeof(image_tower), load_image, clear_image, encode,
+const mn_tower_kind MN_SIGLIP_IMAGE = {
+    .type = "siglip",
+    .medium = MN_READS_IMAGES,
+    .rounding = MN_SPREAD_EIGHT_BITS,
+    .outline = outline_image,
+    .size = sizeof(image_tower),
+    .load = load_image,
+    .clear = clear_image,
+    .encode = encode,
 };

@@ -42,13 +42,13 @@ typedef struct {
     long long *rows;   /* of `vectors`, for each of those */
     long long *starts; /* in `missing`, of each batch and of the end */
     long long batches;
-    mn_network_workspace *workspaces;
+    mn_tower_workspace *workspaces;
     int threads;
 } job;
 
 static void end_job(job *self) {
     for (int i = 0; self->workspaces && i < self->threads; i++) {
-        mn_network_workspace_clear(&self->workspaces[i]);
+        mn_tower_workspace_clear(&self->workspaces[i]);
     }
     free(self->workspaces);
     free(self->missing);
@@ -110,8 +110,8 @@ static int embed_batch(void *context, int worker, long long batch, mn_error *err
     const int count = (int)(self->starts[batch + 1] - first);
     MN_SCOPED float *vectors = NULL;
     MN_TRY(MN_NEW(vectors, count * self->width, error));
-    MN_TRY(mn_text_network_run(self->checkpoint->network, &self->workspaces[worker],
-                               self->missing + first, count, vectors, error));
+    MN_TRY(mn_text_tower_run(self->checkpoint->network, &self->workspaces[worker],
+                             self->missing + first, count, vectors, error));
     if (!is_finite(vectors, count * self->width)) {
         return MN_FAIL(error, MN_DAMAGED, "the encoder %s gave vectors that are not finite",
                        self->checkpoint->name);

@@ -6,7 +6,7 @@
 #include <meniscus/task.h>
 
 #include "encoder/checkpoint.h"
-#include "encoder/text_network.h"
+#include "encoder/text_tower.h"
 
 typedef struct {
     mn_checkpoint *checkpoint;

@@ -19,23 +19,6 @@ struct mn_transformer {
     layer layers[MOST_LAYERS];
 };
 
-mn_arithmetic mn_arithmetic_choose(int bits) {
-    static const mn_arithmetic FLOAT32 = {"float32", MN_FLOAT32, MN_FLOAT32};
-    static const mn_arithmetic INT8[] = {
-        [MN_PROCESSOR_PLAIN] = {"int7+float32", MN_INT8, MN_FLOAT32},
-        [MN_PROCESSOR_AVX2] = {"narrow+float32", MN_INT8, MN_FLOAT32},
-        [MN_PROCESSOR_VNNI] = {"int8+float32", MN_INT8, MN_FLOAT32},
-        [MN_PROCESSOR_BFLOAT16] = {"int8+bfloat16", MN_INT8, MN_BFLOAT16},
-    };
-    static const mn_arithmetic INT16 = {"int16", MN_INT16, MN_INT16};
-    static const mn_arithmetic BFLOAT16 = {"bfloat16", MN_BFLOAT16, MN_BFLOAT16};
-    const mn_processor processor = mn_product_processor();
-    return bits == 8                                          ? INT8[processor]
-           : bits == 16 && processor == MN_PROCESSOR_AVX2     ? INT16
-           : bits == 16 && processor == MN_PROCESSOR_BFLOAT16 ? BFLOAT16
-                                                              : FLOAT32;
-}
-
 static bool is_usable_width(int width, int most) {
     return width > 0 && width <= most && width % MN_NARROW_MULTIPLE == 0;
 }

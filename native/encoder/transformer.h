@@ -4,19 +4,10 @@
  * model's business. */
 
 #include "archive/archive.h"
+#include "encoder/arithmetic.h"
 #include "encoder/attention.h"
 #include "encoder/linear.h"
 #include "encoder/settings.h"
-
-/* How a network computes. */
-typedef struct {
-    const char *name;
-    mn_number bulk;     /* the linear layers */
-    mn_number delicate; /* what int8 would harm: attention, the embedding, the first MLP */
-} mn_arithmetic;
-
-/* The way that suits this processor to give the linear layers 8, 16 or 32 bits. */
-mn_arithmetic mn_arithmetic_choose(int bits);
 
 /* How a model's layers are built and named. A layer's tensors are "STACK.NUMBER.NAME.weight" and
  * ".bias". The factors, if there are any, are one tensor each, "STACK.NUMBER.NAME", and multiply

@@ -6,7 +6,7 @@
 
 #include <stdint.h>
 
-/* Rows are a multiple of this. Depth and columns are as in narrow.h. */
+/* Rows are a multiple of this. Depth is even; otherwise it and columns are as in narrow.h. */
 enum { MN_WIDE_ROWS = 6 };
 
 /* Quantises weights[columns][depth] into as many int16, which must start on a multiple of 32. */

@@ -43,7 +43,7 @@ static int encoder_folder(lua_State *L) {
 
 static int encoder_check_config(lua_State *L) {
     const mn_medium medium = lua_toboolean(L, 2) ? MN_READS_TEXT : MN_READS_IMAGES;
-    const mn_network_kind *kind = NULL;
+    const mn_tower_kind *kind = NULL;
     mn_error error;
     check_status(L, mn_checkpoint_check(check_text(L, 1), medium, &kind, &error), &error);
     lua_pushstring(L, kind->type);

@@ -1,11 +1,10 @@
-#include "encoder/text_network.h"
+#include "encoder/text_tower.h"
 
 #include <string.h>
 
 #include "encoder/rows.h"
 
-int mn_text_network_outline(mn_settings settings, int tokens, mn_outline *outline,
-                            mn_error *error) {
+int mn_text_tower_outline(mn_settings settings, int tokens, mn_outline *outline, mn_error *error) {
     outline->shape.tokens = (int)mn_setting(settings, "max_position_embeddings", tokens);
     outline->shape.rows = MN_BATCH_TOKENS / 2;
     if (outline->shape.tokens < 3 || outline->shape.tokens > MN_MOST_TOKENS) {
@@ -16,8 +15,8 @@ int mn_text_network_outline(mn_settings settings, int tokens, mn_outline *outlin
     return MN_OK;
 }
 
-void mn_text_network_clear(void *network) {
-    mn_text_network *self = network;
+void mn_text_tower_clear(void *network) {
+    mn_text_tower *self = network;
     mn_tensor_free(self->words);
     mn_tensor_free(self->positions);
     mn_norm_clear(&self->first_norm);
@@ -34,7 +33,7 @@ static void normalise_if_any(const mn_norm *norm, const float *row, int width, f
     }
 }
 
-static int look_up(const mn_text_network *self, mn_sentence sentence, float *row, float *tokens,
+static int look_up(const mn_text_tower *self, mn_sentence sentence, float *row, float *tokens,
                    mn_error *error) {
     const int width = self->shape.width;
     for (int i = 0; i < sentence.count; i++) {
@@ -49,7 +48,7 @@ static int look_up(const mn_text_network *self, mn_sentence sentence, float *row
     return MN_OK;
 }
 
-static void average(const mn_text_network *self, mn_sentence sentence, const float *tokens,
+static void average(const mn_text_tower *self, mn_sentence sentence, const float *tokens,
                     float *row, float *vector) {
     const int width = self->shape.width;
     memset(vector, 0, width * sizeof *vector);
@@ -59,8 +58,8 @@ static void average(const mn_text_network *self, mn_sentence sentence, const flo
     }
 }
 
-int mn_text_network_run(const mn_text_network *network, mn_network_workspace *workspace,
-                        const mn_sentence *sentences, int count, float *vectors, mn_error *error) {
+int mn_text_tower_run(const mn_text_tower *network, mn_tower_workspace *workspace,
+                      const mn_sentence *sentences, int count, float *vectors, mn_error *error) {
     const int width = network->shape.width;
     int lengths[MN_BATCH_TOKENS];
     int rows = 0;

@@ -20,7 +20,7 @@ static const mn_pixel_scale MN_IMAGENET_SCALE = {{0.485F, 0.456F, 0.406F},
 
 /* What is known of a network before its weights are read. */
 typedef struct {
-    mn_transformer_shape shape; /* zeroed unless it is a transformer */
+    mn_transformer_shape shape; /* only its layers, unless it is a transformer */
     mn_feature_block blocks[MN_MOST_BLOCKS];
     int block_count;
     int side; /* of an image, in pixels */
@@ -31,9 +31,9 @@ typedef struct {
 typedef struct {
     mn_transformer_workspace transformer;
     mn_buffer planes, patch, tokens, spare[2];
-} mn_network_workspace;
+} mn_tower_workspace;
 
-static inline void mn_network_workspace_clear(mn_network_workspace *workspace) {
+static inline void mn_tower_workspace_clear(mn_tower_workspace *workspace) {
     mn_transformer_workspace_clear(&workspace->transformer);
     mn_buffer_clear(&workspace->planes);
     mn_buffer_clear(&workspace->patch);
@@ -48,24 +48,25 @@ typedef struct {
     mn_outline outline;
     mn_archive *archive;
     mn_arithmetic arithmetic;
-} mn_network_source;
+} mn_tower_source;
 
 typedef struct {
     const char *type; /* config.json's model_type */
     mn_medium medium;
+    mn_rounding rounding; /* unless float32 is asked for */
 
     /* Fills a zeroed outline, or refuses settings that cannot be run. */
     int (*outline)(mn_settings settings, mn_outline *outline, mn_error *error);
 
     /* `load` fills a zeroed network of `size` bytes. `clear` undoes as much as it did. */
     size_t size;
-    int (*load)(void *network, const mn_network_source *source, mn_error *error);
+    int (*load)(void *network, const mn_tower_source *source, mn_error *error);
     void (*clear)(void *network);
 
     /* For images: from the workspace's planes[channels][side][side], already scaled. A network
-     * for text is an mn_text_network instead. */
-    int (*encode)(const void *network, mn_network_workspace *workspace, float *features,
+     * for text is an mn_text_tower instead. */
+    int (*encode)(const void *network, mn_tower_workspace *workspace, float *features,
                   mn_error *error);
-} mn_network_kind;
+} mn_tower_kind;
 
-extern const mn_network_kind MN_DINOV2, MN_SIGLIP_IMAGE, MN_RESNET, MN_SIGLIP_TEXT, MN_BERT;
+extern const mn_tower_kind MN_DINOV2, MN_SIGLIP_IMAGE, MN_RESNET, MN_SIGLIP_TEXT, MN_BERT;
