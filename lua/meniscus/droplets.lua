@@ -1,7 +1,9 @@
 local fail = require "meniscus.fail"
+local files = require "meniscus.host.files"
 local folders = require "meniscus.folders"
 local new_random = require "meniscus.random"
 local options = require "meniscus.options"
+local scenes = require "meniscus.droplet_scenes"
 local shadowgraph = require "meniscus.shadowgraph"
 
 ---Simulated shadowgraphs of an inkjet's pinch-off, with the process settings that led to each.
@@ -61,8 +63,14 @@ local function jet_of(settings, random)
   local function necking(due)
     return math.max(0, 1 - 2 * (due - math.min(front, exit, middle)))
   end
-  local volume = (voltage + time) / 2
-  return { class = class, speed = speed, volume = volume, exit_necking = necking(exit), front_necking = necking(front) }
+  return {
+    class = class,
+    speed = speed,
+    voltage = voltage,
+    volume = (voltage + time) / 2,
+    exit_necking = necking(exit),
+    front_necking = necking(front),
+  }
 end
 
 ---Where the ligament first breaks at these settings.
@@ -76,37 +84,11 @@ function droplets.outcome(settings, random)
   return jet_of(settings, random).class
 end
 
+---@param jet table
+---@param random mn.Random
+---@return mn.Image
 local function photograph(jet, random)
-  local function between(low, high)
-    return low + (high - low) * random:uniform()
-  end
-  local class, zoom = jet.class, between(0.75, 1.05)
-  return shadowgraph.draw({
-    width = 240,
-    height = 320,
-    nozzle_x = between(100, 140),
-    nozzle_y = between(18, 42),
-    nozzle_radius = zoom * 46,
-    orifice_radius = zoom * 17,
-    length = zoom * (155 + 55 * jet.speed + between(-20, 20)),
-    tilt = between(-0.05, 0.05),
-    head_radius = zoom * (20 + 5 * jet.volume + between(-2, 2)),
-    ligament_radius = zoom * (6.5 - 1.5 * jet.speed + between(-1.5, 1.5)),
-    ripple = between(0.02, 0.25),
-    ripple_phase = between(0, 2 * math.pi),
-    exit_gap = (class == "exit" or class == "hybrid") and between(8, 20) or 0,
-    front_gap = (class == "front" or class == "hybrid") and between(8, 16) or 0,
-    middle_gap = class == "middle" and between(8, 20) or 0,
-    middle = between(0.42, 0.62),
-    exit_necking = jet.exit_necking,
-    front_necking = jet.front_necking,
-    light = between(0.62, 0.78),
-    slope_x = between(-0.25, 0.25),
-    slope_y = between(-0.25, 0.25),
-    vignette = between(0.15, 0.35),
-    blur = between(0.7, 1.6),
-    noise = between(0.01, 0.016),
-  }, random)
+  return shadowgraph.draw(scenes.pinch_off(jet, random, "easy"), random)
 end
 
 ---Photographs one drop as it pinches off: a grey frame, 240 pixels wide and 320 high.
@@ -157,37 +139,71 @@ end
 ---@class mn.DropletOptions
 ---@field count? integer the number of frames; 436 unless given
 ---@field seed? integer 1 unless given
+---@field hard? boolean a small drop in a large frame, a drifting nozzle, and light that follows the voltage
+---@field lighting? "usual"|"unseen" in hard mode, "unseen" is dimmer, shaded elsewhere, and tied the other way round
+---@field runs? integer write this many runs instead, each a folder of numbered frames
+---@field frames? integer in each run; 16 unless given
 
 ---@class mn.DropletFrame
 ---@field file string the path within the folder
----@field class mn.PinchOff
+---@field class mn.PinchOff|"no event"
 ---@field settings mn.DropletSettings
+---@field run? string the run's folder
+---@field outcome? mn.PinchOff the run's
+
+---@param given mn.DropletOptions
+---@return mn.DropletCamera
+local function camera_of(given)
+  if given.lighting and not (given.hard and (given.lighting == "usual" or given.lighting == "unseen")) then
+    fail('lighting is "usual" or "unseen", and needs hard = true')
+  elseif given.runs and given.count or given.frames and not given.runs then
+    fail("give either a count of single frames, or runs and the frames in each")
+  end
+  return given.hard and (given.lighting or "usual") or "easy"
+end
 
 ---Writes a labelled set of frames, as `CLASS/NAME.png`, and their process settings, as `settings.csv`.
+---Runs are written as `RUN/NAME.png`, with each frame's class and its run's outcome in `truth.csv`.
 ---```lua
 ---local frames = mn.droplets.write("drops", { count = 12 })
 ---print(frames[1].file, frames[1].settings.dwell_voltage)
+---print(#mn.droplets.write("runs", { runs = 2, frames = 8 }))
 ---```
 ---@param folder string
 ---@param given? mn.DropletOptions
 ---@return mn.DropletFrame[]
 function droplets.write(folder, given)
-  given = options.check(given, { "count", "seed" })
-  local count = options.count("count", given.count or PAPER_COUNT)
+  given = options.check(given, { "count", "seed", "hard", "lighting", "runs", "frames" })
+  local camera, length = camera_of(given), options.count("frames", given.frames or 16, 5)
+  local count = given.runs and options.count("runs", given.runs) or options.count("count", given.count or PAPER_COUNT)
   local random = new_random(options.count("seed", given.seed or 1, 0))
-  local frames, lines = {}, { "file," .. table.concat(SETTINGS, ",") }
+  local frames, lines, truth = {}, { "file," .. table.concat(SETTINGS, ",") }, { "file,label,run,outcome" }
+
+  local function save(scene, frame)
+    local image <close>, settings = shadowgraph.draw(scene, random), frame.settings
+    folders.make(folder .. "/" .. (frame.run or frame.class))
+    image:save(folder .. "/" .. frame.file)
+    frames[#frames + 1] = frame
+    lines[#lines + 1] = ("%s,%g,%g,%g"):format(
+      frame.file, settings.back_pressure, settings.dwell_voltage, settings.dwell_time)
+    truth[#truth + 1] = frame.run and table.concat({ frame.file, frame.class, frame.run, frame.outcome }, ",")
+  end
+
   for i, class in ipairs(deal_classes(count, random)) do
     local jet, settings = find_jet(class, random)
-    local file = ("%s/frame_%04d.png"):format(class, i)
-    local frame <close> = photograph(jet, random)
-    folders.make(folder .. "/" .. class)
-    frame:save(folder .. "/" .. file)
-    frames[i] = { file = file, class = class, settings = settings }
-    lines[i + 1] = ("%s,%g,%g,%g"):format(file, settings.back_pressure, settings.dwell_voltage, settings.dwell_time)
+    local scene, run = scenes.pinch_off(jet, random, camera), ("run_%04d"):format(i)
+    if not given.runs then
+      save(scene, { file = ("%s/frame_%04d.png"):format(class, i), class = class, settings = settings })
+    end
+    for index, moment in ipairs(given.runs and scenes.run(scene, length, random) or {}) do
+      local file, shown = ("%s/frame_%04d.png"):format(run, index), moment.event and class or "no event"
+      save(moment.scene, { file = file, class = shown, settings = settings, run = run, outcome = class })
+    end
   end
-  local table_file <close> = assert(io.open(folder .. "/settings.csv", "w"))
-  assert(table_file:write(table.concat(lines, "\n"), "\n"))
-  assert(table_file:flush())
+  files.save(folder .. "/settings.csv", table.concat(lines, "\n") .. "\n")
+  if given.runs then
+    files.save(folder .. "/truth.csv", table.concat(truth, "\n") .. "\n")
+  end
   return frames
 end
 

@@ -43,6 +43,10 @@ static int check_scene(const mn_droplet_scene *scene, mn_error *error) {
         LIMIT(slope_x, -2, 2),
         LIMIT(slope_y, -2, 2),
         LIMIT(vignette, 0, 1),
+        LIMIT(shade, 0, 1),
+        LIMIT(shade_x, -LONGEST, LONGEST),
+        LIMIT(shade_y, -LONGEST, LONGEST),
+        LIMIT(shade_radius, 0, LONGEST),
         LIMIT(blur, 0.1F, 10),
         LIMIT(noise, 0, 1),
 #undef LIMIT
@@ -141,7 +145,10 @@ MN_VECTORISED static void expose_row(const mn_droplet_scene *given, int y, const
     const float nozzle_cover = smooth_step(0.5F + above_tip * sharpness);
     for (int x = 0; x < scene.width; x++) {
         const float u = (float)x / (float)scene.width - 0.5F;
-        const float light = scene.light * (1 + scene.slope_x * u + scene.slope_y * v) *
+        const float dx = (float)x - scene.shade_x;
+        const float dy = (float)y - scene.shade_y;
+        const float shaded = smooth_step(1 - sqrtf(dx * dx + dy * dy) / (scene.shade_radius + 1));
+        const float light = scene.light * (1 - scene.shade * shaded) * (1 + scene.slope_x * u + scene.slope_y * v) *
                             (1 - 2 * scene.vignette * (u * u + v * v));
         const float in_nozzle = nozzle_radius - fabsf((float)x - scene.nozzle_x);
         const float clear = (1 - smooth_step(0.5F + depths[x] * sharpness) * (1 - glints[x])) *

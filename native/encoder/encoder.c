@@ -46,7 +46,8 @@ static int open_shape(mn_encoder *self, mn_error *error) {
     self->name = "shape";
     self->blocks[0] = (mn_feature_block){"shape", MN_SHAPE_WIDTH, MN_BLOCK_MEASURES};
     self->block_count = 1;
-    return MN_FORMAT(self->recipe, error, "%d shape", MN_RECIPE_VERSION);
+    MN_TRY(MN_FORMAT(self->name, error, "shape"));
+    return MN_FORMAT(self->recipe, error, "%d shape %d", MN_RECIPE_VERSION, MN_SHAPE_VERSION);
 }
 
 static int open_gcn(mn_encoder *self, mn_encoder_options options, mn_error *error) {
@@ -191,8 +192,9 @@ int mn_encoder_encode(const mn_encoder *encoder, mn_encoder_workspace *workspace
            : encoder->gcn ? encode_graph(encoder->gcn, view, image, features, error)
                           : mn_shape_measure(view, image, features, error));
     const int width = mn_encoder_width(encoder);
-    features[width - 2] = (float)log(fmin(image->width, image->height));
-    features[width - 1] = (float)log(fmax(image->width, image->height));
+    const double unit = image->um_per_px > 0 ? image->um_per_px : 1;
+    features[width - 2] = (float)log(unit * fmin(image->width, image->height));
+    features[width - 1] = (float)log(unit * fmax(image->width, image->height));
     for (int i = 0; i < width; i++) {
         if (!isfinite(features[i])) {
             return MN_FAIL(error, MN_DAMAGED, "the encoder %s gave features that are not finite",

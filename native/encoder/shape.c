@@ -124,14 +124,14 @@ static int measure_ends(const mn_regions *pieces, const mn_ellipse *axis, double
     return measure_piece(last, zoom, &out->last, error);
 }
 
-/* `zoom` is the side of the mask's pixels in the image's. */
-static int measure_mask(mn_image *mask, int least_area, double zoom, shape_features *out,
+/* `zoom` is the side of the mask's pixels in the image's, or in micrometres if those are known. */
+static int measure_mask(mn_image *mask, double zoom, shape_features *out,
                         mn_error *error) {
     int holes = 0;
     int hole_area = 0;
     MN_TRY(mn_fill_holes(mask, &holes, &hole_area, error));
     MN_OWNED(mn_regions) pieces = NULL;
-    MN_TRY(mn_regions_find(mask, true, least_area, &pieces, error));
+    MN_TRY(mn_regions_find(mask, true, 1, &pieces, error));
     if (pieces->count == 0) {
         return MN_OK;
     }
@@ -155,10 +155,11 @@ static int measure_mask(mn_image *mask, int least_area, double zoom, shape_featu
 }
 
 int mn_shape_measure(const mn_view *view, const mn_image *image, float *features, mn_error *error) {
-    __attribute__((cleanup(mn_foreground_clear))) mn_foreground found = {0};
-    MN_TRY(mn_view_foreground(view, image, &found, error));
+    MN_SCOPED_SIGHT sight = {0};
+    MN_TRY(mn_view_look(view, image, MN_WORKING_PIXELS, true, &sight, error));
+    const double zoom = sight.zoom * (image->um_per_px > 0 ? image->um_per_px : 1);
     shape_features measured = {0};
-    MN_TRY(measure_mask(found.mask, found.least_area, found.zoom, &measured, error));
+    MN_TRY(measure_mask(sight.mask, zoom, &measured, error));
     memcpy(features, &measured, sizeof measured);
     return MN_OK;
 }

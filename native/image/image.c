@@ -30,12 +30,29 @@ int mn_image_new(int width, int height, int channels, int format, mn_image **out
     }
     MN_OWNED(mn_image) image = NULL;
     MN_TRY(MN_NEW(image, 1, error));
-    *image = (mn_image){width, height, channels, format, NULL};
+    *image = (mn_image){width, height, channels, format, NULL, 0};
     image->samples = mn_allocate(mn_image_bytes(image), 1, error);
     if (!image->samples) {
         return MN_NO_MEMORY;
     }
     *out = MN_TAKE(image);
+    return MN_OK;
+}
+
+int mn_image_new_like(const mn_image *other, int width, int height, mn_image **out,
+                      mn_error *error) {
+    MN_TRY(mn_image_new(width, height, other->channels, other->format, out, error));
+    (*out)->um_per_px = other->um_per_px;
+    return MN_OK;
+}
+
+int mn_image_copy(const mn_image *image, mn_image **out, mn_error *error) {
+    return mn_image_crop(image, (mn_box){0, 0, image->width, image->height}, out, error);
+}
+
+int mn_mask_new(const mn_image *image, mn_image **out, mn_error *error) {
+    MN_TRY(mn_image_new(image->width, image->height, 1, MN_SAMPLES_U8, out, error));
+    memset((*out)->samples, 0, mn_image_area(image));
     return MN_OK;
 }
 
@@ -47,7 +64,7 @@ void mn_image_free(mn_image *image) {
 }
 
 static long long count_samples(const mn_image *image) {
-    return (long long)image->width * image->height * image->channels;
+    return mn_image_area(image) * image->channels;
 }
 
 MN_VECTORISED static void widen(const void *samples, int format, long long count,
@@ -68,6 +85,28 @@ MN_VECTORISED static void widen(const void *samples, int format, long long count
 void mn_image_load(const mn_image *image, long long start, long long count, float *values) {
     const char *first = (const char *)image->samples + start * mn_sample_size(image->format);
     widen(first, image->format, count, values);
+}
+
+MN_VECTORISED static void average_channels(const float *row, int width, float *restrict means) {
+    for (long long x = 0; x < width; x++) {
+        means[x] = (float)(((double)row[3 * x] + row[3 * x + 1] + row[3 * x + 2]) * (1.0 / 3));
+    }
+}
+
+int mn_image_grey(const mn_image *image, mn_image **out, mn_error *error) {
+    const long long length = (long long)image->width * image->channels;
+    MN_SCOPED float *row = NULL;
+    MN_TRY(MN_NEW(row, length, error));
+    MN_TRY(mn_image_new(image->width, image->height, 1, MN_SAMPLES_FLOAT, out, error));
+    (*out)->um_per_px = image->um_per_px;
+    for (long long y = 0; y < image->height; y++) {
+        float *means = mn_floats(*out) + y * image->width;
+        mn_image_load(image, y * length, length, image->channels == 1 ? means : row);
+        if (image->channels == 3) {
+            average_channels(row, image->width, means);
+        }
+    }
+    return MN_OK;
 }
 
 /* Keeps a range for each place in a run, since a single running minimum would not vectorise. */

@@ -12,13 +12,41 @@ static inline int mn_sample_size(int format) {
     return format == MN_SAMPLES_U8 ? 1 : format == MN_SAMPLES_U16 ? 2 : 4;
 }
 
+static inline long long mn_image_area(const mn_image *image) {
+    return (long long)image->width * image->height;
+}
+
+static inline uint8_t *mn_bytes(const mn_image *image) {
+    return image->samples;
+}
+
+static inline float *mn_floats(const mn_image *image) {
+    return image->samples;
+}
+
+/* The nearest of 0 to count - 1. */
+static inline int mn_clamp_index(int index, int count) {
+    return index < 0 ? 0 : index < count ? index : count - 1;
+}
+
 static inline long long mn_image_bytes(const mn_image *image) {
-    return (long long)image->width * image->height * image->channels *
-           mn_sample_size(image->format);
+    return mn_image_area(image) * image->channels * mn_sample_size(image->format);
 }
 
 /* Refuses a size that is empty or past the limits. */
 int mn_image_check_size(long long width, long long height, mn_error *error);
+
+/* With another's channels, format and physical scale. Leaves the samples uninitialised. */
+int mn_image_new_like(const mn_image *other, int width, int height, mn_image **out,
+                      mn_error *error);
+int mn_image_copy(const mn_image *image, mn_image **out, mn_error *error);
+
+/* An empty mask of an image's size. */
+int mn_mask_new(const mn_image *image, mn_image **out, mn_error *error);
+
+/* A crop that may reach outside, where it holds `*fill`, or repeats the edge if that is null. */
+int mn_image_window(const mn_image *image, mn_box box, const float *fill, mn_image **out,
+                    mn_error *error);
 
 /* Reads `count` samples from sample `start` on, whatever their format. */
 void mn_image_load(const mn_image *image, long long start, long long count, float *values);

@@ -1,5 +1,6 @@
 #include "image/measures.h"
 
+#include <limits.h>
 #include <math.h>
 #include <stdlib.h>
 
@@ -52,19 +53,13 @@ static void free_patch(patch *self) {
 }
 
 static int cut_patch(mn_region region, patch *self, mn_error *error) {
-    mn_pixel low = region.pixels[0];
-    mn_pixel high = low;
-    for (int i = 1; i < region.area; i++) {
-        const mn_pixel at = region.pixels[i];
-        low = (mn_pixel){at.x < low.x ? at.x : low.x, at.y < low.y ? at.y : low.y};
-        high = (mn_pixel){at.x > high.x ? at.x : high.x, at.y > high.y ? at.y : high.y};
-    }
-    self->width = high.x - low.x + 3;
-    self->height = high.y - low.y + 3;
+    const mn_box box = mn_region_box(region);
+    self->width = box.width + 2;
+    self->height = box.height + 2;
     MN_TRY(MN_NEW_ZEROED(self->depths, self->width * self->height, error));
     for (int i = 0; i < region.area; i++) {
         const mn_pixel at = region.pixels[i];
-        self->depths[(at.y - low.y + 1) * self->width + at.x - low.x + 1] = INFINITY;
+        self->depths[(at.y - box.top + 1) * self->width + at.x - box.left + 1] = INFINITY;
     }
     return MN_OK;
 }
@@ -107,47 +102,75 @@ static double turn(mn_pixel from, mn_pixel through, mn_pixel to) {
            (double)(through.y - from.y) * (to.x - from.x);
 }
 
-/* Adds one side of the convex hull by Andrew's monotone chain: down the right if `step` is 1, and
- * up the left if -1. Points are pixels' corners. Returns the new length. */
-static int add_hull_side(const patch *self, int step, mn_pixel *hull, int length) {
-    const int start = length;
-    for (int y = step > 0 ? 1 : self->height - 1; y >= 1 && y < self->height; y += step) {
-        const float *row = self->depths + y * self->width;
-        int x = step > 0 ? self->width - 1 : 0;
-        while (x >= 0 && x < self->width && row[x] == 0 && row[x - self->width] == 0) {
-            x -= step;
+/* The hull is taken one side at a time, in half pixels, around the middles of the pixels' edges.
+ * `ends` holds each row's outermost pixel, or NONE; the left side is mirrored, so that outermost is
+ * always greatest. Andrew's monotone chain then gives the corners. Returns their number. */
+enum { NONE = INT_MIN / 4 };
+
+static int find_corners(const int *ends, int rows, mn_pixel *corners) {
+    int count = 0;
+    for (int y = 1; y < 2 * rows - 2; y++) {
+        const int above = ends[y / 2];
+        const int below = ends[(y + 1) / 2];
+        const int end = above > below ? above : below;
+        const mn_pixel corner = {2 * end + 1 - y % 2, y};
+        if (end != NONE) {
+            while (count >= 2 && turn(corners[count - 2], corners[count - 1], corner) <= 0) {
+                count--;
+            }
+            corners[count++] = corner;
         }
-        if (x < 0 || x == self->width) {
-            continue;
-        }
-        const mn_pixel corner = {step > 0 ? x + 1 : x, y};
-        while (length >= start + 2 && turn(hull[length - 2], hull[length - 1], corner) <= 0) {
-            length--;
-        }
-        hull[length++] = corner;
     }
-    return length;
+    return count;
 }
 
 static double distance(mn_pixel a, mn_pixel b) {
-    return hypot(a.x - b.x, a.y - b.y);
+    return sqrt(pow(a.x - b.x, 2) + pow(a.y - b.y, 2)) / 2;
+}
+
+/* Adds a side's share to the hull's area and perimeter. `side` is 1 for the right, -1 for the left.
+ * Gives the corners of the pixels that the hull covers, as scikit-image takes them for Feret. */
+static int add_hull_side(const patch *self, int side, int *ends, mn_pixel *corners, mn_outline *out) {
+    for (int y = 0; y < self->height; y++) {
+        ends[y] = NONE;
+        for (int x = 0; x < self->width; x++) {
+            ends[y] = self->depths[y * self->width + x] > 0 && side * x > ends[y] ? side * x : ends[y];
+        }
+    }
+    int count = find_corners(ends, self->height, corners);
+    out->hull_perimeter += (corners[0].x + corners[count - 1].x) / 2.0; /* the top and the bottom */
+    for (int i = 1; i < count; i++) {
+        const mn_pixel from = corners[i - 1];
+        const mn_pixel to = corners[i];
+        out->hull_perimeter += distance(from, to);
+        for (int y = from.y / 2 + 1; 2 * y <= to.y; y++) {
+            const double run = (double)(to.x - from.x) * (2 * y - from.y) / (to.y - from.y);
+            ends[y] = (int)floor((from.x + run) / 2);
+            out->hull_area += ends[y] + 0.5;
+        }
+    }
+    count = find_corners(ends, self->height, corners);
+    for (int i = 0; i < count; i++) {
+        corners[i].x *= side;
+    }
+    return count;
 }
 
 int mn_region_outline(mn_region region, mn_outline *out, mn_error *error) {
     __attribute__((cleanup(free_patch))) patch box = {0};
     MN_TRY(cut_patch(region, &box, error));
-    MN_SCOPED mn_pixel *hull = NULL;
-    MN_TRY(MN_NEW(hull, 2 * box.height, error));
-    const int corners = add_hull_side(&box, -1, hull, add_hull_side(&box, 1, hull, 0));
+    MN_SCOPED int *ends = NULL;
+    MN_SCOPED mn_pixel *corners = NULL;
+    MN_TRY(MN_NEW(ends, box.height, error));
+    MN_TRY(MN_NEW_ZEROED(corners, 4 * box.height, error));
 
     *out = (mn_outline){.perimeter = perimeter_of(&box)};
     out->thickness = thickness_of(&box);
-    for (int i = 0; i < corners; i++) {
-        const mn_pixel next = hull[(i + 1) % corners];
-        out->hull_area += turn(hull[0], hull[i], next) / 2;
-        out->hull_perimeter += distance(hull[i], next);
+    int count = add_hull_side(&box, 1, ends, corners, out);
+    count += add_hull_side(&box, -1, ends, corners + count, out);
+    for (int i = 0; i < count; i++) {
         for (int j = 0; j < i; j++) {
-            out->feret = fmax(out->feret, distance(hull[i], hull[j]));
+            out->feret = fmax(out->feret, distance(corners[i], corners[j]));
         }
     }
     return MN_OK;

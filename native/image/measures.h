@@ -22,7 +22,8 @@ static inline double mn_ellipse_position(const mn_ellipse *ellipse, mn_pixel pix
 
 typedef struct {
     double perimeter; /* by Crofton's formula in four directions */
-    double hull_area, hull_perimeter;
+    double hull_area; /* the number of pixels whose centres the convex hull covers */
+    double hull_perimeter;
     double feret;     /* the greatest distance between two points */
     double thickness; /* the diameter of the largest disc inside */
 } mn_outline;

@@ -1,9 +1,33 @@
 /* PNG, through libpng's full interface: its simplified one would apply gamma. */
 #include <png.h>
+#include <stdlib.h>
+#include <string.h>
 #include <zlib.h>
 
 #include "base/file.h"
 #include "image/raster.h"
+
+/* A text chunk of our own, since pHYs so often holds a screen's 72 dots an inch. Its value is a
+ * whole number, which reads the same in any locale. */
+static char SCALE_KEY[] = "Meniscus picometres per pixel";
+
+static float read_scale(png_structp png, png_infop info) {
+    png_textp texts = NULL;
+    for (int i = png_get_text(png, info, &texts, NULL) - 1; i >= 0; i--) {
+        const long long picometres = strtoll(texts[i].text, NULL, 10);
+        if (strcmp(texts[i].key, SCALE_KEY) == 0 && picometres > 0) {
+            return (float)((double)picometres / 1e6);
+        }
+    }
+    return 0;
+}
+
+static void write_scale(png_structp png, png_infop info, float um_per_px) {
+    char value[64];
+    snprintf(value, sizeof value, "%.0f", um_per_px * 1e6);
+    const png_text text = {.compression = PNG_TEXT_COMPRESSION_NONE, .key = SCALE_KEY, .text = value};
+    png_set_text(png, info, &text, um_per_px > 0 ? 1 : 0);
+}
 
 static void leave_with_error(png_structp png, const char *message) {
     mn_error_set(png_get_error_ptr(png), MN_DAMAGED, "the PNG data is damaged (%s)", message);
@@ -45,6 +69,7 @@ static int read_pixels(png_structp png, png_infop info, bool headers_only, mn_ra
         }
     }
     png_read_end(png, info); /* EXIF data may follow the pixels */
+    raster->pixels.um_per_px = read_scale(png, info);
 
     png_uint_32 size = 0;
     png_bytep exif = NULL;
@@ -82,6 +107,7 @@ static bool write_pixels(png_structp png, png_infop info, const mn_image *image,
     /* Camera noise leaves no long matches, so looking for them would only cost time. */
     png_set_filter(png, PNG_FILTER_TYPE_BASE, PNG_FILTER_UP);
     png_set_compression_strategy(png, Z_RLE);
+    write_scale(png, info, image->um_per_px);
     png_write_info(png, info);
     png_set_swap(png);
     for (int y = 0; y < image->height; y++) {

@@ -10,7 +10,7 @@ int mn_raster_describe(mn_raster *raster, long long width, long long height, int
         return MN_FAIL(error, MN_DAMAGED, "it claims to be %lldx%lld pixels", width, height);
     }
     MN_TRY(mn_image_check_size(width, height, error));
-    raster->pixels = (mn_image){(int)width, (int)height, channels, format, NULL};
+    raster->pixels = (mn_image){(int)width, (int)height, channels, format, NULL, 0};
     raster->full = format == MN_SAMPLES_U8 ? UINT8_MAX : format == MN_SAMPLES_U16 ? UINT16_MAX : 1;
     return MN_OK;
 }
@@ -103,7 +103,7 @@ static int turn_upright(const mn_image *stored, int orientation, mn_image **out,
     const bool from_bottom = orientation >= 3 && orientation != 5 && orientation != 8;
     const int width = transposed ? stored->height : stored->width;
     const int height = transposed ? stored->width : stored->height;
-    MN_TRY(mn_image_new(width, height, stored->channels, stored->format, out, error));
+    MN_TRY(mn_image_new_like(stored, width, height, out, error));
 
     const long long size = stored->channels * mn_sample_size(stored->format);
     char *target = (*out)->samples;

@@ -1,6 +1,7 @@
 #include "image/regions.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 /* Floods outwards from `pixels[0]`, with the list of pixels found as the queue. Returns its length.
  */
@@ -23,14 +24,22 @@ static int flood(const mn_image *mask, bool *waiting, int directions, mn_pixel *
     return found;
 }
 
+static int check_mask(const mn_image *mask, mn_error *error) {
+    return mask->channels == 1 && mask->format == MN_SAMPLES_U8
+               ? MN_OK
+               : MN_FAIL(error, MN_INVALID, "a mask has one 8-bit channel; threshold the image first");
+}
+
 int mn_regions_find(const mn_image *mask, bool objects, int least_area, mn_regions **out,
                     mn_error *error) {
+    MN_TRY(check_mask(mask, error));
     const int count = mask->width * mask->height;
     MN_SCOPED bool *waiting = NULL;
     MN_TRY(MN_NEW(waiting, count, error));
+    const uint8_t *samples = mask->samples;
     int total = 0;
     for (int i = 0; i < count; i++) {
-        waiting[i] = (((const uint8_t *)mask->samples)[i] != 0) == objects;
+        waiting[i] = (samples[i] != 0) == objects;
         total += waiting[i];
     }
     MN_OWNED(mn_regions) regions = NULL;
@@ -39,10 +48,8 @@ int mn_regions_find(const mn_image *mask, bool objects, int least_area, mn_regio
     regions->all.pixels = regions->pixels;
 
     long long capacity = 0;
-    for (int i = 0; i < count; i++) {
-        if (!waiting[i]) {
-            continue;
-        }
+    for (const bool *next = waiting; (next = memchr(next, true, waiting + count - next));) {
+        const int i = (int)(next - waiting);
         mn_pixel *pixels = regions->pixels + regions->all.area;
         *pixels = (mn_pixel){i % mask->width, i / mask->width};
         const int area = flood(mask, waiting, objects ? 8 : 4, pixels);
@@ -64,30 +71,65 @@ void mn_regions_free(mn_regions *regions) {
     }
 }
 
-static bool touches_edge(mn_region region, const mn_image *image) {
-    for (int i = 0; i < region.area; i++) {
+mn_box mn_region_box(mn_region region) {
+    mn_pixel low = region.pixels[0];
+    mn_pixel high = low;
+    for (int i = 1; i < region.area; i++) {
         const mn_pixel at = region.pixels[i];
-        if (at.x == 0 || at.y == 0 || at.x == image->width - 1 || at.y == image->height - 1) {
-            return true;
-        }
+        low = (mn_pixel){at.x < low.x ? at.x : low.x, at.y < low.y ? at.y : low.y};
+        high = (mn_pixel){at.x > high.x ? at.x : high.x, at.y > high.y ? at.y : high.y};
     }
-    return false;
+    return (mn_box){low.x, low.y, high.x - low.x + 1, high.y - low.y + 1};
 }
 
-int mn_fill_holes(mn_image *mask, int *holes, int *area, mn_error *error) {
+bool mn_region_touches_edge(mn_region region, const mn_image *image) {
+    const mn_box box = mn_region_box(region);
+    return box.left == 0 || box.top == 0 || box.left + box.width == image->width ||
+           box.top + box.height == image->height;
+}
+
+void mn_region_paint(mn_region region, float value, mn_image *image) {
+    for (int i = 0; i < region.area; i++) {
+        mn_image_put(image, region.pixels[i].y * image->width + region.pixels[i].x, value);
+    }
+}
+
+/* Fills the holes that lie wholly within a box. */
+static int fill_within(mn_image *mask, mn_box box, int *holes, int *area, mn_error *error) {
+    MN_OWNED(mn_image) inside = NULL;
     MN_OWNED(mn_regions) background = NULL;
-    MN_TRY(mn_regions_find(mask, false, 1, &background, error));
-    *holes = *area = 0;
+    MN_TRY(mn_image_crop(mask, box, &inside, error));
+    MN_TRY(mn_regions_find(inside, false, 1, &background, error));
     for (int r = 0; r < background->count; r++) {
         const mn_region part = background->each[r];
-        if (touches_edge(part, mask)) {
+        if (mn_region_touches_edge(part, inside)) {
             continue;
         }
         *holes += 1;
         *area += part.area;
         for (int i = 0; i < part.area; i++) {
-            ((uint8_t *)mask->samples)[part.pixels[i].y * mask->width + part.pixels[i].x] = 255;
+            const mn_pixel at = part.pixels[i];
+            mn_bytes(mask)[(box.top + at.y) * mask->width + box.left + at.x] = 255;
         }
+    }
+    return MN_OK;
+}
+
+/* Where objects are sparse, looking only around each spares a flood of the whole background. */
+int mn_fill_holes(mn_image *mask, int *holes, int *area, mn_error *error) {
+    MN_OWNED(mn_regions) objects = NULL;
+    MN_TRY(mn_regions_find(mask, true, 4, &objects, error));
+    *holes = *area = 0;
+    long long boxed = 0;
+    for (int i = 0; i < objects->count; i++) {
+        const mn_box box = mn_region_box(objects->each[i]);
+        boxed += (long long)box.width * box.height;
+    }
+    if (boxed > mn_image_area(mask)) {
+        return fill_within(mask, (mn_box){0, 0, mask->width, mask->height}, holes, area, error);
+    }
+    for (int i = 0; i < objects->count; i++) {
+        MN_TRY(fill_within(mask, mn_region_box(objects->each[i]), holes, area, error));
     }
     return MN_OK;
 }

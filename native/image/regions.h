@@ -1,6 +1,6 @@
 #pragma once
 
-/* The connected regions of a mask (see silhouette.h). */
+/* The connected regions of a mask (see meniscus/masks.h). */
 
 #include <stdbool.h>
 
@@ -29,6 +29,12 @@ int mn_regions_find(const mn_image *mask, bool objects, int least_area, mn_regio
                     mn_error *error);
 void mn_regions_free(mn_regions *regions);
 MN_DEFINE_OWNED(mn_regions)
+
+mn_box mn_region_box(mn_region region); /* of at least one pixel */
+bool mn_region_touches_edge(mn_region region, const mn_image *image);
+
+/* Sets the region's pixels in an image of one channel. */
+void mn_region_paint(mn_region region, float value, mn_image *image);
 
 /* Adds to the objects any background that they enclose, and says how much that was. */
 int mn_fill_holes(mn_image *mask, int *holes, int *area, mn_error *error);

@@ -112,7 +112,7 @@ int mn_resize(const mn_image *image, float black, float white, int width, int he
     MN_TRY(MN_NEW(resized, width, error));
 
     const long long area = (long long)width * height;
-    const float gain = (float)(1 / ((double)white - black));
+    const float gain = white == black ? 0 : (float)(1 / ((double)white - black));
     memset(planes, 0, channels * area * sizeof *planes);
     int first = 0;
     for (int y = 0; y < image->height; y++) {
@@ -134,5 +134,56 @@ int mn_resize(const mn_image *image, float black, float white, int width, int he
         }
     }
     normalise(planes, channels * area, 0, 1);
+    return MN_OK;
+}
+
+int mn_resize_grey(const mn_image *image, float black, float white, int width, int height,
+                   mn_image **out, mn_error *error) {
+    if (width == image->width && height == image->height) {
+        MN_TRY(mn_image_grey(image, out, error));
+        normalise(mn_floats(*out), mn_image_area(image), black, 1 / (white - black));
+        return MN_OK;
+    }
+    MN_OWNED(mn_image) grey = NULL;
+    MN_OWNED(mn_image) resized = NULL;
+    MN_TRY(image->channels == 1 ? MN_OK : mn_image_grey(image, &grey, error));
+    MN_TRY(mn_image_new(width, height, 1, MN_SAMPLES_FLOAT, &resized, error));
+    MN_TRY(mn_resize(grey ? grey : image, black, white, width, height, resized->samples, error));
+    *out = MN_TAKE(resized);
+    return MN_OK;
+}
+
+int mn_shrink_grey(const mn_image *image, float black, float white, double most_pixels,
+                   mn_image **out, mn_error *error) {
+    const double zoom = fmin(1, sqrt(most_pixels / (double)mn_image_area(image)));
+    return mn_resize_grey(image, black, white, (int)ceil(image->width * zoom),
+                          (int)ceil(image->height * zoom), out, error);
+}
+
+int mn_resize_into(const mn_image *image, float black, float white, int width, int height,
+                   int format, float low, float high, mn_image **out, mn_error *error) {
+    MN_OWNED(mn_image) resized = NULL;
+    MN_TRY(mn_image_new(width, height, image->channels, format, &resized, error));
+    const long long area = mn_image_area(resized);
+    MN_SCOPED float *planes = NULL;
+    MN_TRY(MN_NEW(planes, image->channels * area, error));
+    MN_TRY(mn_resize(image, black, white, width, height, planes, error));
+    for (int c = 0; c < image->channels; c++) {
+        for (long long i = 0; i < area; i++) {
+            const double value = low + ((double)high - low) * planes[c * area + i];
+            mn_image_put(resized, i * image->channels + c, (float)value);
+        }
+    }
+    *out = MN_TAKE(resized);
+    return MN_OK;
+}
+
+int mn_image_resize(const mn_image *image, int width, int height, mn_image **out, mn_error *error) {
+    float low = 0;
+    float high = 0;
+    mn_image_range(image, &low, &high);
+    MN_TRY(mn_resize_into(image, low, high, width, height, image->format, low, high, out, error));
+    const double zoom = sqrt((double)mn_image_area(image) / (double)mn_image_area(*out));
+    (*out)->um_per_px = (float)(image->um_per_px * zoom);
     return MN_OK;
 }

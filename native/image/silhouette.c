@@ -1,182 +1,231 @@
 #include "image/silhouette.h"
 
-#include <lapacke.h>
 #include <math.h>
-#include <stdbool.h>
-#include <string.h>
+#include <meniscus/filters.h>
 
-enum { TERMS = 6, GRID = 48, REWEIGHTINGS = 5, LEVELS = 256 };
+#include "base/vectorise.h"
+#include "image/light.h"
+#include "image/regions.h"
+#include "image/resize.h"
 
-/* Differences below about one grey level in 255 are taken for none. */
-static const double FAINTEST = 0.004;
+enum { SPECK = 5 };
 
-/* Light is a quadratic surface: a slope and a vignette, too stiff to follow an object. */
-static void terms_at(const mn_image *image, int x, int y, double *terms) {
-    const double u = (x + 0.5) / image->width - 0.5;
-    const double v = (y + 0.5) / image->height - 0.5;
-    memcpy(terms, (double[TERMS]){1, u, v, u * u, u * v, v * v}, TERMS * sizeof *terms);
-}
+/* Unless told otherwise, an object must reach this many standard deviations of the noise, and this
+ * share of the strongest contrast in the picture. Dust and stains do not. */
+static const float CLEAR_OF_NOISE = 6, SHARE_OF_PEAK = 0.18F;
 
-static double light_at(const double *surface, const double *terms) {
-    double light = 0;
-    for (int i = 0; i < TERMS; i++) {
-        light += surface[i] * terms[i];
-    }
-    return light;
-}
+/* Where a pixel of the coarse picture lies. */
+enum { FAR, NEAR_RIG, BESIDE_RIG, ON_RIG };
 
-/* One round of least squares on a grid, weighted so that repeated rounds minimise absolute errors
- * and pay little heed to a nozzle or a shadow. */
-static void refit(const mn_image *grey, const uint8_t *ignored, bool weighted, double *surface) {
-    double normal[TERMS][TERMS] = {{0}};
-    double right[TERMS] = {0};
-    for (int row = 0; row < GRID; row++) {
-        for (int column = 0; column < GRID; column++) {
-            const int x = column * (grey->width - 1) / (GRID - 1);
-            const int y = row * (grey->height - 1) / (GRID - 1);
-            if (ignored[y * grey->width + x]) {
-                continue;
-            }
-            double terms[TERMS];
-            terms_at(grey, x, y, terms);
-            const double value = ((const float *)grey->samples)[y * grey->width + x];
-            const double weight =
-                weighted ? 1 / fmax(fabs(value - light_at(surface, terms)), FAINTEST) : 1;
-            for (int i = 0; i < TERMS; i++) {
-                right[i] += weight * terms[i] * value;
-                for (int j = 0; j < TERMS; j++) {
-                    normal[i][j] += weight * terms[i] * terms[j];
-                }
-            }
+/* The rig is what a square of its width can sweep while staying within strong contrast, starting
+ * outside the frame. The square cannot enter a ligament, so that and its drop are not rig. */
+static int sweep_rig(const mn_image *strong, int radius, mn_image **out, mn_error *error) {
+    const int pad = 2 * radius;
+    const mn_box wider = {-pad, -pad, strong->width + 2 * pad, strong->height + 2 * pad};
+    MN_OWNED(mn_image) padded = NULL;
+    MN_OWNED(mn_image) centres = NULL;
+    MN_OWNED(mn_image) swept = NULL;
+    MN_OWNED(mn_regions) parts = NULL;
+    MN_TRY(mn_image_window(strong, wider, NULL, &padded, error));
+    MN_TRY(mn_fill_holes(padded, &(int){0}, &(int){0}, error));
+    MN_TRY(mn_image_filter(padded, MN_FILTER_MINIMUM, radius, NULL, &centres, error));
+    MN_TRY(mn_regions_find(centres, true, 1, &parts, error));
+    for (int i = 0; i < parts->count; i++) {
+        if (!mn_region_touches_edge(parts->each[i], centres)) {
+            mn_region_paint(parts->each[i], 0, centres);
         }
     }
-    for (int i = 1; i < TERMS; i++) {
-        normal[i][i] += 1e-6 * normal[0][0]; /* a picture one pixel wide fixes only some terms */
+    /* Growing too far and shrinking back takes in the windows of a glass nozzle. */
+    MN_TRY(mn_image_filter(centres, MN_FILTER_MAXIMUM, 2 * radius, NULL, &swept, error));
+    mn_image_free(MN_TAKE(padded));
+    MN_TRY(mn_image_filter(swept, MN_FILTER_MINIMUM, radius - 1, NULL, &padded, error));
+    return mn_image_crop(padded, (mn_box){pad, pad, strong->width, strong->height}, out, error);
+}
+
+static int find_zones(const mn_image *strong, double width, mn_image **out, float *share,
+                      mn_error *error) {
+    const int radius = (int)fmax(fmin(width, fmin(strong->width, strong->height)) / 2, 1);
+    MN_OWNED(mn_image) zones = NULL;
+    MN_OWNED(mn_image) beside = NULL;
+    MN_OWNED(mn_image) near = NULL;
+    MN_TRY(sweep_rig(strong, radius, &zones, error));
+    MN_TRY(mn_image_filter(zones, MN_FILTER_MAXIMUM, 1, NULL, &beside, error));
+    MN_TRY(mn_image_filter(zones, MN_FILTER_MAXIMUM, radius, NULL, &near, error));
+    double area = 0;
+    for (long long i = 0; i < mn_image_area(zones); i++) {
+        area += mn_bytes(zones)[i] != 0;
+        mn_bytes(zones)[i] = !!mn_bytes(zones)[i] + !!mn_bytes(beside)[i] + !!mn_bytes(near)[i];
     }
-    if (LAPACKE_dposv_work(LAPACK_COL_MAJOR, 'L', TERMS, 1, *normal, TERMS, right, TERMS) == 0) {
-        memcpy(surface, right, sizeof right);
+    *share = (float)(area / (double)mn_image_area(zones));
+    *out = MN_TAKE(zones);
+    return MN_OK;
+}
+
+MN_VECTORISED static void compare_with_light(float *restrict values, const float *light,
+                                             long long count, bool dark, float dimmest) {
+    for (long long i = 0; i < count; i++) {
+        values[i] = mn_contrast(dark ? values[i] : 1 - values[i], light[i], dimmest);
     }
 }
 
-int mn_fit_light(const mn_image *grey, const mn_image *ignored, mn_image **out, mn_error *error) {
-    double surface[TERMS] = {0};
-    for (int round = 0; round <= REWEIGHTINGS; round++) {
-        refit(grey, ignored->samples, round > 0, surface);
+/* Dividing by very little light would turn noise into objects. */
+static int take_contrast(mn_image *grey, const mn_lighting *lighting, mn_error *error) {
+    MN_OWNED(mn_image) light = NULL;
+    MN_TRY(mn_resize_grey(lighting->light, 0, 1, grey->width, grey->height, &light, error));
+    float least = 0;
+    float most = 0;
+    mn_image_range(lighting->light, &least, &most);
+    compare_with_light(grey->samples, light->samples, mn_image_area(grey), lighting->dark,
+                       most / 3 + MN_FAINTEST);
+    return MN_OK;
+}
+
+static int erase(mn_image *contrast, const mn_image *zones, const mn_image *ignored,
+                 mn_error *error) {
+    MN_SCOPED int *columns = NULL;
+    MN_TRY(MN_NEW(columns, contrast->width, error));
+    for (int x = 0; x < contrast->width; x++) {
+        columns[x] = (int)(mn_index_in(zones, contrast, x, 0) % zones->width);
     }
-    MN_TRY(mn_image_new(grey->width, grey->height, 1, MN_SAMPLES_FLOAT, out, error));
-    float *light = (*out)->samples;
-    for (int y = 0; y < grey->height; y++) {
-        for (int x = 0; x < grey->width; x++) {
-            double terms[TERMS];
-            terms_at(grey, x, y, terms);
-            *light++ = mn_clamp_unit((float)light_at(surface, terms));
+    for (int y = 0, i = 0; y < contrast->height; y++) {
+        const uint8_t *row = mn_bytes(zones) + mn_index_in(zones, contrast, 0, y) - columns[0];
+        for (int x = 0; x < contrast->width; x++, i++) {
+            if (row[columns[x]] == ON_RIG || (ignored && mn_bytes(ignored)[i])) {
+                mn_floats(contrast)[i] = 0;
+            }
         }
     }
     return MN_OK;
 }
 
-float mn_otsu_level(const float *values, long long count) {
-    long long counts[LEVELS] = {0};
-    double total = 0;
-    for (long long i = 0; i < count; i++) {
-        const int level = (int)(mn_clamp_unit(values[i]) * (LEVELS - 1) + 0.5F);
-        counts[level]++;
-        total += level;
+/* From a sample of the pixels that are brighter than the light, where there are no objects. */
+static float noise_of(const mn_image *contrast) {
+    const long long count = mn_image_area(contrast);
+    double sum = 0;
+    double quiet = 0;
+    for (long long i = 0; i < count; i += (count >> 16) | 1) {
+        sum += mn_clamp_unit(-mn_floats(contrast)[i]);
+        quiet += mn_floats(contrast)[i] < 0;
     }
-    double below = 0;
-    double sum_below = 0;
-    double best = 0;
-    double best_level = LEVELS - 1;
-    for (int level = 0; level < LEVELS; level++) {
-        below += (double)counts[level];
-        sum_below += (double)counts[level] * level;
-        const double above = (double)count - below;
-        if (below > 0 && above > 0) {
-            const double low = sum_below / below;
-            const double high = (total - sum_below) / above;
-            const double parting = below * above * (high - low) * (high - low);
-            best_level = parting > best ? (low + high) / 2 : best_level;
-            best = fmax(best, parting);
-        }
-    }
-    return (float)(best_level / (LEVELS - 1));
+    return (float)(sqrt(M_PI / 2) * sum / (quiet + 1));
 }
 
-/* The mask of everything but the outermost pixels. */
-static int new_interior(const mn_image *image, mn_image **out, mn_error *error) {
-    MN_TRY(mn_image_new(image->width, image->height, 1, MN_SAMPLES_U8, out, error));
-    uint8_t *inside = (*out)->samples;
-    for (int y = 0; y < image->height; y++) {
-        for (int x = 0; x < image->width; x++) {
-            *inside++ = x > 0 && y > 0 && x < image->width - 1 && y < image->height - 1 ? 255 : 0;
+MN_VECTORISED static void mark_above(const float *values, long long count, float level,
+                                     uint8_t *restrict mask) {
+    for (long long i = 0; i < count; i++) {
+        mask[i] = values[i] > level ? 255 : 0;
+    }
+}
+
+/* An object's outline lies at half of its own contrast, so that a faint satellite and a black drop
+ * both get their true size. Returns that contrast, or 0 after erasing one that stays too faint. */
+static float trim(mn_region piece, const mn_image *contrast, float threshold, mn_image *mask) {
+#define PLACE(i) (piece.pixels[i].y * mask->width + piece.pixels[i].x)
+    const float *values = contrast->samples;
+    float peak = 0;
+    for (int i = 0; i < piece.area; i++) {
+        peak = values[PLACE(i)] > peak ? values[PLACE(i)] : peak;
+    }
+    double sum = 0;
+    int core = 0;
+    for (int i = 0; i < piece.area; i++) {
+        sum += values[PLACE(i)] >= peak / 2 ? values[PLACE(i)] : 0;
+        core += values[PLACE(i)] >= peak / 2;
+    }
+    const float own = peak < threshold ? 0 : (float)(sum / core);
+    for (int i = 0; i < piece.area; i++) {
+        mn_bytes(mask)[PLACE(i)] = own > 0 && values[PLACE(i)] > own / 2 ? 255 : 0;
+    }
+    return own;
+}
+
+/* The rig's corners, stains and wetted face cling to it, while a jet reaches away. */
+static bool clings(mn_region piece, const mn_image *zones, const mn_image *mask) {
+    bool touches = false;
+    for (int i = 0; i < piece.area; i++) {
+        const int zone = mn_bytes(zones)[mn_index_in(zones, mask, piece.pixels[i].x, piece.pixels[i].y)];
+        if (zone == FAR) {
+            return false;
+        }
+        touches |= zone >= BESIDE_RIG;
+    }
+    return touches;
+}
+
+static int mark_objects(const mn_image *contrast, const mn_image *zones, float threshold,
+                        mn_image *mask, float *strongest, mn_error *error) {
+    mark_above(contrast->samples, mn_image_area(mask), threshold / 2, mask->samples);
+    MN_OWNED(mn_regions) pieces = NULL;
+    MN_TRY(mn_regions_find(mask, true, 1, &pieces, error));
+    for (int i = 0; i < pieces->count; i++) {
+        const mn_region piece = pieces->each[i];
+        const bool wanted = piece.area >= SPECK && !clings(piece, zones, mask);
+        *strongest = fmaxf(*strongest, trim(piece, contrast, wanted ? threshold : INFINITY, mask));
+    }
+    mn_regions_free(MN_TAKE(pieces));
+    MN_TRY(mn_regions_find(mask, true, 1, &pieces, error));
+    for (int i = 0; i < pieces->count; i++) {
+        if (pieces->each[i].area < SPECK || clings(pieces->each[i], zones, mask)) {
+            mn_region_paint(pieces->each[i], 0, mask);
         }
     }
     return MN_OK;
 }
 
-/* Objects are on the side of the light where the large differences are. */
-static bool objects_are_dark(const float *values, const float *light, long long count) {
-    double skew = 0;
-    for (long long i = 0; i < count; i++) {
-        const double difference = values[i] - light[i];
-        skew += difference * difference * difference;
-    }
-    return skew <= 0;
-}
-
-/* Marks what differs from the light by more than both Otsu's level and the noise. `light` is
- * replaced by that contrast: the share that a shadow takes away, or what a bright object adds. */
-static void mark_objects(const float *values, float *light, long long count, bool dark,
-                         uint8_t *mask) {
-    double noise = 0; /* measured on the side where there are no objects */
-    long long quiet = 0;
-    for (long long i = 0; i < count; i++) {
-        const float added = values[i] - light[i];
-        light[i] = dark ? -added / (light[i] + (float)FAINTEST) : added;
-        if (light[i] <= 0) {
-            noise += mn_clamp_unit(-light[i]);
-            quiet++;
-        }
-    }
-    const double least = fmax(4 * noise / fmax((double)quiet, 1), 2 * FAINTEST);
-    const float level = (float)fmax(mn_otsu_level(light, count), fmin(least, 0.5));
-    for (long long i = 0; i < count; i++) {
-        mask[i] = light[i] > level ? 255 : 0;
-    }
-}
-
-/* The light is first fitted to the picture's edge, and then to all that is not an object. */
-int mn_silhouette_of_photograph(const mn_image *grey, mn_image **out, mn_error *error) {
-    const long long count = (long long)grey->width * grey->height;
+int mn_silhouette_of_photograph(mn_image *grey, mn_search search, mn_image **out,
+                                mn_view_facts *facts, mn_error *error) {
+    __attribute__((cleanup(mn_lighting_clear))) mn_lighting lighting = {0};
+    MN_OWNED(mn_image) zones = NULL;
     MN_OWNED(mn_image) mask = NULL;
-    MN_TRY(new_interior(grey, &mask, error));
-    for (int round = 0; round < 2; round++) {
-        MN_OWNED(mn_image) light = NULL;
-        MN_TRY(mn_fit_light(grey, mask, &light, error));
-        const bool dark = objects_are_dark(grey->samples, light->samples, count);
-        mark_objects(grey->samples, light->samples, count, dark, mask->samples);
-    }
+    MN_TRY(mn_lighting_find(grey, search.ignored, search.polarity, &lighting, error));
+    const double rig = search.rig * lighting.strong->width / grey->width;
+    MN_TRY(rig > 0 ? find_zones(lighting.strong, rig, &zones, &facts->rig, error)
+                   : mn_mask_new(lighting.strong, &zones, error));
+    MN_TRY(take_contrast(grey, &lighting, error));
+    MN_TRY(erase(grey, zones, search.ignored, error));
+    facts->dark = lighting.dark;
+    facts->noise = noise_of(grey);
+
+    /* In a texture nothing is clear of the noise, and the stronger half is the best answer. */
+    const float clear = fminf(CLEAR_OF_NOISE * facts->noise, fmaxf(0.75F * lighting.peak, 0.5F));
+    const float automatic = fmaxf(fmaxf(clear, SHARE_OF_PEAK * lighting.peak), 6 * MN_FAINTEST);
+    MN_TRY(mn_mask_new(grey, &mask, error));
+    MN_TRY(mark_objects(grey, zones, search.threshold > 0 ? search.threshold : automatic, mask,
+                        &facts->contrast, error));
     *out = MN_TAKE(mask);
     return MN_OK;
 }
 
 /* The background is the tone that holds most of the edge. That fails for a tight crop of a few
  * pixels, whose object fills the edge too; there, a bright centre means a bright object. */
-int mn_silhouette_of_two_tones(const mn_image *grey, float level, mn_image **out, mn_error *error) {
+static bool dark_on_bright(const mn_image *grey, float level) {
     enum { TINY_SIDE = 24 };
-    MN_TRY(new_interior(grey, out, error));
-    uint8_t *mask = (*out)->samples;
     const float *values = grey->samples;
-    const long long count = (long long)grey->width * grey->height;
     long long bright_lead = 0;
-    for (long long i = 0; i < count; i++) {
-        bright_lead += mask[i] ? 0 : values[i] > level ? 1 : -1;
+    for (int y = 0; y < grey->height; y++) {
+        const bool inner = y > 0 && y < grey->height - 1 && grey->width > 1;
+        for (int x = 0; x < grey->width; x += inner ? grey->width - 1 : 1) {
+            bright_lead += values[y * grey->width + x] > level ? 1 : -1;
+        }
     }
     const bool tiny = grey->width < TINY_SIDE || grey->height < TINY_SIDE;
     const bool bright_centre = values[grey->height / 2 * grey->width + grey->width / 2] > level;
-    const bool dark = bright_lead > 0 && !(tiny && bright_centre);
-    for (long long i = 0; i < count; i++) {
-        mask[i] = (values[i] > level) != dark ? 255 : 0;
+    return bright_lead > 0 && !(tiny && bright_centre);
+}
+
+int mn_silhouette_of_two_tones(const mn_image *grey, mn_search search, mn_image **out,
+                               mn_view_facts *facts, mn_error *error) {
+    float low = 0;
+    float high = 0;
+    mn_image_range(grey, &low, &high);
+    /* One tone may be a crop that its object fills, and resizing may have left rounding errors. */
+    const float level = high - low < 1e-3F ? 0.5F : (low + high) / 2;
+    facts->dark = search.polarity ? search.polarity == MN_POLARITY_DARK : dark_on_bright(grey, level);
+    facts->contrast = high - low;
+    MN_TRY(mn_mask_new(grey, out, error));
+    for (long long i = 0; i < mn_image_area(grey); i++) {
+        const bool hidden = search.ignored && mn_bytes(search.ignored)[i];
+        mn_bytes(*out)[i] = !hidden && (mn_floats(grey)[i] > level) != facts->dark ? 255 : 0;
     }
     return MN_OK;
 }

@@ -1,21 +1,49 @@
 #pragma once
 
 #include <meniscus/view.h>
+#include <stdbool.h>
 
 #include "image/image.h"
 
 MN_DEFINE_OWNED(mn_view)
 
-/* The silhouette before its holes are filled. */
 typedef struct {
-    mn_image *mask;
-    double zoom;    /* the side of the mask's pixels in the image's */
-    int least_area; /* smaller pieces are noise */
-} mn_foreground;
+    float black, white; /* equal until the scale is fixed */
+} mn_scale;
 
-int mn_view_foreground(const mn_view *view, const mn_image *image, mn_foreground *out,
-                       mn_error *error);
+typedef struct {
+    mn_image *pixels;  /* one 8-bit channel, perhaps reduced; null if there is no such layer */
+    int width, height; /* of the images that it fits */
+} mn_view_layer;
 
-static inline void mn_foreground_clear(mn_foreground *self) {
-    mn_image_free(self->mask);
+struct mn_view {
+    mn_scale scales[MN_SAMPLE_FORMATS];
+    mn_view_steps steps;
+    mn_view_layer layers[MN_LAYERS];
+};
+
+static inline mn_box mn_steps_region(const mn_view_steps *steps) {
+    return (mn_box){steps->region.left, steps->region.top, steps->region.width,
+                    steps->region.height};
 }
+
+/* The scale that the view gives an image. */
+int mn_view_range(const mn_view *view, const mn_image *image, mn_scale *out, mn_error *error);
+
+/* What a view makes of an image, before the last resizing. */
+typedef struct {
+    const mn_image *picture; /* the image itself, or `made` */
+    mn_scale scale;          /* the picture's */
+    mn_image *made;
+    mn_image *mask; /* of the objects, holes and all, if they were looked for */
+    double zoom;    /* the side of the mask's pixels in the image's */
+    mn_view_facts facts;
+} mn_sight;
+
+enum { MN_WORKING_PIXELS = 1 << 19 };
+
+/* Works on about `most_pixels` at most, unless the view follows objects, which may be tiny. */
+int mn_view_look(const mn_view *view, const mn_image *image, double most_pixels, bool wants_mask,
+                 mn_sight *sight, mn_error *error);
+void mn_sight_clear(mn_sight *sight);
+#define MN_SCOPED_SIGHT __attribute__((cleanup(mn_sight_clear))) mn_sight

@@ -128,7 +128,7 @@ static int encode_item(void *context, int worker, long long index, mn_error *err
     }
     float *row = work->rows + index * mn_encoder_width(work->encoder);
     status = mn_encoder_encode(work->encoder, thread->workspace, work->view, image, row, error);
-    if (status == MN_OFF_SCALE) {
+    if (status == MN_MISFIT) {
         return MN_FORMAT(work->reasons[item], error, "%s%s: %s", work->pool->survey.root,
                          work->pool->items[item]->name, error->message);
     }

@@ -76,6 +76,12 @@ static int image_range(lua_State *L) {
     return 2;
 }
 
+static int image_um_per_px(lua_State *L) {
+    const float side = check_image(L, 1)->um_per_px;
+    lua_pushnumber(L, side);
+    return side > 0 ? 1 : 0;
+}
+
 static int image_save(lua_State *L) {
     const char *path = check_text(L, 2);
     mn_error error;
@@ -96,6 +102,7 @@ int open_image(lua_State *L) {
         {"size", image_size},
         {"format", image_format},
         {"range", image_range},
+        {"um_per_px", image_um_per_px},
         {"save", image_save},
         {"__tostring", image_to_string},
         {0},
@@ -108,6 +115,7 @@ int open_image(lua_State *L) {
         {0},
     };
     define_type(L, &IMAGE_TYPE, METHODS);
+    luaL_setfuncs(L, IMAGE_OPERATIONS, 0);
     luaL_newlib(L, FUNCTIONS);
     return 1;
 }

@@ -1,3 +1,4 @@
+#include <meniscus/cut.h>
 #include <meniscus/digest.h>
 #include <meniscus/features.h>
 #include <meniscus/pool.h>
@@ -181,6 +182,23 @@ static int pool_encode(lua_State *L) {
     return 2;
 }
 
+static int pool_cut(lua_State *L) {
+    mn_pool *pool = check_pool(L);
+    const mn_view *view = check_view(L, 2);
+    const mn_cut_options options = {check_text(L, 3), check_int(L, 4), check_int(L, 5),
+                                    (float)luaL_checknumber(L, 6)};
+    mn_tensor **objects = push_tensor(L);
+    mn_tensor **parents = push_tensor(L);
+    progress shown;
+    progress_begin(L, &shown, "cutting images");
+    mn_error error;
+    const int status = mn_pool_cut(pool, view, options, &shown.task, objects, parents, &error);
+    progress_end(&shown);
+    finish_pair(L, status, &error);
+    push_measures(L, *objects);
+    return 2;
+}
+
 static int features_take(lua_State *L) {
     const mn_features *features = check_object(L, 1, &features_type);
     const mn_indices *items = check_indices(L, 2);
@@ -204,7 +222,7 @@ int open_pool(lua_State *L) {
         {"names", pool_names},   {"ids", pool_ids},
         {"find", pool_find},     {"problems", pool_problems},
         {"cover", pool_cover},   {"read", pool_read},
-        {"encode", pool_encode}, {0},
+        {"encode", pool_encode}, {"cut", pool_cut}, {0},
     };
     static const luaL_Reg FEATURES_METHODS[] = {
         {"take", features_take}, {"save", features_save}, {0}};

@@ -1,6 +1,7 @@
 ---@meta meniscus.image
 
----Images: reading them from files, and turning them into tensors and back.
+---Images: reading them, filtering them, and finding and measuring the objects in them.
+---A mask is an 8-bit grey image that is 0 on the background. The top left pixel is at 0, 0.
 ---@class mn.image
 local image = {}
 
@@ -56,6 +57,98 @@ function Image:format() end
 ---@return number low
 ---@return number high
 function Image:range() end
+
+---The side of a pixel in micrometres, for a crop that `mn.cut` was given a scale for.
+---@return number?
+function Image:um_per_px() end
+
+---A rectangle of the image, which must lie within it.
+---@param left integer
+---@param top integer
+---@param width integer
+---@param height integer
+---@return mn.Image
+function Image:crop(left, top, width, height) end
+
+---The image at another size, by antialiased bicubic interpolation.
+---@param width integer
+---@param height integer
+---@return mn.Image
+function Image:resize(width, height) end
+
+---The mean of the channels, as an image of floats.
+---@return mn.Image
+function Image:grey() end
+
+---A filtered copy in the same format. The image's edge is taken to repeat outwards.
+---On a mask, "minimum" erodes, "maximum" dilates, "opening" removes small objects and "closing" bridges gaps.
+---```lua
+---local noisy = mn.image.from_tensor(mn.random(1):uniform(40, 60))
+---print(noisy:filter("gaussian", 2):range())
+---```
+---@param kind "box"|"gaussian"|"median"|"minimum"|"maximum"|"opening"|"closing"
+---@param radius number of a square of 2 × radius + 1 pixels a side; for "gaussian", the standard deviation
+---@return mn.Image
+function Image:filter(kind, radius) end
+
+---The value that best parts the pixels into a dark and a bright group, by Otsu's method.
+---@return number
+function Image:otsu() end
+
+---@class mn.ThresholdOptions
+---@field level? number Otsu's unless given; with a radius, an offset from the local mean, 0 unless given
+---@field radius? integer compare each pixel with the mean of the square around it
+---@field dark? boolean mark the pixels that are not above the level
+
+---The mask of the pixels above a level.
+---@param options? mn.ThresholdOptions
+---@return mn.Image mask
+function Image:threshold(options) end
+
+---A mask with the background that its objects enclose added to them.
+---@return mn.Image mask
+function Image:fill_holes() end
+
+---Numbers a mask's objects from 1, in reading order. Pixels that touch at a corner are one object.
+---@return mn.Image numbers floats, 0 on the background
+function Image:regions() end
+
+---A value for each object, in pixels.
+---@class mn.Measures
+---@field x mn.Tensor of the centroid
+---@field y mn.Tensor
+---@field left mn.Tensor of the bounding box
+---@field top mn.Tensor
+---@field width mn.Tensor
+---@field height mn.Tensor
+---@field area mn.Tensor
+---@field diameter mn.Tensor of the disc with the same area
+---@field feret mn.Tensor the greatest distance between two points
+---@field perimeter mn.Tensor by Crofton's formula in four directions
+---@field major_axis mn.Tensor of the ellipse with the same second moments
+---@field minor_axis mn.Tensor
+---@field thickness mn.Tensor the diameter of the largest disc inside
+---@field eccentricity mn.Tensor of that ellipse
+---@field elongation mn.Tensor length over width, from 1
+---@field roundness mn.Tensor 4π × area / perimeter², up to 1
+---@field solidity mn.Tensor the share of its convex hull that it fills
+---@field touches_edge mn.Tensor 1 or 0
+
+---Measures each object of a mask, in the order of `regions`.
+---```lua
+---local frame = mn.droplets.draw({ back_pressure = -4.5, dwell_voltage = 50, dwell_time = 30 }, mn.random(1))
+---local mask = frame:filter("median", 1):threshold { dark = true }:fill_holes()
+---print(mask:measure().area)
+---frame:outline(mask):save("found.png")
+---```
+---@return mn.Measures
+function Image:measure() end
+
+---A colour copy of an 8-bit image, with a line around each object of a mask.
+---@param mask mn.Image
+---@param colours? integer[] as 0xRRGGBB, which the objects take in turn
+---@return mn.Image
+function Image:outline(mask, colours) end
 
 ---Writes a PNG file with the same samples. An image of floats must go through `view:render` first.
 ---@param path string

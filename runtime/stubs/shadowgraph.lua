@@ -28,6 +28,10 @@ local shadowgraph = {}
 ---@field slope_x? number the share by which the light changes from left to right
 ---@field slope_y? number the same from top to bottom
 ---@field vignette? number the share of the light that the corners lose
+---@field shade? number the share of the light that a soft, round shadow takes at its middle
+---@field shade_x? number
+---@field shade_y? number
+---@field shade_radius? number
 ---@field blur number a standard deviation
 ---@field noise? number a standard deviation of brightness
 

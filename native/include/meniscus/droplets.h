@@ -28,6 +28,7 @@ struct mn_droplet_scene {
     float light;            /* in the middle of the frame */
     float slope_x, slope_y; /* the share by which it changes across the frame */
     float vignette;         /* the share that the corners lose */
+    float shade, shade_x, shade_y, shade_radius; /* a soft shadow, and the share that it takes */
     float blur, noise;      /* standard deviations */
 };
 

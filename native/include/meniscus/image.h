@@ -21,6 +21,13 @@ struct mn_image {
     int channels; /* 1 for grey, or 3 for red, green and blue, interleaved */
     int format;   /* an mn_sample_format */
     void *samples;
+    float um_per_px; /* a pixel's side in micrometres, or 0 if unknown; PNG files keep it */
+};
+
+/* A rectangle of pixels. The top left pixel of an image is at 0, 0. */
+typedef struct mn_box mn_box;
+struct mn_box {
+    int left, top, width, height;
 };
 
 /* Leaves the samples uninitialised. */
@@ -29,6 +36,15 @@ void mn_image_free(mn_image *image);
 
 /* The least and the greatest sample. */
 void mn_image_range(const mn_image *image, float *low, float *high);
+
+/* Fails with MN_MISFIT if the box reaches outside the image. */
+int mn_image_crop(const mn_image *image, mn_box box, mn_image **out, mn_error *error);
+
+/* By antialiased bicubic interpolation, within the range of the image's own samples. */
+int mn_image_resize(const mn_image *image, int width, int height, mn_image **out, mn_error *error);
+
+/* The mean of the channels, as floats. */
+int mn_image_grey(const mn_image *image, mn_image **out, mn_error *error);
 
 /* Tensors are height x width, or height x width x 3. Values are rounded and clamped to fit a format
  * of whole numbers, and otherwise unchanged. */

@@ -59,6 +59,16 @@ function Pool:read(item) end
 ---@return string? warning why new features could not be cached
 function Pool:encode(encoder, view) end
 
+---Saves each object as `ID_N.png`, and leaves out the images that cannot be read or do not fit the view.
+---@param view mn.View
+---@param folder string
+---@param least_area integer
+---@param margin integer
+---@param um_per_px number 0 if unknown
+---@return mn.Tensor parents for each item, its number of objects and the area searched
+---@return mn.Measures objects in the order of the items
+function Pool:cut(view, folder, least_area, margin, um_per_px) end
+
 ---@class mn.native.Features
 local Features = {}
 

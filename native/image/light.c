@@ -1,0 +1,190 @@
+#include "image/light.h"
+
+#include <lapacke.h>
+#include <math.h>
+#include <meniscus/filters.h>
+#include <meniscus/view.h>
+#include <string.h>
+
+#include "image/regions.h"
+#include "image/resize.h"
+
+enum { COARSE_PIXELS = 1 << 16, TERMS = 6, GRID = 32, REWEIGHTINGS = 5, REFINEMENTS = 3 };
+
+/* The radius over which light is taken to be even, as a share of the picture's size. */
+static const double EVEN_WITHIN = 0.025;
+
+/* What takes away this share of the peak contrast is not lighting. */
+static const float STRONG = 0.4F;
+
+/* The first guess is a quadratic surface: a slope and a vignette, too stiff to follow an object. */
+static void terms_at(const mn_image *image, int x, int y, double *terms) {
+    const double u = (x + 0.5) / image->width - 0.5;
+    const double v = (y + 0.5) / image->height - 0.5;
+    memcpy(terms, (double[TERMS]){1, u, v, u * u, u * v, v * v}, TERMS * sizeof *terms);
+}
+
+static double light_at(const double *surface, const double *terms) {
+    double light = 0;
+    for (int i = 0; i < TERMS; i++) {
+        light += surface[i] * terms[i];
+    }
+    return light;
+}
+
+/* One round of least squares on a grid, weighted so that repeated rounds minimise absolute errors
+ * and pay little heed to a nozzle or a shadow. */
+static void refit(const mn_image *grey, const uint8_t *ignored, bool weighted, double *surface) {
+    double normal[TERMS][TERMS] = {{0}};
+    double right[TERMS] = {0};
+    for (int row = 0; row < GRID; row++) {
+        for (int column = 0; column < GRID; column++) {
+            const int x = column * (grey->width - 1) / (GRID - 1);
+            const int y = row * (grey->height - 1) / (GRID - 1);
+            if (ignored[y * grey->width + x]) {
+                continue;
+            }
+            double terms[TERMS];
+            terms_at(grey, x, y, terms);
+            const double value = mn_floats(grey)[y * grey->width + x];
+            const double weight =
+                weighted ? 1 / fmax(fabs(value - light_at(surface, terms)), MN_FAINTEST) : 1;
+            for (int i = 0; i < TERMS; i++) {
+                right[i] += weight * terms[i] * value;
+                for (int j = 0; j < TERMS; j++) {
+                    normal[i][j] += weight * terms[i] * terms[j];
+                }
+            }
+        }
+    }
+    for (int i = 1; i < TERMS; i++) {
+        normal[i][i] += 1e-6 * normal[0][0]; /* a picture one pixel wide fixes only some terms */
+    }
+    if (LAPACKE_dposv_work(LAPACK_COL_MAJOR, 'L', TERMS, 1, *normal, TERMS, right, TERMS) == 0) {
+        memcpy(surface, right, sizeof right);
+    }
+}
+
+static void fit_surface(const mn_image *grey, const mn_image *ignored, float *light) {
+    double surface[TERMS] = {0};
+    for (int round = 0; round <= REWEIGHTINGS; round++) {
+        refit(grey, ignored->samples, round > 0, surface);
+    }
+    for (int y = 0; y < grey->height; y++) {
+        for (int x = 0; x < grey->width; x++) {
+            double terms[TERMS];
+            terms_at(grey, x, y, terms);
+            *light++ = mn_clamp_unit((float)light_at(surface, terms));
+        }
+    }
+}
+
+/* Objects are on the side of the light where the large differences are. */
+static bool objects_are_dark(const mn_image *grey, const uint8_t *hidden, const float *light) {
+    double skew = 0;
+    for (long long i = 0; i < mn_image_area(grey); i++) {
+        const double difference = hidden[i] ? 0 : mn_floats(grey)[i] - light[i];
+        skew += difference * difference * difference;
+    }
+    return skew <= 0;
+}
+
+static void negate(mn_image *grey) {
+    for (long long i = 0; i < mn_image_area(grey); i++) {
+        mn_floats(grey)[i] = 1 - mn_floats(grey)[i];
+    }
+}
+
+/* The noise is measured on the side of the light where there are no objects. */
+static void mark_strong(const mn_image *grey, const uint8_t *hidden, mn_lighting *self) {
+    const long long count = mn_image_area(grey);
+    const float *values = grey->samples;
+    const float *light = self->light->samples;
+    double excess = 0;
+    double quiet = 0;
+    float peak = 0;
+    for (long long i = 0; i < count; i++) {
+        const float contrast = hidden[i] ? 0 : mn_contrast(values[i], light[i], MN_FAINTEST);
+        peak = contrast > peak ? contrast : peak;
+        excess += mn_clamp_unit(-contrast);
+        quiet += contrast < 0;
+    }
+    const float level = fmax(STRONG * peak, fmin(4 * excess / (quiet + 1), peak / 2));
+    for (long long i = 0; i < count; i++) {
+        const bool strong = mn_contrast(values[i], light[i], MN_FAINTEST) > level;
+        mn_bytes(self->strong)[i] = strong || hidden[i] ? 255 : 0;
+    }
+    self->peak = peak;
+}
+
+/* Two passes of a box are smooth enough, and cost the same at any radius. */
+static int smooth(mn_image **plane, mn_error *error) {
+    const float radius = ceilf(EVEN_WITHIN * sqrt((double)mn_image_area(*plane)));
+    MN_OWNED(mn_image) once = NULL;
+    MN_TRY(mn_image_filter(*plane, MN_FILTER_BOX, radius, NULL, &once, error));
+    mn_image_free(MN_TAKE(*plane));
+    return mn_image_filter(once, MN_FILTER_BOX, radius, NULL, plane, error);
+}
+
+/* Corrects the light by the local mean of its error on the background. Each call follows a soft
+ * shadow further in, and none gets past a sharp edge. `margin` keeps blurred rims out of the mean. */
+static int refine(const mn_image *grey, float margin, mn_lighting *self, mn_error *error) {
+    MN_OWNED(mn_image) covered = NULL;
+    MN_OWNED(mn_image) errors = NULL;
+    MN_OWNED(mn_image) weights = NULL;
+    MN_TRY(mn_image_filter(self->strong, MN_FILTER_MAXIMUM, margin, NULL, &covered, error));
+    MN_TRY(mn_fill_holes(covered, &(int){0}, &(int){0}, error));
+    MN_TRY(mn_image_new_like(grey, grey->width, grey->height, &errors, error));
+    MN_TRY(mn_image_new_like(grey, grey->width, grey->height, &weights, error));
+    float *light = self->light->samples;
+    for (long long i = 0; i < mn_image_area(grey); i++) {
+        mn_floats(weights)[i] = mn_bytes(covered)[i] ? 0 : 1;
+        mn_floats(errors)[i] = mn_bytes(covered)[i] ? 0 : mn_floats(grey)[i] - light[i];
+    }
+    MN_TRY(smooth(&errors, error));
+    MN_TRY(smooth(&weights, error));
+    for (long long i = 0; i < mn_image_area(grey); i++) {
+        light[i] = mn_clamp_unit(light[i] + mn_floats(errors)[i] / (mn_floats(weights)[i] + 0.02F));
+    }
+    return MN_OK;
+}
+
+/* The surface is first fitted to the picture's edge, in case an object fills most of the rest. */
+int mn_lighting_find(const mn_image *grey, const mn_image *ignored, int polarity, mn_lighting *self,
+                     mn_error *error) {
+    MN_OWNED(mn_image) coarse = NULL;
+    MN_OWNED(mn_image) hidden = NULL;
+    MN_TRY(mn_shrink_grey(grey, 0, 1, COARSE_PIXELS, &coarse, error));
+    MN_TRY(mn_mask_new(coarse, &hidden, error));
+    MN_TRY(mn_mask_new(coarse, &self->strong, error));
+    MN_TRY(mn_image_copy(coarse, &self->light, error));
+    for (int y = 0, i = 0; y < coarse->height; y++) {
+        for (int x = 0; x < coarse->width; x++, i++) {
+            const bool inner = x > 0 && y > 0 && x < coarse->width - 1 && y < coarse->height - 1;
+            mn_bytes(hidden)[i] = ignored && mn_bytes(ignored)[mn_index_in(ignored, coarse, x, y)];
+            mn_bytes(self->strong)[i] = ignored ? mn_bytes(hidden)[i] : inner;
+        }
+    }
+    self->dark = true;
+    for (int round = 0; round < 2; round++) {
+        fit_surface(coarse, self->strong, self->light->samples);
+        if (polarity == MN_POLARITY_AUTO
+                ? !objects_are_dark(coarse, hidden->samples, self->light->samples)
+                : self->dark != (polarity == MN_POLARITY_DARK)) {
+            self->dark = !self->dark;
+            negate(coarse);
+            negate(self->light);
+        }
+        mark_strong(coarse, hidden->samples, self);
+    }
+    for (int round = 1; round <= REFINEMENTS; round++) {
+        MN_TRY(refine(coarse, round < REFINEMENTS ? 1 : 2, self, error));
+        mark_strong(coarse, hidden->samples, self);
+    }
+    return MN_OK;
+}
+
+void mn_lighting_clear(mn_lighting *self) {
+    mn_image_free(self->light);
+    mn_image_free(self->strong);
+}
