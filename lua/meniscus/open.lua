@@ -112,6 +112,21 @@ local function prior_of(self)
   return described and require "meniscus.describe.prior".fit(learner_of(self), gather(self), described, self.pool)
 end
 
+---Changes what the model sees of each image, or only shows it. Every label is kept.
+---```lua
+---mn.droplets.write("frames", { count = 6 })
+---local shown = mn.open("frames"):view { auto = true }
+---print(shown)
+---shown:sheet():save("before-and-after.png")
+---```
+---@param changes? mn.ViewOptions
+---@return mn.Viewing
+function Project:view(changes)
+  local pool, notes = settings.change_view(self.store, self.pool, changes or {})
+  self.pool, self.kept = pool, nil
+  return require "meniscus.viewing".report(pool, notes, self.store.folder)
+end
+
 ---What a strategy would be given now, for inspection. `project.pool:names(round.items)` names its images.
 ---@return mn.Round
 function Project:round()

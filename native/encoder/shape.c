@@ -127,9 +127,8 @@ static int measure_ends(const mn_regions *pieces, const mn_ellipse *axis, double
 /* `zoom` is the side of the mask's pixels in the image's, or in micrometres if those are known. */
 static int measure_mask(mn_image *mask, double zoom, shape_features *out,
                         mn_error *error) {
-    int holes = 0;
-    int hole_area = 0;
-    MN_TRY(mn_fill_holes(mask, &holes, &hole_area, error));
+    mn_holes holes = {0};
+    MN_TRY(mn_fill_holes(mask, MN_IMAGE_MOST_PIXELS, &holes, error));
     MN_OWNED(mn_regions) pieces = NULL;
     MN_TRY(mn_regions_find(mask, true, 1, &pieces, error));
     if (pieces->count == 0) {
@@ -146,8 +145,8 @@ static int measure_mask(mn_image *mask, double zoom, shape_features *out,
         .convexity = log(outline.hull_perimeter / outline.perimeter),
         .disc_share = log(M_PI / 4 * outline.thickness * outline.thickness / area),
         .skew = log1p(axis.skew),
-        .holes = log1p(holes),
-        .hole_share = sqrt(hole_area / area),
+        .holes = log1p(holes.count),
+        .hole_share = sqrt(holes.area / area),
         .pieces = log1p(pieces->count),
     };
     measure_profile(pieces->all, &axis, out);

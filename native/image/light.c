@@ -133,7 +133,7 @@ static int refine(const mn_image *grey, float margin, mn_lighting *self, mn_erro
     MN_OWNED(mn_image) errors = NULL;
     MN_OWNED(mn_image) weights = NULL;
     MN_TRY(mn_image_filter(self->strong, MN_FILTER_MAXIMUM, margin, NULL, &covered, error));
-    MN_TRY(mn_fill_holes(covered, &(int){0}, &(int){0}, error));
+    MN_TRY(mn_fill_holes(covered, mn_image_area(grey) / MN_FIELD_OF_VIEW, NULL, error));
     MN_TRY(mn_image_new_like(grey, grey->width, grey->height, &errors, error));
     MN_TRY(mn_image_new_like(grey, grey->width, grey->height, &weights, error));
     float *light = self->light->samples;

@@ -9,6 +9,9 @@
 /* Differences below about one grey level in 255 are taken for none. */
 #define MN_FAINTEST 0.004F
 
+/* A hole of more than one part in this many of a picture is the view through an aperture. */
+enum { MN_FIELD_OF_VIEW = 8 };
+
 /* The share of the light that is taken away. Light counts as at least `dimmest`. */
 static inline float mn_contrast(float value, float light, float dimmest) {
     return (light - value) / (light > dimmest ? light : dimmest);

@@ -64,7 +64,7 @@ int mn_image_threshold(const mn_image *image, float level, int radius, bool abov
 int mn_mask_fill_holes(const mn_image *mask, mn_image **out, mn_error *error) {
     MN_OWNED(mn_image) filled = NULL;
     MN_TRY(mn_image_copy(mask, &filled, error));
-    MN_TRY(mn_fill_holes(filled, &(int){0}, &(int){0}, error));
+    MN_TRY(mn_fill_holes(filled, MN_IMAGE_MOST_PIXELS, NULL, error));
     *out = MN_TAKE(filled);
     return MN_OK;
 }

@@ -95,18 +95,19 @@ void mn_region_paint(mn_region region, float value, mn_image *image) {
 }
 
 /* Fills the holes that lie wholly within a box. */
-static int fill_within(mn_image *mask, mn_box box, int *holes, int *area, mn_error *error) {
+static int fill_within(mn_image *mask, mn_box box, long long most_area, mn_holes *filled, mn_error *error) {
     MN_OWNED(mn_image) inside = NULL;
     MN_OWNED(mn_regions) background = NULL;
     MN_TRY(mn_image_crop(mask, box, &inside, error));
     MN_TRY(mn_regions_find(inside, false, 1, &background, error));
     for (int r = 0; r < background->count; r++) {
         const mn_region part = background->each[r];
-        if (mn_region_touches_edge(part, inside)) {
+        if (part.area > most_area || mn_region_touches_edge(part, inside)) {
             continue;
         }
-        *holes += 1;
-        *area += part.area;
+        if (filled) {
+            *filled = (mn_holes){filled->count + 1, filled->area + part.area};
+        }
         for (int i = 0; i < part.area; i++) {
             const mn_pixel at = part.pixels[i];
             mn_bytes(mask)[(box.top + at.y) * mask->width + box.left + at.x] = 255;
@@ -116,20 +117,19 @@ static int fill_within(mn_image *mask, mn_box box, int *holes, int *area, mn_err
 }
 
 /* Where objects are sparse, looking only around each spares a flood of the whole background. */
-int mn_fill_holes(mn_image *mask, int *holes, int *area, mn_error *error) {
+int mn_fill_holes(mn_image *mask, long long most_area, mn_holes *filled, mn_error *error) {
     MN_OWNED(mn_regions) objects = NULL;
     MN_TRY(mn_regions_find(mask, true, 4, &objects, error));
-    *holes = *area = 0;
     long long boxed = 0;
     for (int i = 0; i < objects->count; i++) {
         const mn_box box = mn_region_box(objects->each[i]);
         boxed += (long long)box.width * box.height;
     }
     if (boxed > mn_image_area(mask)) {
-        return fill_within(mask, (mn_box){0, 0, mask->width, mask->height}, holes, area, error);
+        return fill_within(mask, (mn_box){0, 0, mask->width, mask->height}, most_area, filled, error);
     }
     for (int i = 0; i < objects->count; i++) {
-        MN_TRY(fill_within(mask, mn_region_box(objects->each[i]), holes, area, error));
+        MN_TRY(fill_within(mask, mn_region_box(objects->each[i]), most_area, filled, error));
     }
     return MN_OK;
 }

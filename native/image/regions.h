@@ -36,5 +36,10 @@ bool mn_region_touches_edge(mn_region region, const mn_image *image);
 /* Sets the region's pixels in an image of one channel. */
 void mn_region_paint(mn_region region, float value, mn_image *image);
 
-/* Adds to the objects any background that they enclose, and says how much that was. */
-int mn_fill_holes(mn_image *mask, int *holes, int *area, mn_error *error);
+typedef struct {
+    int count, area;
+} mn_holes;
+
+/* Adds to the objects each piece of background that they enclose, of up to `most_area` pixels.
+ * `filled`, unless null, is raised by what that was. */
+int mn_fill_holes(mn_image *mask, long long most_area, mn_holes *filled, mn_error *error);

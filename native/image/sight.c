@@ -241,7 +241,7 @@ int mn_view_objects(const mn_view *view, const mn_image *image, int least_area, 
     MN_SCOPED_SIGHT sight = {0};
     MN_OWNED(mn_regions) objects = NULL;
     MN_TRY(look_at_region(view, image, INFINITY, true, &sight, error));
-    MN_TRY(mn_fill_holes(sight.mask, &(int){0}, &(int){0}, error));
+    MN_TRY(mn_fill_holes(sight.mask, MN_IMAGE_MOST_PIXELS, NULL, error));
     MN_TRY(mn_regions_find(sight.mask, true, 1, &objects, error));
     for (int i = 0; i < objects->count; i++) {
         if (objects->each[i].area < least_area) {

@@ -10,36 +10,52 @@
 
 enum { SPECK = 5 };
 
-/* Unless told otherwise, an object must reach this many standard deviations of the noise, and this
+/* An object must reach this many standard deviations of the noise, and unless told otherwise, this
  * share of the strongest contrast in the picture. Dust and stains do not. */
 static const float CLEAR_OF_NOISE = 6, SHARE_OF_PEAK = 0.18F;
+
+/* A gap in the rig of up to this many of its widths is a part of it, such as a glass nozzle. */
+static const double WIDEST_BAY = 4;
 
 /* Where a pixel of the coarse picture lies. */
 enum { FAR, NEAR_RIG, BESIDE_RIG, ON_RIG };
 
+/* Adds all that a square covers from a part's places, and the bays of that. */
+static int add_rig_part(mn_region part, int radius, int bay, mn_image *rig, mn_error *error) {
+    MN_OWNED(mn_image) centres = NULL;
+    MN_OWNED(mn_image) grown = NULL;
+    MN_OWNED(mn_image) shrunk = NULL;
+    MN_TRY(mn_mask_new(rig, &centres, error));
+    mn_region_paint(part, 255, centres);
+    MN_TRY(mn_image_filter(centres, MN_FILTER_MAXIMUM, radius + 1 + bay, NULL, &grown, error));
+    MN_TRY(mn_image_filter(grown, MN_FILTER_MINIMUM, bay, NULL, &shrunk, error));
+    for (long long i = 0; i < mn_image_area(rig); i++) {
+        mn_bytes(rig)[i] |= mn_bytes(shrunk)[i];
+    }
+    return MN_OK;
+}
+
 /* The rig is what a square of its width can sweep while staying within strong contrast, starting
  * outside the frame. The square cannot enter a ligament, so that and its drop are not rig. */
 static int sweep_rig(const mn_image *strong, int radius, mn_image **out, mn_error *error) {
-    const int pad = 2 * radius;
+    const int bay = (int)fmin(WIDEST_BAY * radius, fmin(strong->width, strong->height) / 5);
+    const int pad = radius + 2 + bay;
     const mn_box wider = {-pad, -pad, strong->width + 2 * pad, strong->height + 2 * pad};
     MN_OWNED(mn_image) padded = NULL;
     MN_OWNED(mn_image) centres = NULL;
-    MN_OWNED(mn_image) swept = NULL;
+    MN_OWNED(mn_image) rig = NULL;
     MN_OWNED(mn_regions) parts = NULL;
     MN_TRY(mn_image_window(strong, wider, NULL, &padded, error));
-    MN_TRY(mn_fill_holes(padded, &(int){0}, &(int){0}, error));
+    MN_TRY(mn_fill_holes(padded, mn_image_area(strong) / MN_FIELD_OF_VIEW, NULL, error));
     MN_TRY(mn_image_filter(padded, MN_FILTER_MINIMUM, radius, NULL, &centres, error));
     MN_TRY(mn_regions_find(centres, true, 1, &parts, error));
+    MN_TRY(mn_mask_new(padded, &rig, error));
     for (int i = 0; i < parts->count; i++) {
-        if (!mn_region_touches_edge(parts->each[i], centres)) {
-            mn_region_paint(parts->each[i], 0, centres);
+        if (mn_region_touches_edge(parts->each[i], centres)) {
+            MN_TRY(add_rig_part(parts->each[i], radius, bay, rig, error));
         }
     }
-    /* Growing too far and shrinking back takes in the windows of a glass nozzle. */
-    MN_TRY(mn_image_filter(centres, MN_FILTER_MAXIMUM, 2 * radius, NULL, &swept, error));
-    mn_image_free(MN_TAKE(padded));
-    MN_TRY(mn_image_filter(swept, MN_FILTER_MINIMUM, radius - 1, NULL, &padded, error));
-    return mn_image_crop(padded, (mn_box){pad, pad, strong->width, strong->height}, out, error);
+    return mn_image_crop(rig, (mn_box){pad, pad, strong->width, strong->height}, out, error);
 }
 
 static int find_zones(const mn_image *strong, double width, mn_image **out, float *share,
@@ -117,56 +133,67 @@ MN_VECTORISED static void mark_above(const float *values, long long count, float
     }
 }
 
-/* An object's outline lies at half of its own contrast, so that a faint satellite and a black drop
- * both get their true size. Returns that contrast, or 0 after erasing one that stays too faint. */
-static float trim(mn_region piece, const mn_image *contrast, float threshold, mn_image *mask) {
-#define PLACE(i) (piece.pixels[i].y * mask->width + piece.pixels[i].x)
-    const float *values = contrast->samples;
-    float peak = 0;
-    for (int i = 0; i < piece.area; i++) {
-        peak = values[PLACE(i)] > peak ? values[PLACE(i)] : peak;
-    }
-    double sum = 0;
-    int core = 0;
-    for (int i = 0; i < piece.area; i++) {
-        sum += values[PLACE(i)] >= peak / 2 ? values[PLACE(i)] : 0;
-        core += values[PLACE(i)] >= peak / 2;
-    }
-    const float own = peak < threshold ? 0 : (float)(sum / core);
-    for (int i = 0; i < piece.area; i++) {
-        mn_bytes(mask)[PLACE(i)] = own > 0 && values[PLACE(i)] > own / 2 ? 255 : 0;
-    }
-    return own;
+static float value_at(const mn_image *grey, mn_pixel at) {
+    return mn_floats(grey)[at.y * grey->width + at.x];
 }
 
-/* The rig's corners, stains and wetted face cling to it, while a jet reaches away. */
-static bool clings(mn_region piece, const mn_image *zones, const mn_image *mask) {
+static float peak_of(mn_region piece, const mn_image *contrast) {
+    float peak = 0;
+    for (int i = 0; i < piece.area; i++) {
+        peak = fmaxf(peak, value_at(contrast, piece.pixels[i]));
+    }
+    return peak;
+}
+
+/* An object's outline lies at half of its own contrast, so that a faint satellite and a black drop
+ * both get their true size. That contrast is the mean of its stronger half. */
+static void trim(mn_region piece, const mn_image *contrast, mn_image *mask) {
+    const float peak = peak_of(piece, contrast);
+    double sum = 0;
+    double core = 0;
+    for (int i = 0; i < piece.area; i++) {
+        const float value = value_at(contrast, piece.pixels[i]);
+        sum += value >= peak / 2 ? value : 0;
+        core += value >= peak / 2;
+    }
+    for (int i = 0; i < piece.area; i++) {
+        const mn_pixel at = piece.pixels[i];
+        mn_bytes(mask)[at.y * mask->width + at.x] = value_at(contrast, at) > sum / core / 2 ? 255 : 0;
+    }
+}
+
+/* The rig's corners and wetted face cling to it, and its blurred rim lies faint beside it. A jet
+ * reaches away, and a satellite near the nozzle is free and strong. */
+static bool is_of_rig(mn_region piece, const mn_image *contrast, const mn_image *zones, bool strong) {
     bool touches = false;
     for (int i = 0; i < piece.area; i++) {
-        const int zone = mn_bytes(zones)[mn_index_in(zones, mask, piece.pixels[i].x, piece.pixels[i].y)];
+        const mn_pixel at = piece.pixels[i];
+        const int zone = mn_bytes(zones)[mn_index_in(zones, contrast, at.x, at.y)];
         if (zone == FAR) {
             return false;
         }
         touches |= zone >= BESIDE_RIG;
     }
-    return touches;
+    return touches || !strong;
 }
 
-static int mark_objects(const mn_image *contrast, const mn_image *zones, float threshold,
+static int mark_objects(const mn_image *contrast, const mn_image *zones, float threshold, float peak,
                         mn_image *mask, float *strongest, mn_error *error) {
     mark_above(contrast->samples, mn_image_area(mask), threshold / 2, mask->samples);
     MN_OWNED(mn_regions) pieces = NULL;
     MN_TRY(mn_regions_find(mask, true, 1, &pieces, error));
     for (int i = 0; i < pieces->count; i++) {
-        const mn_region piece = pieces->each[i];
-        const bool wanted = piece.area >= SPECK && !clings(piece, zones, mask);
-        *strongest = fmaxf(*strongest, trim(piece, contrast, wanted ? threshold : INFINITY, mask));
+        trim(pieces->each[i], contrast, mask);
     }
     mn_regions_free(MN_TAKE(pieces));
     MN_TRY(mn_regions_find(mask, true, 1, &pieces, error));
     for (int i = 0; i < pieces->count; i++) {
-        if (pieces->each[i].area < SPECK || clings(pieces->each[i], zones, mask)) {
-            mn_region_paint(pieces->each[i], 0, mask);
+        const mn_region piece = pieces->each[i];
+        const float own = peak_of(piece, contrast);
+        if (piece.area < SPECK || own < threshold || is_of_rig(piece, contrast, zones, own > peak / 2)) {
+            mn_region_paint(piece, 0, mask);
+        } else {
+            *strongest = fmaxf(*strongest, own);
         }
     }
     return MN_OK;
@@ -188,9 +215,10 @@ int mn_silhouette_of_photograph(mn_image *grey, mn_search search, mn_image **out
 
     /* In a texture nothing is clear of the noise, and the stronger half is the best answer. */
     const float clear = fminf(CLEAR_OF_NOISE * facts->noise, fmaxf(0.75F * lighting.peak, 0.5F));
-    const float automatic = fmaxf(fmaxf(clear, SHARE_OF_PEAK * lighting.peak), 6 * MN_FAINTEST);
+    const float wanted = search.threshold > 0 ? search.threshold : SHARE_OF_PEAK * lighting.peak;
+    const float threshold = fmaxf(fmaxf(wanted, clear), 6 * MN_FAINTEST);
     MN_TRY(mn_mask_new(grey, &mask, error));
-    MN_TRY(mark_objects(grey, zones, search.threshold > 0 ? search.threshold : automatic, mask,
+    MN_TRY(mark_objects(grey, zones, threshold, lighting.peak, mask,
                         &facts->contrast, error));
     *out = MN_TAKE(mask);
     return MN_OK;

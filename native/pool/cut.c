@@ -28,7 +28,7 @@ typedef struct {
 
 static void end_cutting(cutting *work) {
     for (int i = 0; work->readers && i < work->threads; i++) {
-        mn_image_file_free(work->readers[i].file);
+        mn_pool_reader_close(&work->readers[i]);
     }
     for (long long i = 0; i < work->count; i++) {
         mn_tensor_free(work->parents[i].objects);
@@ -106,10 +106,10 @@ static int cut_entry(void *context, int worker, long long index, mn_error *error
     }
     MN_OWNED(mn_image) image = NULL;
     int status = mn_pool_read_with(work->pool, &work->readers[worker], item, &image, error);
-    if (status != MN_OK) {
-        return status == MN_NO_MEMORY ? status
-                                      : MN_FORMAT(work->reasons[item], error, "%s", error->message);
+    if (status != MN_OK && status != MN_NO_MEMORY && status != MN_STOPPED) {
+        return MN_FORMAT(work->reasons[item], error, "%s", error->message);
     }
+    MN_TRY(status);
     status = cut_image(work, item, image, error);
     return status == MN_MISFIT ? MN_FORMAT(work->reasons[item], error, "%s%s: %s",
                                            work->pool->survey.root, entry->name, error->message)

@@ -53,10 +53,9 @@ TEST(objects_join_at_corners_and_enclose_holes) {
     assert_int_equal(regions->count, 2);
     assert_int_equal(regions->each[0].area, 4);
     assert_int_equal(regions->all.area, 6);
-    int holes = 0;
-    int area = 0;
-    assert_ok(mn_fill_holes(mask, &holes, &area, &error));
-    assert_true(holes == 1 && area == 1 && ((uint8_t *)mask->samples)[7] == 255);
+    mn_holes holes = {0};
+    assert_ok(mn_fill_holes(mask, 1, &holes, &error));
+    assert_true(holes.count == 1 && holes.area == 1 && mn_bytes(mask)[7] == 255);
 }
 
 TEST(an_ellipse_measures_as_geometry_says) {
@@ -84,9 +83,10 @@ TEST(the_hull_spans_all_pieces) {
     assert_ok(mn_regions_find(mask, true, 1, &regions, &error));
     mn_outline outline;
     assert_ok(mn_region_outline(regions->all, &outline, &error));
-    assert_float_equal(outline.hull_area, (12 - 3), 1e-6);
-    assert_float_equal(outline.hull_perimeter, (9 + sqrt(13)), 1e-5);
-    assert_float_equal(outline.feret, 5, 1e-6);
+    /* The hull of the middles of the pixels' edges covers 1, 3 and 4 pixels of the rows. */
+    assert_float_equal(outline.hull_area, 8, 1e-6);
+    assert_float_equal(outline.hull_perimeter, (5 + 3 * sqrt(0.5) + hypot(3.5, 2.5)), 1e-5);
+    assert_float_equal(outline.feret, hypot(4, 2), 1e-6);
 }
 
 /* The light varies more than the object differs from it, so no one threshold would do. */
@@ -98,7 +98,7 @@ TEST(objects_are_found_under_uneven_light_whatever_their_size_and_tone) {
         MN_OWNED(mn_image)
         grey = ellipse(MN_SAMPLES_FLOAT, radius, radius, cases[c][1], cases[c][2], 0.5F, 0.01F);
         MN_OWNED(mn_image) mask = NULL;
-        assert_ok(mn_silhouette_of_photograph(grey, &mask, &error));
+        assert_ok(mn_silhouette_of_photograph(grey, (mn_search){0}, &mask, &(mn_view_facts){0}, &error));
         int wrong = 0;
         for (int i = 0; i < 200 * 150; i++) {
             wrong += ((uint8_t *)mask->samples)[i] != ((uint8_t *)truth->samples)[i];

@@ -73,7 +73,18 @@ function shared.project_options(parser, note)
     :argname("LEVEL")
     :convert(tonumber)
   shared.group_option(parser, note)
+  shared.project_option(parser)
+end
+
+---@param parser any
+function shared.project_option(parser)
   parser:option("--project", "Keep the labels in this folder, not with the pool."):argname("FOLDER")
+end
+
+---@param parser any
+function shared.object_options(parser)
+  parser:option("--polarity", "Whether objects are darker than their background."):choices { "dark", "bright" }
+  parser:option("--threshold", "The contrast, from 0 to 1, that an object must reach."):argname("X"):convert(tonumber)
 end
 
 ---@param parser any

@@ -6,6 +6,7 @@ local text = require "meniscus.text"
 local usage = {}
 
 local GROUPS = {
+  { title = "Prepare images", "view", "cut" },
   { title = "Teach a project", "next", "teach", "describe", "tune", "status" },
   { title = "Use it", "predict", "export", "map", "embed" },
   { title = "Experiment", "simulate", "study", "ontology", "run", "new", "check" },

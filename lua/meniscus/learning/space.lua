@@ -20,7 +20,7 @@ Space.GRAPH_SHARE = 0.2
 
 local COMPONENTS, FLOOR_COMPONENT = 48, 21
 local NEIGHBOURS, REACH = 10, 0.97
-local VARIED_SIZES = 0.5
+local VARIED_SIZES, VARIED_OBJECTS = 0.5, 0.02
 local SCALE_SAMPLE = 512
 
 ---@param deviations mn.Tensor
@@ -43,7 +43,7 @@ local function principal_axes(rows)
 end
 
 ---Each takes a block's centred features and returns its components and its length, 0 for any.
----@type table<string, fun(centred: mn.Tensor): mn.Tensor, number>
+---@type table<string, fun(centred: mn.Tensor, block: mn.FeatureBlock): mn.Tensor, number>
 local PROJECTIONS = {}
 
 function PROJECTIONS.embedding(centred)
@@ -58,10 +58,10 @@ function PROJECTIONS.measures(centred)
   return (reciprocal(centred:std(1)) / math.sqrt(centred:size(2))):diagonal(), 0
 end
 
--- Where images are all of about one size, small differences in it would only add noise.
-function PROJECTIONS.size(centred)
+-- Where images are all of about one size, small differences in it would only add noise. Not so for crops.
+function PROJECTIONS.size(centred, block)
   local components = PROJECTIONS.measures(centred)
-  return centred:std(1):mean() > VARIED_SIZES and components or components * 0, 0
+  return centred:std(1):mean() > (block.of_objects and VARIED_OBJECTS or VARIED_SIZES) and components or components * 0, 0
 end
 
 ---The squared distance of a typical pair. The mean holds it up where most frames are nearly the same.
@@ -114,7 +114,7 @@ function Space.fit(features, blocks)
   for index, block in ipairs(blocks) do
     local last = first + block.width - 1
     local centred = features:slice(2, first, last) - parts.mean:slice(1, first, last)
-    parts["components." .. index], parts.lengths[index] = PROJECTIONS[block.kind](centred)
+    parts["components." .. index], parts.lengths[index] = PROJECTIONS[block.kind](centred, block)
     first = last + 1
   end
   set_unit(parts, blocks, native.project(parts, features:slice(1, 1, math.min(#features, SCALE_SAMPLE))))

@@ -59,6 +59,12 @@ function Predictions:by_run(no_event)
   return require "meniscus.model.runs".outcomes(self, no_event or self.no_event)
 end
 
+---For a folder that `mn.cut` made: the count and area fraction of each class in each parent image.
+---@return mn.ParentCounts
+function Predictions:by_parent()
+  return require "meniscus.objects.by_parent"(self)
+end
+
 ---@class mn.WriteOptions
 ---@field header? boolean false leaves it out
 ---@field prefix? string goes before each name

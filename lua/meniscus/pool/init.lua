@@ -81,7 +81,7 @@ function pools.open(source, given)
   return given.encode == false and self or self:encode()
 end
 
----@package
+---@private
 function Pool:report_problems()
   local problems = self:problems()
   for index = self.reported + 1, math.min(#problems, self.reported + MOST_NAMED_PROBLEMS) do
@@ -143,7 +143,12 @@ end
 ---The runs of features that belong together.
 ---@return mn.FeatureBlock[]
 function Pool:blocks()
-  return self.table and require "meniscus.pool.table".blocks(self.table) or self:encode().encoder:blocks()
+  if self.table then
+    return require "meniscus.pool.table".blocks(self.table)
+  end
+  local blocks = self:encode().encoder:blocks()
+  blocks[#blocks].of_objects = require "meniscus.objects.folder".holds_crops(self.path) or nil
+  return blocks
 end
 
 ---The names of some items, or of all. An item with copies goes by the first.

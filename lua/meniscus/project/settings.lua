@@ -20,8 +20,7 @@ function settings.peek(path, given, untuned)
   local store = folder and location.holds_project(folder) and Store.open(folder) or nil
   local view = views.new(store and store:setting("view"))
   if given.white then
-    view:set_scale("u16", 0, given.white)
-    view:set_scale("float", 0, given.white)
+    require "meniscus.viewing".set_levels(view, nil, given.white)
   end
   local encoder = given.encoder or store and store:setting("encoder")
   local tuned = store and not untuned and tuning.encoder(store, encoder)
@@ -67,6 +66,19 @@ function settings.keep(store, pool, given)
   if pool.view then
     store:set("view", pool.view:text())
   end
+end
+
+---Opens the pool again under a changed view, and stores that.
+---@param store mn.Store
+---@param pool mn.Pool
+---@param changes mn.ViewOptions
+---@return mn.Pool
+---@return string[] notes
+function settings.change_view(store, pool, changes)
+  local given = { project = store.folder }
+  local view, notes = require "meniscus.viewing".change(settings.peek(pool.path, given), changes)
+  store:set("view", view:text())
+  return settings.peek(pool.path, given), notes
 end
 
 return settings

@@ -9,6 +9,7 @@ local Encoder = {}
 ---@field name string
 ---@field width integer
 ---@field kind "embedding"|"measures"|"size"
+---@field of_objects? boolean the images are crops, so their size is that of their objects
 
 ---The features of one image, block after block.
 ---@param image mn.Image

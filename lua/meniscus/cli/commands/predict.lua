@@ -33,12 +33,17 @@ return {
   arguments = function(parser)
     parser:argument("pool", "A pool with labels or descriptions, or an exported model."):argname("POOL|MODEL")
     parser:argument("images", "Folders, images or tables; by default, the pool."):argname("IMAGES"):args("*")
-    parser:option("--by", "One line for each run, not each image."):choices { "run" }
+    parser:option("--by", "Answer for each run, or for each image that crops were cut from."):choices { "run", "parent" }
+    parser:option("--outlines", "With --by parent, draw the classes on the parents, in this folder."):argname("FOLDER")
     parser:option("--no-event", "The class of frames in which nothing happens. Remembered."):argname("CLASS")
     parser:option("--only", "Choose among these classes alone."):argname("CLASS,CLASS"):convert(shared.names)
     parser:flag("--explain", "Name the described attributes that spoke for each answer.")
     parser:option("--language-encoder", "For an exported model: a folder with its SigLIP."):argname("FOLDER")
     shared.project_options(parser)
+  end,
+
+  check = function(arguments)
+    return arguments.outlines and arguments.by ~= "parent" and "--outlines needs --by parent" or nil
   end,
 
   run = function(arguments)
@@ -65,6 +70,12 @@ return {
           require "meniscus.pool.groups".assign(predictions.pool, arguments.group)
         end
         require "meniscus.model.runs".write(io.stdout, predictions:by_run(arguments.no_event), layout)
+      elseif arguments.by == "parent" then
+        local parents = predictions:by_parent()
+        parents:write(io.stdout, layout)
+        if arguments.outlines then
+          parents:outline(arguments.outlines .. (sources[2] and "/" .. index or ""))
+        end
       else
         layout.explain = arguments.explain
         predictions:write(io.stdout, layout)

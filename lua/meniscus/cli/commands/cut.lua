@@ -1,0 +1,32 @@
+local mn = require "meniscus"
+local shared = require "meniscus.cli.shared"
+
+---@type mn.Command
+return {
+  summary = "Cut images into a pool of their objects, and measure each",
+  details = "Writes a PNG crop of each object, objects.csv and parents.csv. It finds the objects through the images' "
+    .. "view if they have one. Cutting again replaces the crops and keeps their labels.",
+  example = "meniscus cut micrographs/ --out defects/ --um-per-px 0.8\nmeniscus predict defects/ --by parent",
+
+  arguments = function(parser)
+    parser:argument("images", "A folder of images, or one."):argname("IMAGES")
+    parser:option("--out", "A folder for the crops."):argname("POOL"):count(1)
+    parser:option("--um-per-px", "The side of a pixel in micrometres."):argname("X"):convert(tonumber)
+    shared.object_options(parser)
+    parser:option("--least-area", "Leave out smaller objects."):argname("PIXELS"):convert(shared.whole_number(1))
+    parser:option("--margin", "Around each object; 4 by default."):argname("PIXELS"):convert(shared.whole_number(0))
+    parser:option("--project", "The images' project, if it is not with them."):argname("FOLDER")
+  end,
+
+  run = function(arguments)
+    print(mn.cut(arguments.images, {
+      out = arguments.out,
+      um_per_px = arguments.um_per_px,
+      polarity = arguments.polarity,
+      threshold = arguments.threshold,
+      least_area = arguments.least_area,
+      margin = arguments.margin,
+      project = arguments.project,
+    }))
+  end,
+}

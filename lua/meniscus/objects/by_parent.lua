@@ -1,0 +1,123 @@
+local csv = require "meniscus.host.csv"
+local fail = require "meniscus.fail"
+local files = require "meniscus.host.files"
+local folder = require "meniscus.objects.folder"
+local folders = require "meniscus.folders"
+local notify = require "meniscus.notify"
+local options = require "meniscus.options"
+local style = require "meniscus.plot.style"
+local tables = require "meniscus.tables"
+local tensor = require "meniscus.tensor"
+local text = require "meniscus.text"
+
+---The classified objects of each image that `mn.cut` cut. It prints as a summary by class.
+---@class mn.ParentCounts
+---@field parents string[] with those that have no object
+---@field classes string[]
+---@field counts mn.Tensor a row for each parent and a column for each class
+---@field fractions mn.Tensor the same for the share of the parent's area
+---@field package record mn.CutRecord
+---@field package colours integer[][] for each parent, those of its objects
+local ParentCounts = {}
+ParentCounts.__index = ParentCounts
+
+local UNCLASSIFIED, DIGITS = 0x999999, 7
+
+---@param predictions mn.Predictions for a folder of crops
+---@return mn.ParentCounts
+local function by_parent(predictions)
+  local record, classes, items = folder.read(predictions.pool.path), predictions.classes, {}
+  for names, chunk in predictions.pool:chunks() do
+    for index, name in ipairs(names) do
+      items[name] = chunk[index]
+    end
+  end
+  local parents, rows, searched, colours = {}, {}, {}, {}
+  for row, parent in ipairs(record.parents) do
+    parents[row], rows[parent.parent], searched[row], colours[row] = parent.parent, row, parent.searched, {}
+  end
+  local counts, areas, missing = tensor.zeros(#parents, #classes), tensor.zeros(#parents, #classes), 0
+  for _, object in ipairs(record.objects) do
+    local row = rows[object.parent] or fail("%s lacks the parent %s", folder.PARENTS, object.parent)
+    local class = items[object.file] and predictions.labels[items[object.file]]
+    colours[row][tonumber(object.file:match("(%d+)%.png$")) or 0] = class and style.colour(class)
+    if class then
+      counts:set(row, class, counts:get(row, class) + 1)
+      areas:set(row, class, areas:get(row, class) + object.area)
+    end
+    missing = missing + (class and 0 or 1)
+  end
+  if missing > 0 then
+    notify("%s in %s had no crop that could be read, and went uncounted", text.count(missing, "object"), folder.OBJECTS)
+  end
+  local fractions = areas / tensor(searched):maximum(1):reshape(-1, 1)
+  local self = { parents = parents, classes = classes, counts = counts, fractions = fractions }
+  self.record, self.colours = record, colours
+  return setmetatable(self, ParentCounts)
+end
+
+---Writes CSV with the columns parent, label, count and area_fraction: a line for each parent and class.
+---@param file file* such as `io.stdout`
+---@param given? mn.WriteOptions
+function ParentCounts:write(file, given)
+  given = options.check(given, { "header", "prefix" })
+  file:write(given.header == false and "" or tables.line { "parent", "label", "count", "area_fraction" })
+  for row, parent in ipairs(self.parents) do
+    local names = {}
+    for class = 1, #self.classes do
+      names[class] = (given.prefix or "") .. parent
+    end
+    file:write(csv.format(DIGITS, names, self.classes, self.counts[row], self.fractions[row]))
+  end
+end
+
+---@param classes string[]
+---@param path string
+local function draw_key(classes, path)
+  local pitch, width = 20, 0
+  local ruler = require "meniscus.host.canvas".new(1, 1)
+  for _, class in ipairs(classes) do
+    width = math.max(width, math.ceil(ruler:measure(class, style.LABEL)))
+  end
+  local canvas = require "meniscus.host.canvas".new(width + 2 * pitch, (#classes + 1) * pitch)
+  for index, class in ipairs(classes) do
+    canvas:rectangle(8, index * pitch - 6, 20, index * pitch + 6, { fill = style.colour(index) })
+    canvas:text(class, style.LABEL, 26, index * pitch)
+  end
+  files.save(path, canvas:encode("png"))
+end
+
+---Saves each parent as `NAME.png`, with its objects outlined in the colours of their classes, which `key.png` names.
+---@param path string a folder
+function ParentCounts:outline(path)
+  local view = require "meniscus.view".new(self.record.view)
+  local plain = require "meniscus.viewing".scales_of(view)
+  local pool = require "meniscus.pool".open(self.record.source, { view = view, encode = false })
+  draw_key(self.classes, folders.make(path) .. "/key.png")
+  for row, parent in ipairs(self.parents) do
+    local picture <close> = pool:image(parent)
+    local mask <close>, colours = view:objects(picture, self.record.least_area), {}
+    local found = #mask:measure().area
+    for object = 1, math.max(found, 1) do
+      colours[object] = self.colours[row][object] or UNCLASSIFIED
+    end
+    if self.colours[row][found + 1] then
+      fail("%s has changed since it was cut; cut it again", parent)
+    end
+    local file = ("%s/%s.png"):format(path, parent:gsub("#", "_"))
+    folders.make(file:match("^.*/"))
+    local width, height = picture:size()
+    plain:render(picture, width, height):outline(mask, colours):save(file)
+  end
+end
+
+---@return string
+function ParentCounts:__tostring()
+  local rows, counts, fractions = { { "class", "objects", "mean area" } }, self.counts:sum(1), self.fractions:mean(1)
+  for class, name in ipairs(self.classes) do
+    rows[class + 1] = { name, ("%.0f"):format(counts[class]), ("%.3g%%"):format(100 * fractions[class]) }
+  end
+  return text.count(#self.parents, "parent") .. "\n" .. text.columns(rows, "lr")
+end
+
+return by_parent

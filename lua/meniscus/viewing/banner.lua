@@ -1,0 +1,39 @@
+---Finds an instrument's banner: a band of one level, with some writing on it, that ends sharply at the picture.
+local tensor = require "meniscus.tensor"
+
+local MOST_SHARE, LEAST_ROWS = 0.25, 4
+local SAME_LEVEL = 12
+local SHARP_STEP, EDGE_ROWS = 0.5, 2
+
+---@param strips mn.Tensor images x rows x columns, from the edge inwards
+---@return integer rows
+local function depth_of(strips)
+  local level = strips:slice(2, 1, LEAST_ROWS):median()
+  local plain = (strips - level):abs():le(SAME_LEVEL):mean(3):mean(1)
+  local means, depth = plain:cumsum() / tensor.range(1, #plain), 0
+  for row = LEAST_ROWS, #plain - EDGE_ROWS do
+    if means[row] > 0.5 and plain[row] - plain:slice(1, row + EDGE_ROWS, #plain):quantile(0.9) > SHARP_STEP
+      and plain[row] - plain[row + EDGE_ROWS] > SHARP_STEP then
+      depth = row + (plain[row + 1] > plain[row + EDGE_ROWS] + 0.1 and 1 or 0)
+    end
+  end
+  return depth
+end
+
+---@param pictures mn.Image[] grey, from 0 to 255, and of one size
+---@return integer top rows of banner
+---@return integer bottom
+local function find_banner(pictures)
+  local width, height = pictures[1]:size()
+  local rows, tops, bottoms = math.floor(height * MOST_SHARE), {}, {}
+  if rows < 4 * LEAST_ROWS then
+    return 0, 0
+  end
+  for index, picture in ipairs(pictures) do
+    tops[index] = picture:crop(0, 0, width, rows):to_tensor()
+    bottoms[index] = picture:crop(0, height - rows, width, rows):to_tensor():take(require "meniscus.indices".range(rows, 1, -1))
+  end
+  return depth_of(tensor.stack(tops)), depth_of(tensor.stack(bottoms))
+end
+
+return find_banner
