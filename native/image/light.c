@@ -17,6 +17,9 @@ static const double EVEN_WITHIN = 0.025;
 /* What takes away this share of the peak contrast is not lighting. */
 static const float STRONG = 0.4F;
 
+/* Nor is what lies within this share of the way from the darkest place to the usual light. */
+static const float UNLIT = 0.22F;
+
 /* The first guess is a quadratic surface: a slope and a vignette, too stiff to follow an object. */
 static void terms_at(const mn_image *image, int x, int y, double *terms) {
     const double u = (x + 0.5) / image->width - 0.5;
@@ -102,12 +105,14 @@ static void mark_strong(const mn_image *grey, const uint8_t *hidden, mn_lighting
     const float *light = self->light->samples;
     double excess = 0;
     double quiet = 0;
+    double lit = 0;
     float peak = 0;
     for (long long i = 0; i < count; i++) {
         const float contrast = hidden[i] ? 0 : mn_contrast(values[i], light[i], MN_FAINTEST);
         peak = contrast > peak ? contrast : peak;
         excess += mn_clamp_unit(-contrast);
         quiet += contrast < 0;
+        lit += contrast < 0 ? light[i] : 0;
     }
     const float level = fmax(STRONG * peak, fmin(4 * excess / (quiet + 1), peak / 2));
     for (long long i = 0; i < count; i++) {
@@ -115,6 +120,7 @@ static void mark_strong(const mn_image *grey, const uint8_t *hidden, mn_lighting
         mn_bytes(self->strong)[i] = strong || hidden[i] ? 255 : 0;
     }
     self->peak = peak;
+    self->usual = quiet > 0 ? (float)(lit / quiet) : light[0];
 }
 
 /* Two passes of a box are smooth enough, and cost the same at any radius. */
@@ -137,9 +143,12 @@ static int refine(const mn_image *grey, float margin, mn_lighting *self, mn_erro
     MN_TRY(mn_image_new_like(grey, grey->width, grey->height, &errors, error));
     MN_TRY(mn_image_new_like(grey, grey->width, grey->height, &weights, error));
     float *light = self->light->samples;
+    const float glare = STRONG * self->usual + MN_FAINTEST; /* things of the other polarity */
     for (long long i = 0; i < mn_image_area(grey); i++) {
-        mn_floats(weights)[i] = mn_bytes(covered)[i] ? 0 : 1;
-        mn_floats(errors)[i] = mn_bytes(covered)[i] ? 0 : mn_floats(grey)[i] - light[i];
+        const float excess = mn_floats(grey)[i] - light[i];
+        const bool counts = !mn_bytes(covered)[i] && excess < glare;
+        mn_floats(weights)[i] = counts;
+        mn_floats(errors)[i] = counts ? excess : 0;
     }
     MN_TRY(smooth(&errors, error));
     MN_TRY(smooth(&weights, error));
@@ -147,6 +156,17 @@ static int refine(const mn_image *grey, float margin, mn_lighting *self, mn_erro
         light[i] = mn_clamp_unit(light[i] + mn_floats(errors)[i] / (mn_floats(weights)[i] + 0.02F));
     }
     return MN_OK;
+}
+
+/* Where the light fades into a dark rig, the fit follows it down and finds little contrast. */
+static void mark_unlit(const mn_image *grey, mn_lighting *self) {
+    float darkest = 0;
+    float brightest = 0;
+    mn_image_range(grey, &darkest, &brightest);
+    const float level = darkest + UNLIT * (self->usual - darkest);
+    for (long long i = 0; darkest < self->usual / 2 && i < mn_image_area(grey); i++) {
+        mn_bytes(self->strong)[i] |= mn_floats(grey)[i] < level ? 255 : 0;
+    }
 }
 
 /* The surface is first fitted to the picture's edge, in case an object fills most of the rest. */
@@ -181,6 +201,7 @@ int mn_lighting_find(const mn_image *grey, const mn_image *ignored, int polarity
         MN_TRY(refine(coarse, round < REFINEMENTS ? 1 : 2, self, error));
         mark_strong(coarse, hidden->samples, self);
     }
+    mark_unlit(coarse, self);
     return MN_OK;
 }
 

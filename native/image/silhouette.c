@@ -1,81 +1,18 @@
 #include "image/silhouette.h"
 
 #include <math.h>
-#include <meniscus/filters.h>
 
 #include "base/vectorise.h"
 #include "image/light.h"
 #include "image/regions.h"
 #include "image/resize.h"
+#include "image/rig.h"
 
 enum { SPECK = 5 };
 
 /* An object must reach this many standard deviations of the noise, and unless told otherwise, this
  * share of the strongest contrast in the picture. Dust and stains do not. */
 static const float CLEAR_OF_NOISE = 6, SHARE_OF_PEAK = 0.18F;
-
-/* A gap in the rig of up to this many of its widths is a part of it, such as a glass nozzle. */
-static const double WIDEST_BAY = 4;
-
-/* Where a pixel of the coarse picture lies. */
-enum { FAR, NEAR_RIG, BESIDE_RIG, ON_RIG };
-
-/* Adds all that a square covers from a part's places, and the bays of that. */
-static int add_rig_part(mn_region part, int radius, int bay, mn_image *rig, mn_error *error) {
-    MN_OWNED(mn_image) centres = NULL;
-    MN_OWNED(mn_image) grown = NULL;
-    MN_OWNED(mn_image) shrunk = NULL;
-    MN_TRY(mn_mask_new(rig, &centres, error));
-    mn_region_paint(part, 255, centres);
-    MN_TRY(mn_image_filter(centres, MN_FILTER_MAXIMUM, radius + 1 + bay, NULL, &grown, error));
-    MN_TRY(mn_image_filter(grown, MN_FILTER_MINIMUM, bay, NULL, &shrunk, error));
-    for (long long i = 0; i < mn_image_area(rig); i++) {
-        mn_bytes(rig)[i] |= mn_bytes(shrunk)[i];
-    }
-    return MN_OK;
-}
-
-/* The rig is what a square of its width can sweep while staying within strong contrast, starting
- * outside the frame. The square cannot enter a ligament, so that and its drop are not rig. */
-static int sweep_rig(const mn_image *strong, int radius, mn_image **out, mn_error *error) {
-    const int bay = (int)fmin(WIDEST_BAY * radius, fmin(strong->width, strong->height) / 5);
-    const int pad = radius + 2 + bay;
-    const mn_box wider = {-pad, -pad, strong->width + 2 * pad, strong->height + 2 * pad};
-    MN_OWNED(mn_image) padded = NULL;
-    MN_OWNED(mn_image) centres = NULL;
-    MN_OWNED(mn_image) rig = NULL;
-    MN_OWNED(mn_regions) parts = NULL;
-    MN_TRY(mn_image_window(strong, wider, NULL, &padded, error));
-    MN_TRY(mn_fill_holes(padded, mn_image_area(strong) / MN_FIELD_OF_VIEW, NULL, error));
-    MN_TRY(mn_image_filter(padded, MN_FILTER_MINIMUM, radius, NULL, &centres, error));
-    MN_TRY(mn_regions_find(centres, true, 1, &parts, error));
-    MN_TRY(mn_mask_new(padded, &rig, error));
-    for (int i = 0; i < parts->count; i++) {
-        if (mn_region_touches_edge(parts->each[i], centres)) {
-            MN_TRY(add_rig_part(parts->each[i], radius, bay, rig, error));
-        }
-    }
-    return mn_image_crop(rig, (mn_box){pad, pad, strong->width, strong->height}, out, error);
-}
-
-static int find_zones(const mn_image *strong, double width, mn_image **out, float *share,
-                      mn_error *error) {
-    const int radius = (int)fmax(fmin(width, fmin(strong->width, strong->height)) / 2, 1);
-    MN_OWNED(mn_image) zones = NULL;
-    MN_OWNED(mn_image) beside = NULL;
-    MN_OWNED(mn_image) near = NULL;
-    MN_TRY(sweep_rig(strong, radius, &zones, error));
-    MN_TRY(mn_image_filter(zones, MN_FILTER_MAXIMUM, 1, NULL, &beside, error));
-    MN_TRY(mn_image_filter(zones, MN_FILTER_MAXIMUM, radius, NULL, &near, error));
-    double area = 0;
-    for (long long i = 0; i < mn_image_area(zones); i++) {
-        area += mn_bytes(zones)[i] != 0;
-        mn_bytes(zones)[i] = !!mn_bytes(zones)[i] + !!mn_bytes(beside)[i] + !!mn_bytes(near)[i];
-    }
-    *share = (float)(area / (double)mn_image_area(zones));
-    *out = MN_TAKE(zones);
-    return MN_OK;
-}
 
 MN_VECTORISED static void compare_with_light(float *restrict values, const float *light,
                                              long long count, bool dark, float dimmest) {
@@ -88,11 +25,8 @@ MN_VECTORISED static void compare_with_light(float *restrict values, const float
 static int take_contrast(mn_image *grey, const mn_lighting *lighting, mn_error *error) {
     MN_OWNED(mn_image) light = NULL;
     MN_TRY(mn_resize_grey(lighting->light, 0, 1, grey->width, grey->height, &light, error));
-    float least = 0;
-    float most = 0;
-    mn_image_range(lighting->light, &least, &most);
     compare_with_light(grey->samples, light->samples, mn_image_area(grey), lighting->dark,
-                       most / 3 + MN_FAINTEST);
+                       lighting->usual / 3 + MN_FAINTEST);
     return MN_OK;
 }
 
@@ -106,7 +40,7 @@ static int erase(mn_image *contrast, const mn_image *zones, const mn_image *igno
     for (int y = 0, i = 0; y < contrast->height; y++) {
         const uint8_t *row = mn_bytes(zones) + mn_index_in(zones, contrast, 0, y) - columns[0];
         for (int x = 0; x < contrast->width; x++, i++) {
-            if (row[columns[x]] == ON_RIG || (ignored && mn_bytes(ignored)[i])) {
+            if (row[columns[x]] == MN_ON_RIG || (ignored && mn_bytes(ignored)[i])) {
                 mn_floats(contrast)[i] = 0;
             }
         }
@@ -169,16 +103,32 @@ static bool is_of_rig(mn_region piece, const mn_image *contrast, const mn_image 
     for (int i = 0; i < piece.area; i++) {
         const mn_pixel at = piece.pixels[i];
         const int zone = mn_bytes(zones)[mn_index_in(zones, contrast, at.x, at.y)];
-        if (zone == FAR) {
+        if (zone == MN_FAR_FROM_RIG) {
             return false;
         }
-        touches |= zone >= BESIDE_RIG;
+        touches |= zone >= MN_BESIDE_RIG;
     }
     return touches || !strong;
 }
 
-static int mark_objects(const mn_image *contrast, const mn_image *zones, float threshold, float peak,
-                        mn_image *mask, float *strongest, mn_error *error) {
+/* Noise counts for more in a shadow, and for less the more pixels agree. */
+static bool is_of_noise(mn_region piece, const mn_image *contrast, const mn_lighting *lighting,
+                        float clear) {
+    double sum = 0;
+    for (int i = 0; i < piece.area; i++) {
+        sum += value_at(contrast, piece.pixels[i]);
+    }
+    const mn_pixel at = piece.pixels[0];
+    const float light = mn_floats(lighting->light)[mn_index_in(lighting->light, contrast, at.x, at.y)];
+    return piece.area < SPECK || sum / sqrt(piece.area) * light < 1.5 * clear * lighting->usual;
+}
+
+static int mark_objects(const mn_image *contrast, const mn_lighting *lighting, const mn_image *zones,
+                        float wanted, mn_image *mask, mn_view_facts *facts, mn_error *error) {
+    /* In a texture nothing is clear of the noise, and the stronger half is the best answer. */
+    const float clear = fminf(CLEAR_OF_NOISE * facts->noise, fmaxf(0.75F * lighting->peak, 0.5F));
+    const float asked = wanted > 0 ? wanted : SHARE_OF_PEAK * lighting->peak;
+    const float threshold = fmaxf(fmaxf(asked, clear), 6 * MN_FAINTEST);
     mark_above(contrast->samples, mn_image_area(mask), threshold / 2, mask->samples);
     MN_OWNED(mn_regions) pieces = NULL;
     MN_TRY(mn_regions_find(mask, true, 1, &pieces, error));
@@ -190,10 +140,10 @@ static int mark_objects(const mn_image *contrast, const mn_image *zones, float t
     for (int i = 0; i < pieces->count; i++) {
         const mn_region piece = pieces->each[i];
         const float own = peak_of(piece, contrast);
-        if (piece.area < SPECK || own < threshold || is_of_rig(piece, contrast, zones, own > peak / 2)) {
+        if (own < threshold || is_of_noise(piece, contrast, lighting, clear) || is_of_rig(piece, contrast, zones, own > lighting->peak / 2)) {
             mn_region_paint(piece, 0, mask);
         } else {
-            *strongest = fmaxf(*strongest, own);
+            facts->contrast = fmaxf(facts->contrast, own);
         }
     }
     return MN_OK;
@@ -206,20 +156,14 @@ int mn_silhouette_of_photograph(mn_image *grey, mn_search search, mn_image **out
     MN_OWNED(mn_image) mask = NULL;
     MN_TRY(mn_lighting_find(grey, search.ignored, search.polarity, &lighting, error));
     const double rig = search.rig * lighting.strong->width / grey->width;
-    MN_TRY(rig > 0 ? find_zones(lighting.strong, rig, &zones, &facts->rig, error)
+    MN_TRY(rig > 0 ? mn_rig_find(lighting.strong, rig, &zones, &facts->rig, error)
                    : mn_mask_new(lighting.strong, &zones, error));
     MN_TRY(take_contrast(grey, &lighting, error));
     MN_TRY(erase(grey, zones, search.ignored, error));
     facts->dark = lighting.dark;
     facts->noise = noise_of(grey);
-
-    /* In a texture nothing is clear of the noise, and the stronger half is the best answer. */
-    const float clear = fminf(CLEAR_OF_NOISE * facts->noise, fmaxf(0.75F * lighting.peak, 0.5F));
-    const float wanted = search.threshold > 0 ? search.threshold : SHARE_OF_PEAK * lighting.peak;
-    const float threshold = fmaxf(fmaxf(wanted, clear), 6 * MN_FAINTEST);
     MN_TRY(mn_mask_new(grey, &mask, error));
-    MN_TRY(mark_objects(grey, zones, threshold, lighting.peak, mask,
-                        &facts->contrast, error));
+    MN_TRY(mark_objects(grey, &lighting, zones, search.threshold, mask, facts, error));
     *out = MN_TAKE(mask);
     return MN_OK;
 }

@@ -80,3 +80,42 @@ describe("simulated droplets", function()
     end, "nozzle_x must be from 0")
   end)
 end)
+
+describe("the hard mode", function()
+  local function light_by_voltage(lighting)
+    local folder, points = support.folder(), {}
+    for i, frame in ipairs(mn.droplets.write(folder, { count = 5, hard = true, lighting = lighting })) do
+      local image = mn.image.read(folder .. "/" .. frame.file)
+      assert.same({ 800, 600, 1 }, { image:size() })
+      points[i] = { frame.settings.dwell_voltage, image:to_tensor():mean() }
+    end
+    points = mn.tensor(points)
+    local centred = (points - points:mean(1)):normalise(1):transpose()
+    return centred[1]:dot(centred[2]), points:mean(1)[2]
+  end
+
+  it("ties the light to the voltage, and the other way round when unseen", function()
+    local usual, bright = light_by_voltage("usual")
+    local unseen, dim = light_by_voltage("unseen")
+    assert.is_true(usual > 0.8 and unseen < -0.8 and dim < 0.8 * bright)
+  end)
+end)
+
+describe("simulated runs", function()
+  it("show the pinch-off in one or two frames, before which the jet is whole", function()
+    local folder, events = support.folder(), {}
+    local view = mn.view.new()
+    for _, frame in ipairs(mn.droplets.write(folder, { runs = 3, frames = 8 })) do
+      if frame.class ~= "no event" then
+        assert.equal(frame.outcome, frame.class)
+        events[frame.run] = (events[frame.run] or 0) + 1
+      end
+      local pieces = #view:objects(mn.image.read(folder .. "/" .. frame.file)):measure().area
+      assert.equal(events[frame.run] ~= nil, pieces > 1, frame.file)
+    end
+    for run = 1, 3 do
+      assert.is_true(events["run_000" .. run] <= 2)
+    end
+    assert.matches("^file,label,run,outcome\nrun_0001/frame_0001.png,no event,", support.read(folder .. "/truth.csv"))
+  end)
+end)

@@ -14,7 +14,7 @@ local function depth_of(strips)
   for row = LEAST_ROWS, #plain - EDGE_ROWS do
     if means[row] > 0.5 and plain[row] - plain:slice(1, row + EDGE_ROWS, #plain):quantile(0.9) > SHARP_STEP
       and plain[row] - plain[row + EDGE_ROWS] > SHARP_STEP then
-      depth = row + (plain[row + 1] > plain[row + EDGE_ROWS] + 0.1 and 1 or 0)
+      depth = row + EDGE_ROWS
     end
   end
   return depth

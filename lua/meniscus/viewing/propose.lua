@@ -182,7 +182,7 @@ local function propose(pool, scales, options)
   if top + bottom > 0 then
     local first, last = math.ceil(top * zoom), math.floor((height - bottom) * zoom)
     steps.region = { 0, first, frame.width, last - first }
-    notes[#notes + 1] = "The images have a banner, which is cropped off."
+    notes[#notes + 1] = "The images have a banner or a plain band along an edge, which is cropped off."
   end
 
   local short_side = math.min(region[3], region[4])
