@@ -150,10 +150,8 @@ local function cut_images(source, given)
   local least_area = options.count("the least area", given.least_area or 1)
   local margin = options.count("the margin", given.margin or 4, 0)
   local earlier, pool = folder.claim(out), settings.peek(source, { project = given.project })
-  local staged <close>, origin = stage(out), files.resolve(source)
-  if (files.resolve(out) .. "/"):find(origin .. "/", 1, true) == 1 then
-    fail("%s is inside %s, where the crops would be taken for more images; choose another folder", out, source)
-  end
+  folder.keep_apart(folders.make(out), source)
+  local staged <close> = stage(out)
 
   local view = view_for(pool, given)
   local parents, measures = pool.native:cut(view, staged.path, least_area, margin, um_per_px or 0)
@@ -174,7 +172,7 @@ local function cut_images(source, given)
   end
   files.save(out .. "/" .. folder.OBJECTS, objects_table)
   files.save(out .. "/" .. folder.PARENTS, parents_table)
-  local record = { source = origin, view = view:text(), least_area = least_area, um_per_px = um_per_px }
+  local record = { source = files.resolve(source), view = view:text(), least_area = least_area }
   files.save(out .. "/" .. folder.RECORD, json.encode(record))
   for _, move in ipairs(moves) do
     assert(os.rename(staged.path .. "/" .. move[1], out .. "/" .. move[2]))

@@ -148,7 +148,8 @@ MN_VECTORISED static void expose_row(const mn_droplet_scene *given, int y, const
         const float dx = (float)x - scene.shade_x;
         const float dy = (float)y - scene.shade_y;
         const float shaded = smooth_step(1 - sqrtf(dx * dx + dy * dy) / (scene.shade_radius + 1));
-        const float light = scene.light * (1 - scene.shade * shaded) * (1 + scene.slope_x * u + scene.slope_y * v) *
+        const float light = scene.light * (1 - scene.shade * shaded) *
+                            (1 + scene.slope_x * u + scene.slope_y * v) *
                             (1 - 2 * scene.vignette * (u * u + v * v));
         const float in_nozzle = nozzle_radius - fabsf((float)x - scene.nozzle_x);
         const float clear = (1 - smooth_step(0.5F + depths[x] * sharpness) * (1 - glints[x])) *

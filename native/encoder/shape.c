@@ -125,8 +125,7 @@ static int measure_ends(const mn_regions *pieces, const mn_ellipse *axis, double
 }
 
 /* `zoom` is the side of the mask's pixels in the image's, or in micrometres if those are known. */
-static int measure_mask(mn_image *mask, double zoom, shape_features *out,
-                        mn_error *error) {
+static int measure_mask(mn_image *mask, double zoom, shape_features *out, mn_error *error) {
     mn_holes holes = {0};
     MN_TRY(mn_fill_holes(mask, MN_IMAGE_MOST_PIXELS, &holes, error));
     MN_OWNED(mn_regions) pieces = NULL;

@@ -35,9 +35,10 @@ int mn_image_crop(const mn_image *image, mn_box box, mn_image **out, mn_error *e
     MN_TRY(mn_image_check_size(box.width, box.height, error));
     if (box.left < 0 || box.top < 0 || box.left > image->width - box.width ||
         box.top > image->height - box.height) {
-        return MN_FAIL(error, MN_MISFIT,
-                       "the region of %dx%d pixels at %d,%d reaches outside the image, which is %dx%d",
-                       box.width, box.height, box.left, box.top, image->width, image->height);
+        return MN_FAIL(
+            error, MN_MISFIT,
+            "the region of %dx%d pixels at %d,%d reaches outside the image, which is %dx%d",
+            box.width, box.height, box.left, box.top, image->width, image->height);
     }
     return mn_image_window(image, box, NULL, out, error);
 }

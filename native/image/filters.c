@@ -125,7 +125,8 @@ static int take_medians(const float *values, int reach, const mn_task *task, mn_
             for (int v = y - reach; v <= y + reach; v++) {
                 const float *row = values + mn_clamp_index(v, image->height) * length;
                 for (int u = i / channels - reach; u <= i / channels + reach; u++) {
-                    window[count++] = row[mn_clamp_index(u, image->width) * channels + i % channels];
+                    window[count++] =
+                        row[mn_clamp_index(u, image->width) * channels + i % channels];
                 }
             }
             mn_image_put(image, y * length + i, middle_of(window, count));

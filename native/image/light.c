@@ -1,6 +1,7 @@
 #include "image/light.h"
 
 #include <lapacke.h>
+#include <limits.h>
 #include <math.h>
 #include <meniscus/filters.h>
 #include <meniscus/view.h>
@@ -9,7 +10,7 @@
 #include "image/regions.h"
 #include "image/resize.h"
 
-enum { COARSE_PIXELS = 1 << 16, TERMS = 6, GRID = 32, REWEIGHTINGS = 5, REFINEMENTS = 3 };
+enum { COARSE_PIXELS = 1 << 16, TERMS = 6, GRID = 32, REWEIGHTINGS = 5, MOST_REFINEMENTS = 10 };
 
 /* The radius over which light is taken to be even, as a share of the picture's size. */
 static const double EVEN_WITHIN = 0.025;
@@ -19,6 +20,9 @@ static const float STRONG = 0.4F;
 
 /* Nor is what lies within this share of the way from the darkest place to the usual light. */
 static const float UNLIT = 0.22F;
+
+/* The light has settled once a refinement leaves this share of the strong contrast. */
+static const double SETTLED = 0.98;
 
 /* The first guess is a quadratic surface: a slope and a vignette, too stiff to follow an object. */
 static void terms_at(const mn_image *image, int x, int y, double *terms) {
@@ -98,29 +102,41 @@ static void negate(mn_image *grey) {
     }
 }
 
-/* The noise is measured on the side of the light where there are no objects. */
-static void mark_strong(const mn_image *grey, const uint8_t *hidden, mn_lighting *self) {
+/* The noise is measured on the side of the light where there are no objects. With
+ * `either`, things of the other polarity are marked too. Returns the area marked. */
+static long long mark_strong(const mn_image *grey, const uint8_t *hidden, bool either,
+                             mn_lighting *self) {
     const long long count = mn_image_area(grey);
     const float *values = grey->samples;
     const float *light = self->light->samples;
-    double excess = 0;
-    double quiet = 0;
-    double lit = 0;
     float peak = 0;
     for (long long i = 0; i < count; i++) {
         const float contrast = hidden[i] ? 0 : mn_contrast(values[i], light[i], MN_FAINTEST);
         peak = contrast > peak ? contrast : peak;
-        excess += mn_clamp_unit(-contrast);
-        quiet += contrast < 0;
-        lit += contrast < 0 ? light[i] : 0;
     }
+    double excess = 0;
+    double quiet = 0;
+    double lit = 0;
+    for (long long i = 0; i < count; i += (count >> 12) | 1) {
+        if (!hidden[i] && values[i] >= light[i]) {
+            excess += mn_clamp_unit(-mn_contrast(values[i], light[i], MN_FAINTEST));
+            lit += light[i];
+            quiet++;
+        }
+    }
+    self->usual = quiet > 0 ? (float)(lit / quiet) : light[0];
     const float level = fmax(STRONG * peak, fmin(4 * excess / (quiet + 1), peak / 2));
+    const float glare = either ? level * self->usual + MN_FAINTEST : INFINITY;
+    uint8_t *restrict marks = self->strong->samples;
+    long long area = 0;
     for (long long i = 0; i < count; i++) {
-        const bool strong = mn_contrast(values[i], light[i], MN_FAINTEST) > level;
-        mn_bytes(self->strong)[i] = strong || hidden[i] ? 255 : 0;
+        const bool strong = (mn_contrast(values[i], light[i], MN_FAINTEST) > level) |
+                            (values[i] - light[i] > glare);
+        marks[i] = strong | hidden[i] ? 255 : 0;
+        area += strong;
     }
     self->peak = peak;
-    self->usual = quiet > 0 ? (float)(lit / quiet) : light[0];
+    return area;
 }
 
 /* Two passes of a box are smooth enough, and cost the same at any radius. */
@@ -132,28 +148,26 @@ static int smooth(mn_image **plane, mn_error *error) {
     return mn_image_filter(once, MN_FILTER_BOX, radius, NULL, plane, error);
 }
 
-/* Corrects the light by the local mean of its error on the background. Each call follows a soft
- * shadow further in, and none gets past a sharp edge. `margin` keeps blurred rims out of the mean. */
-static int refine(const mn_image *grey, float margin, mn_lighting *self, mn_error *error) {
+/* Makes the light `base` plus the local mean of its error on the background. Each call follows a
+ * soft shadow further in, and none gets past a sharp edge. A margin keeps blurred rims out of the
+ * mean. */
+static int refine(const mn_image *grey, const float *base, mn_lighting *self, mn_error *error) {
     MN_OWNED(mn_image) covered = NULL;
     MN_OWNED(mn_image) errors = NULL;
     MN_OWNED(mn_image) weights = NULL;
-    MN_TRY(mn_image_filter(self->strong, MN_FILTER_MAXIMUM, margin, NULL, &covered, error));
+    MN_TRY(mn_image_filter(self->strong, MN_FILTER_MAXIMUM, 2, NULL, &covered, error));
     MN_TRY(mn_fill_holes(covered, mn_image_area(grey) / MN_FIELD_OF_VIEW, NULL, error));
     MN_TRY(mn_image_new_like(grey, grey->width, grey->height, &errors, error));
     MN_TRY(mn_image_new_like(grey, grey->width, grey->height, &weights, error));
     float *light = self->light->samples;
-    const float glare = STRONG * self->usual + MN_FAINTEST; /* things of the other polarity */
     for (long long i = 0; i < mn_image_area(grey); i++) {
-        const float excess = mn_floats(grey)[i] - light[i];
-        const bool counts = !mn_bytes(covered)[i] && excess < glare;
-        mn_floats(weights)[i] = counts;
-        mn_floats(errors)[i] = counts ? excess : 0;
+        mn_floats(weights)[i] = mn_bytes(covered)[i] ? 0 : 1;
+        mn_floats(errors)[i] = mn_bytes(covered)[i] ? 0 : mn_floats(grey)[i] - base[i];
     }
     MN_TRY(smooth(&errors, error));
     MN_TRY(smooth(&weights, error));
     for (long long i = 0; i < mn_image_area(grey); i++) {
-        light[i] = mn_clamp_unit(light[i] + mn_floats(errors)[i] / (mn_floats(weights)[i] + 0.02F));
+        light[i] = mn_clamp_unit(base[i] + mn_floats(errors)[i] / (mn_floats(weights)[i] + 0.02F));
     }
     return MN_OK;
 }
@@ -195,12 +209,20 @@ int mn_lighting_find(const mn_image *grey, const mn_image *ignored, int polarity
             negate(coarse);
             negate(self->light);
         }
-        mark_strong(coarse, hidden->samples, self);
+        mark_strong(coarse, hidden->samples, round > 0, self);
     }
-    for (int round = 1; round <= REFINEMENTS; round++) {
-        MN_TRY(refine(coarse, round < REFINEMENTS ? 1 : 2, self, error));
-        mark_strong(coarse, hidden->samples, self);
+    MN_OWNED(mn_image) surface = NULL;
+    MN_TRY(mn_image_copy(self->light, &surface, error));
+    long long area = LLONG_MAX;
+    for (int round = 0; round < MOST_REFINEMENTS; round++) {
+        const double before = (double)area;
+        MN_TRY(refine(coarse, surface->samples, self, error));
+        area = mark_strong(coarse, hidden->samples, true, self);
+        if ((double)area >= SETTLED * before) {
+            break;
+        }
     }
+    MN_TRY(refine(coarse, self->light->samples, self, error));
     mark_unlit(coarse, self);
     return MN_OK;
 }

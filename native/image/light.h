@@ -22,7 +22,7 @@ typedef struct {
     bool dark;        /* objects are darker than their background */
     mn_image *light;  /* a grey picture of the background alone */
     mn_image *strong; /* the mask of what plainly is not background */
-    float usual; /* the mean light on the background */
+    float usual;      /* the mean light on the background */
     float peak;       /* the greatest share of the light that anything takes away */
 } mn_lighting;
 

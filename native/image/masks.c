@@ -52,7 +52,8 @@ int mn_image_threshold(const mn_image *image, float level, int radius, bool abov
     MN_OWNED(mn_image) grey = NULL;
     MN_OWNED(mn_image) means = NULL;
     MN_TRY(mn_image_grey(image, &grey, error));
-    MN_TRY(radius ? mn_image_filter(grey, MN_FILTER_BOX, (float)radius, task, &means, error) : MN_OK);
+    MN_TRY(radius ? mn_image_filter(grey, MN_FILTER_BOX, (float)radius, task, &means, error)
+                  : MN_OK);
     MN_TRY(mn_mask_new(image, out, error));
     for (long long i = 0; i < mn_image_area(image); i++) {
         const float base = means ? mn_floats(means)[i] : 0;

@@ -130,11 +130,13 @@ static double distance(mn_pixel a, mn_pixel b) {
 
 /* Adds a side's share to the hull's area and perimeter. `side` is 1 for the right, -1 for the left.
  * Gives the corners of the pixels that the hull covers, as scikit-image takes them for Feret. */
-static int add_hull_side(const patch *self, int side, int *ends, mn_pixel *corners, mn_outline *out) {
+static int add_hull_side(const patch *self, int side, int *ends, mn_pixel *corners,
+                         mn_outline *out) {
     for (int y = 0; y < self->height; y++) {
         ends[y] = NONE;
         for (int x = 0; x < self->width; x++) {
-            ends[y] = self->depths[y * self->width + x] > 0 && side * x > ends[y] ? side * x : ends[y];
+            ends[y] =
+                self->depths[y * self->width + x] > 0 && side * x > ends[y] ? side * x : ends[y];
         }
     }
     int count = find_corners(ends, self->height, corners);

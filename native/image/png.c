@@ -25,7 +25,8 @@ static float read_scale(png_structp png, png_infop info) {
 static void write_scale(png_structp png, png_infop info, float um_per_px) {
     char value[64];
     snprintf(value, sizeof value, "%.0f", um_per_px * 1e6);
-    const png_text text = {.compression = PNG_TEXT_COMPRESSION_NONE, .key = SCALE_KEY, .text = value};
+    const png_text text = {
+        .compression = PNG_TEXT_COMPRESSION_NONE, .key = SCALE_KEY, .text = value};
     png_set_text(png, info, &text, um_per_px > 0 ? 1 : 0);
 }
 

@@ -27,7 +27,8 @@ static int flood(const mn_image *mask, bool *waiting, int directions, mn_pixel *
 static int check_mask(const mn_image *mask, mn_error *error) {
     return mask->channels == 1 && mask->format == MN_SAMPLES_U8
                ? MN_OK
-               : MN_FAIL(error, MN_INVALID, "a mask has one 8-bit channel; threshold the image first");
+               : MN_FAIL(error, MN_INVALID,
+                         "a mask has one 8-bit channel; threshold the image first");
 }
 
 int mn_regions_find(const mn_image *mask, bool objects, int least_area, mn_regions **out,
@@ -95,7 +96,8 @@ void mn_region_paint(mn_region region, float value, mn_image *image) {
 }
 
 /* Fills the holes that lie wholly within a box. */
-static int fill_within(mn_image *mask, mn_box box, long long most_area, mn_holes *filled, mn_error *error) {
+static int fill_within(mn_image *mask, mn_box box, long long most_area, mn_holes *filled,
+                       mn_error *error) {
     MN_OWNED(mn_image) inside = NULL;
     MN_OWNED(mn_regions) background = NULL;
     MN_TRY(mn_image_crop(mask, box, &inside, error));
@@ -126,7 +128,8 @@ int mn_fill_holes(mn_image *mask, long long most_area, mn_holes *filled, mn_erro
         boxed += (long long)box.width * box.height;
     }
     if (boxed > mn_image_area(mask)) {
-        return fill_within(mask, (mn_box){0, 0, mask->width, mask->height}, most_area, filled, error);
+        return fill_within(mask, (mn_box){0, 0, mask->width, mask->height}, most_area, filled,
+                           error);
     }
     for (int i = 0; i < objects->count; i++) {
         MN_TRY(fill_within(mask, mn_region_box(objects->each[i]), most_area, filled, error));

@@ -6,8 +6,8 @@
 #include "image/light.h"
 #include "image/regions.h"
 
-/* A gap in the rig of up to this many of its widths is a part of it, such as a glass nozzle. */
-static const double WIDEST_BAY = 4;
+/* A gap in the rig of up to this share of the frame is a part of it, such as a glass nozzle. */
+static const double WIDEST_BAY = 0.4;
 
 /* Parts that enter the frame side by side, like the walls of a capillary, are one. */
 static int join_along_edge(mn_image *centres, int reach, mn_error *error) {
@@ -49,7 +49,7 @@ static int add_rig_part(mn_region part, int radius, int bay, mn_image *rig, mn_e
 /* The rig is what a square of its width can sweep while staying within strong contrast, starting
  * outside the frame. The square cannot enter a ligament, so that and its drop are not rig. */
 static int sweep_rig(const mn_image *strong, int radius, mn_image **out, mn_error *error) {
-    const int bay = (int)fmin(WIDEST_BAY * radius, fmin(strong->width, strong->height) / 5);
+    const int bay = (int)(WIDEST_BAY / 2 * fmin(strong->width, strong->height));
     const int pad = radius + 2 + bay;
     const mn_box wider = {-pad, -pad, strong->width + 2 * pad, strong->height + 2 * pad};
     MN_OWNED(mn_image) padded = NULL;
@@ -71,7 +71,7 @@ static int sweep_rig(const mn_image *strong, int radius, mn_image **out, mn_erro
 }
 
 int mn_rig_find(const mn_image *strong, double width, mn_image **out, float *share,
-                      mn_error *error) {
+                mn_error *error) {
     const int radius = (int)fmax(fmin(width, fmin(strong->width, strong->height)) / 2, 1);
     MN_OWNED(mn_image) zones = NULL;
     MN_OWNED(mn_image) beside = NULL;

@@ -146,7 +146,8 @@ static int follow(const mn_view_steps *steps, mn_sight *sight, mn_error *error) 
                                               (double)around.height / steps->follow_height));
     const double longest = ROOM * fmax(sight->mask->width, sight->mask->height);
     const int width = (int)fmin(growth * steps->follow_width, fmax(longest, steps->follow_width));
-    const int height = (int)fmin(growth * steps->follow_height, fmax(longest, steps->follow_height));
+    const int height =
+        (int)fmin(growth * steps->follow_height, fmax(longest, steps->follow_height));
     const mn_box box = {around.left + (around.width - width) / 2,
                         around.top + (around.height - height) / 2, width, height};
     const float blank = 0;

@@ -11,8 +11,9 @@
 enum { SPECK = 5 };
 
 /* An object must reach this many standard deviations of the noise, and unless told otherwise, this
- * share of the strongest contrast in the picture. Dust and stains do not. */
-static const float CLEAR_OF_NOISE = 6, SHARE_OF_PEAK = 0.18F;
+ * share of the strongest contrast in the picture, and this much in any case. Dust and stains do
+ * not. */
+static const float CLEAR_OF_NOISE = 6, SHARE_OF_PEAK = 0.18F, LEAST = 0.06F;
 
 MN_VECTORISED static void compare_with_light(float *restrict values, const float *light,
                                              long long count, bool dark, float dimmest) {
@@ -92,13 +93,15 @@ static void trim(mn_region piece, const mn_image *contrast, mn_image *mask) {
     }
     for (int i = 0; i < piece.area; i++) {
         const mn_pixel at = piece.pixels[i];
-        mn_bytes(mask)[at.y * mask->width + at.x] = value_at(contrast, at) > sum / core / 2 ? 255 : 0;
+        mn_bytes(mask)[at.y * mask->width + at.x] =
+            value_at(contrast, at) > sum / core / 2 ? 255 : 0;
     }
 }
 
 /* The rig's corners and wetted face cling to it, and its blurred rim lies faint beside it. A jet
  * reaches away, and a satellite near the nozzle is free and strong. */
-static bool is_of_rig(mn_region piece, const mn_image *contrast, const mn_image *zones, bool strong) {
+static bool is_of_rig(mn_region piece, const mn_image *contrast, const mn_image *zones,
+                      bool strong) {
     bool touches = false;
     for (int i = 0; i < piece.area; i++) {
         const mn_pixel at = piece.pixels[i];
@@ -111,23 +114,28 @@ static bool is_of_rig(mn_region piece, const mn_image *contrast, const mn_image 
     return touches || !strong;
 }
 
-/* Noise counts for more in a shadow, and for less the more pixels agree. */
+/* Noise counts for more in a shadow, and for less the more pixels agree. A faint piece must be
+ * large, or the rim of a blurred drop would crumble into many. */
 static bool is_of_noise(mn_region piece, const mn_image *contrast, const mn_lighting *lighting,
-                        float clear) {
+                        float clear, float asked) {
     double sum = 0;
     for (int i = 0; i < piece.area; i++) {
         sum += value_at(contrast, piece.pixels[i]);
     }
     const mn_pixel at = piece.pixels[0];
-    const float light = mn_floats(lighting->light)[mn_index_in(lighting->light, contrast, at.x, at.y)];
-    return piece.area < SPECK || sum / sqrt(piece.area) * light < 1.5 * clear * lighting->usual;
+    const float light =
+        mn_floats(lighting->light)[mn_index_in(lighting->light, contrast, at.x, at.y)];
+    const double weight = sum / sqrt(piece.area);
+    return piece.area < SPECK || weight * light < 1.5 * clear * lighting->usual ||
+           weight < fminf(lighting->peak, SPECK * asked);
 }
 
-static int mark_objects(const mn_image *contrast, const mn_lighting *lighting, const mn_image *zones,
-                        float wanted, mn_image *mask, mn_view_facts *facts, mn_error *error) {
+static int mark_objects(const mn_image *contrast, const mn_lighting *lighting,
+                        const mn_image *zones, float wanted, mn_image *mask, mn_view_facts *facts,
+                        mn_error *error) {
     /* In a texture nothing is clear of the noise, and the stronger half is the best answer. */
     const float clear = fminf(CLEAR_OF_NOISE * facts->noise, fmaxf(0.75F * lighting->peak, 0.5F));
-    const float asked = wanted > 0 ? wanted : SHARE_OF_PEAK * lighting->peak;
+    const float asked = wanted > 0 ? wanted : fmaxf(SHARE_OF_PEAK * lighting->peak, LEAST);
     const float threshold = fmaxf(fmaxf(asked, clear), 6 * MN_FAINTEST);
     mark_above(contrast->samples, mn_image_area(mask), threshold / 2, mask->samples);
     MN_OWNED(mn_regions) pieces = NULL;
@@ -140,7 +148,8 @@ static int mark_objects(const mn_image *contrast, const mn_lighting *lighting, c
     for (int i = 0; i < pieces->count; i++) {
         const mn_region piece = pieces->each[i];
         const float own = peak_of(piece, contrast);
-        if (own < threshold || is_of_noise(piece, contrast, lighting, clear) || is_of_rig(piece, contrast, zones, own > lighting->peak / 2)) {
+        if (own < threshold || is_of_noise(piece, contrast, lighting, clear, asked) ||
+            is_of_rig(piece, contrast, zones, own > lighting->peak / 2)) {
             mn_region_paint(piece, 0, mask);
         } else {
             facts->contrast = fmaxf(facts->contrast, own);
@@ -192,7 +201,8 @@ int mn_silhouette_of_two_tones(const mn_image *grey, mn_search search, mn_image 
     mn_image_range(grey, &low, &high);
     /* One tone may be a crop that its object fills, and resizing may have left rounding errors. */
     const float level = high - low < 1e-3F ? 0.5F : (low + high) / 2;
-    facts->dark = search.polarity ? search.polarity == MN_POLARITY_DARK : dark_on_bright(grey, level);
+    facts->dark =
+        search.polarity ? search.polarity == MN_POLARITY_DARK : dark_on_bright(grey, level);
     facts->contrast = high - low;
     MN_TRY(mn_mask_new(grey, out, error));
     for (long long i = 0; i < mn_image_area(grey); i++) {

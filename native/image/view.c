@@ -138,9 +138,10 @@ int mn_view_set_steps(mn_view *view, mn_view_steps steps, mn_error *error) {
     const mn_box region = mn_steps_region(&steps);
     if ((region.left || region.top || region.width || region.height) &&
         (region.left < 0 || region.top < 0 || region.width < 1 || region.height < 1)) {
-            return MN_FAIL(error, MN_INVALID,
-                           "a region is its left and top, from 0, and its width and height, from 1, "
-                           "not %d,%d,%d,%d", region.left, region.top, region.width, region.height);
+        return MN_FAIL(error, MN_INVALID,
+                       "a region is its left and top, from 0, and its width and height, from 1, "
+                       "not %d,%d,%d,%d",
+                       region.left, region.top, region.width, region.height);
     }
     if (steps.follow_width || steps.follow_height) {
         MN_TRY(mn_image_check_size(steps.follow_width, steps.follow_height, error));
@@ -182,7 +183,8 @@ int mn_view_set_layer(mn_view *view, int layer, const mn_image *image, mn_error 
         MN_TRY(mn_mask_new(grey, &made.pixels, error));
         for (long long i = 0; i < mn_image_area(grey); i++) {
             const float value = mn_floats(grey)[i];
-            mn_image_put(made.pixels, i, UINT8_MAX * (layer == MN_LAYER_MASK ? roundf(value) : value));
+            mn_image_put(made.pixels, i,
+                         UINT8_MAX * (layer == MN_LAYER_MASK ? roundf(value) : value));
         }
         made.width = image->width;
         made.height = image->height;

@@ -120,7 +120,8 @@ static int read_view(json_t *root, mn_view *view, mn_error *error) {
                   &steps.region.width, &steps.region.height, "flatten", &flatten, "polarity",
                   &polarity, "threshold", &threshold, "rig", &steps.rig, "silhouette", &silhouette,
                   "follow", &steps.follow_width, &steps.follow_height));
-    while (steps.polarity < MN_COUNT(POLARITIES) && strcmp(polarity, POLARITIES[steps.polarity]) != 0) {
+    while (steps.polarity < MN_COUNT(POLARITIES) &&
+           strcmp(polarity, POLARITIES[steps.polarity]) != 0) {
         steps.polarity++;
     }
     steps.threshold = (float)threshold;

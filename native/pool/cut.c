@@ -149,8 +149,8 @@ int mn_pool_cut(mn_pool *pool, const mn_view *view, mn_cut_options options, cons
     if (options.margin < 0 || !options.folder) {
         return MN_FAIL(error, MN_INVALID, "crops need a folder, and a margin of 0 or more");
     }
-    __attribute__((cleanup(end_cutting)))
-    cutting work = {.pool = pool, .view = view, .options = options, .threads = mn_task_threads(task)};
+    __attribute__((cleanup(end_cutting))) cutting work = {
+        .pool = pool, .view = view, .options = options, .threads = mn_task_threads(task)};
     MN_TRY(MN_NEW_ZEROED(work.readers, work.threads, error));
     MN_TRY(MN_NEW_ZEROED(work.parents, pool->item_count, error));
     MN_TRY(MN_NEW_ZEROED(work.reasons, pool->item_count, error));

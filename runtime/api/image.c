@@ -98,14 +98,10 @@ static int image_to_string(lua_State *L) {
 
 int open_image(lua_State *L) {
     static const luaL_Reg METHODS[] = {
-        {"to_tensor", image_to_tensor},
-        {"size", image_size},
-        {"format", image_format},
-        {"range", image_range},
-        {"um_per_px", image_um_per_px},
-        {"save", image_save},
-        {"__tostring", image_to_string},
-        {0},
+        {"to_tensor", image_to_tensor},  {"size", image_size},
+        {"format", image_format},        {"range", image_range},
+        {"um_per_px", image_um_per_px},  {"save", image_save},
+        {"__tostring", image_to_string}, {0},
     };
     static const luaL_Reg FUNCTIONS[] = {
         {"read", image_read},

@@ -72,15 +72,17 @@ static int image_threshold(lua_State *L) {
     const mn_image *image = check_image(L, 1);
     const mn_task task = silent_task(L);
     mn_error error;
-    const int status = mn_image_threshold(image, level, radius, !dark, &task, push_image(L), &error);
+    const int status =
+        mn_image_threshold(image, level, radius, !dark, &task, push_image(L), &error);
     return finish_object(L, status, &error);
 }
 
 void push_measures(lua_State *L, const mn_tensor *table) {
     static const char *const NAMES[MN_MEASURES] = {
-        "x", "y", "left", "top", "width", "height", "area", "diameter", "feret", "perimeter",
-        "major_axis", "minor_axis", "thickness", "eccentricity", "elongation", "roundness",
-        "solidity", "touches_edge"};
+        "x",          "y",          "left",        "top",          "width",
+        "height",     "area",       "diameter",    "feret",        "perimeter",
+        "major_axis", "minor_axis", "thickness",   "eccentricity", "elongation",
+        "roundness",  "solidity",   "touches_edge"};
     lua_newtable(L);
     for (int measure = 0; measure < MN_MEASURES; measure++) {
         mn_tensor **column = push_tensor(L);
@@ -109,7 +111,8 @@ static int image_outline(lua_State *L) {
     const long long count = listed ? (long long)lua_rawlen(L, 3) : 1;
     int *colours = push_scratch(L, count, sizeof *colours);
     for (long long i = 0; i < count; i++) {
-        luaL_argcheck(L, !listed || lua_rawgeti(L, 3, i + 1) == LUA_TNUMBER, 3, "colours are numbers");
+        luaL_argcheck(L, !listed || lua_rawgeti(L, 3, i + 1) == LUA_TNUMBER, 3,
+                      "colours are numbers");
         colours[i] = listed ? (int)(lua_tointeger(L, -1) & 0xffffff) : 0xd55e00;
         lua_settop(L, 4);
     }

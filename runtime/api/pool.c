@@ -217,12 +217,19 @@ static int features_save(lua_State *L) {
 int open_pool(lua_State *L) {
     static const luaL_Reg FUNCTIONS[] = {{"open", pool_open}, {"of_table", pool_of_table}, {0}};
     static const luaL_Reg POOL_METHODS[] = {
-        {"__len", pool_length},  {"entry_count", pool_entry_count},
-        {"items", pool_items},   {"first_entries", pool_first_entries},
-        {"names", pool_names},   {"ids", pool_ids},
-        {"find", pool_find},     {"problems", pool_problems},
-        {"cover", pool_cover},   {"read", pool_read},
-        {"encode", pool_encode}, {"cut", pool_cut}, {0},
+        {"__len", pool_length},
+        {"entry_count", pool_entry_count},
+        {"items", pool_items},
+        {"first_entries", pool_first_entries},
+        {"names", pool_names},
+        {"ids", pool_ids},
+        {"find", pool_find},
+        {"problems", pool_problems},
+        {"cover", pool_cover},
+        {"read", pool_read},
+        {"encode", pool_encode},
+        {"cut", pool_cut},
+        {0},
     };
     static const luaL_Reg FEATURES_METHODS[] = {
         {"take", features_take}, {"save", features_save}, {0}};

@@ -17,7 +17,8 @@ static const struct {
     FIELD(ripple),    FIELD(ripple_phase), FIELD(exit_gap),      FIELD(middle_gap),
     FIELD(front_gap), FIELD(middle),       FIELD(exit_necking),  FIELD(front_necking),
     FIELD(light),     FIELD(slope_x),      FIELD(slope_y),       FIELD(vignette),
-    FIELD(blur),      FIELD(noise), FIELD(shade), FIELD(shade_x), FIELD(shade_y), FIELD(shade_radius),
+    FIELD(blur),      FIELD(noise),        FIELD(shade),         FIELD(shade_x),
+    FIELD(shade_y),   FIELD(shade_radius),
 };
 
 static int shadowgraph_draw(lua_State *L) {

@@ -80,7 +80,8 @@ static int view_scale(lua_State *L) {
     return 2;
 }
 
-/* Pushes an option, and says whether it was given. False, which removes a step, is pushed as nil. */
+/* Pushes an option, and says whether it was given. False, which removes a step, is pushed as nil.
+ */
 static bool push_step(lua_State *L, const char *key) {
     lua_settop(L, 2);
     lua_pushstring(L, key);
@@ -131,8 +132,9 @@ static mn_view_steps read_steps(lua_State *L, mn_view_steps steps) {
 }
 
 static int view_with(lua_State *L) {
-    static const char *const KEYS[] = {"mask", "background", "region", "flatten", "polarity",
-                                       "threshold", "rig", "silhouette", "follow", NULL};
+    static const char *const KEYS[] = {"mask",     "background", "region", "flatten",
+                                       "polarity", "threshold",  "rig",    "silhouette",
+                                       "follow",   NULL};
     luaL_checktype(L, 2, LUA_TTABLE);
     check_options(L, 2, KEYS);
     const mn_view_steps steps = read_steps(L, mn_view_get_steps(check_view(L, 1)));
@@ -146,7 +148,8 @@ static int view_with(lua_State *L) {
     mn_error error;
     check_status(L, mn_view_copy(check_view(L, 1), changed, &error), &error);
     for (int i = 0; i < MN_LAYERS; i++) {
-        check_status(L, given[i] ? mn_view_set_layer(*changed, i, layers[i], &error) : MN_OK, &error);
+        check_status(L, given[i] ? mn_view_set_layer(*changed, i, layers[i], &error) : MN_OK,
+                     &error);
     }
     return finish_object(L, mn_view_set_steps(*changed, steps, &error), &error);
 }
@@ -157,7 +160,8 @@ static int view_objects(lua_State *L) {
     const int least_area = lua_isnoneornil(L, 3) ? 0 : check_int(L, 3);
     mn_view_facts facts = {0};
     mn_error error;
-    finish_object(L, mn_view_objects(view, image, least_area, push_image(L), &facts, &error), &error);
+    finish_object(L, mn_view_objects(view, image, least_area, push_image(L), &facts, &error),
+                  &error);
     static const char *const NAMES[] = {"contrast", "noise", "rig", "area"};
     const float values[] = {facts.contrast, facts.noise, facts.rig, facts.area};
     lua_newtable(L);

@@ -71,7 +71,7 @@ describe("a view's text", function()
     for text, cause in pairs {
       ["[]"] = "not a view",
       ["{"] = "not a view",
-      ['{"region":1}'] = "region",
+      ['{"zoom":1}'] = "zoom",
       ['{"u16":{"black":0}}'] = "white",
       ['{"u16":{"black":9,"white":9}}'] = "must be above black",
       ['{"float":{"black":0,"white":1e300}}'] = "finite",

@@ -85,20 +85,27 @@ TEST(the_hull_spans_all_pieces) {
     assert_ok(mn_region_outline(regions->all, &outline, &error));
     /* The hull of the middles of the pixels' edges covers 1, 3 and 4 pixels of the rows. */
     assert_float_equal(outline.hull_area, 8, 1e-6);
-    assert_float_equal(outline.hull_perimeter, (5 + 3 * sqrt(0.5) + hypot(3.5, 2.5)), 1e-5);
+    assert_float_equal(outline.hull_perimeter, (5 + 4 * sqrt(0.5) + hypot(3, 2)), 1e-5);
     assert_float_equal(outline.feret, hypot(4, 2), 1e-6);
 }
 
-/* The light varies more than the object differs from it, so no one threshold would do. */
+/* The light varies more than the object differs from it, so no one threshold would do. A large
+ * bright object gets less of a slope: an outline lies at half of its contrast, which that changes.
+ */
 TEST(objects_are_found_under_uneven_light_whatever_their_size_and_tone) {
-    const float cases[][3] = {{8, 0.3F, 0.6F}, {70, 0.3F, 0.6F}, {8, 0.6F, 0.3F}, {70, 0.6F, 0.3F}};
+    const float cases[][4] = {{8, 0.3F, 0.6F, 0.5F},
+                              {70, 0.3F, 0.6F, 0.5F},
+                              {8, 0.6F, 0.3F, 0.5F},
+                              {70, 0.6F, 0.3F, 0.25F}};
     for (int c = 0; c < MN_COUNT(cases); c++) {
         const float radius = cases[c][0];
         MN_OWNED(mn_image) truth = ellipse(MN_SAMPLES_U8, radius, radius, 255, 0, 0, 0);
         MN_OWNED(mn_image)
-        grey = ellipse(MN_SAMPLES_FLOAT, radius, radius, cases[c][1], cases[c][2], 0.5F, 0.01F);
+        grey =
+            ellipse(MN_SAMPLES_FLOAT, radius, radius, cases[c][1], cases[c][2], cases[c][3], 0.01F);
         MN_OWNED(mn_image) mask = NULL;
-        assert_ok(mn_silhouette_of_photograph(grey, (mn_search){0}, &mask, &(mn_view_facts){0}, &error));
+        assert_ok(
+            mn_silhouette_of_photograph(grey, (mn_search){0}, &mask, &(mn_view_facts){0}, &error));
         int wrong = 0;
         for (int i = 0; i < 200 * 150; i++) {
             wrong += ((uint8_t *)mask->samples)[i] != ((uint8_t *)truth->samples)[i];

@@ -1,3 +1,4 @@
+local canvases = require "meniscus.host.canvas"
 local csv = require "meniscus.host.csv"
 local fail = require "meniscus.fail"
 local files = require "meniscus.host.files"
@@ -16,6 +17,7 @@ local text = require "meniscus.text"
 ---@field classes string[]
 ---@field counts mn.Tensor a row for each parent and a column for each class
 ---@field fractions mn.Tensor the same for the share of the parent's area
+---@field package crops string
 ---@field package record mn.CutRecord
 ---@field package colours integer[][] for each parent, those of its objects
 local ParentCounts = {}
@@ -52,7 +54,7 @@ local function by_parent(predictions)
   end
   local fractions = areas / tensor(searched):maximum(1):reshape(-1, 1)
   local self = { parents = parents, classes = classes, counts = counts, fractions = fractions }
-  self.record, self.colours = record, colours
+  self.crops, self.record, self.colours = predictions.pool.path, record, colours
   return setmetatable(self, ParentCounts)
 end
 
@@ -75,11 +77,11 @@ end
 ---@param path string
 local function draw_key(classes, path)
   local pitch, width = 20, 0
-  local ruler = require "meniscus.host.canvas".new(1, 1)
+  local ruler = canvases.new(1, 1)
   for _, class in ipairs(classes) do
     width = math.max(width, math.ceil(ruler:measure(class, style.LABEL)))
   end
-  local canvas = require "meniscus.host.canvas".new(width + 2 * pitch, (#classes + 1) * pitch)
+  local canvas = canvases.new(width + 2 * pitch, (#classes + 1) * pitch)
   for index, class in ipairs(classes) do
     canvas:rectangle(8, index * pitch - 6, 20, index * pitch + 6, { fill = style.colour(index) })
     canvas:text(class, style.LABEL, 26, index * pitch)
@@ -93,7 +95,9 @@ function ParentCounts:outline(path)
   local view = require "meniscus.view".new(self.record.view)
   local plain = require "meniscus.viewing".scales_of(view)
   local pool = require "meniscus.pool".open(self.record.source, { view = view, encode = false })
-  draw_key(self.classes, folders.make(path) .. "/key.png")
+  folder.keep_apart(folders.make(path), self.record.source)
+  folder.keep_apart(path, self.crops)
+  draw_key(self.classes, path .. "/key.png")
   for row, parent in ipairs(self.parents) do
     local picture <close> = pool:image(parent)
     local mask <close>, colours = view:objects(picture, self.record.least_area), {}

@@ -1,6 +1,7 @@
 ---A folder of crops: what `mn.cut` keeps there beside them, and how it is read back.
 local Sheet = require "meniscus.tables.sheet"
 local fail = require "meniscus.fail"
+local files = require "meniscus.host.files"
 local json = require "meniscus.host.json"
 local lfs = require "lfs"
 
@@ -12,6 +13,16 @@ folder.OBJECTS, folder.PARENTS, folder.RECORD = "objects.csv", "parents.csv", ".
 ---@return boolean
 function folder.holds_crops(path)
   return lfs.attributes(path .. "/" .. folder.RECORD, "mode") == "file"
+end
+
+---Refuses to put new images in a folder of a pool, where they would be taken for more of its own.
+---@param path string which exists
+---@param pool string
+function folder.keep_apart(path, pool)
+  if (files.resolve(path) .. "/"):find((files.resolve(pool) or pool) .. "/", 1, true) == 1 then
+    lfs.rmdir(path)
+    fail("%s is inside %s, and would add to its images; choose another folder", path, pool)
+  end
 end
 
 ---Reads some columns of one of our tables, which a spreadsheet may have saved since.
@@ -38,7 +49,6 @@ end
 ---@field source string the parents' folder
 ---@field view string
 ---@field least_area integer
----@field um_per_px? number
 ---@field objects { file: string, parent: string, x: number, y: number, area: number }[] areas are in pixels
 ---@field parents { parent: string, searched: number }[]
 

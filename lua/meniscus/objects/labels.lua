@@ -2,6 +2,7 @@
 ---go by the object instead: the one of about the same area, in the same place of the same parent.
 local Answers = require "meniscus.learning.answers"
 local Store = require "meniscus.project.store"
+local indices = require "meniscus.indices"
 local location = require "meniscus.project.location"
 local native = require "meniscus.native.pool"
 
@@ -11,7 +12,7 @@ local labels = {}
 ---@return table<string, string> ids by file name
 local function ids_in(path)
   local pool, ids = native.open(path), {}
-  local entries = require "meniscus.indices".range(pool:entry_count())
+  local entries = indices.range(pool:entry_count())
   local hashes = pool:ids(pool:items(entries))
   for entry, name in ipairs(pool:names(entries)) do
     ids[name] = hashes[entry]
@@ -74,7 +75,8 @@ function labels.restore(path, held, objects)
     local new = not present[old.answer.item] and successor(old.object, by_parent[old.object.parent] or {})
     unchanged = unchanged + (present[old.answer.item] and 1 or 0)
     if new then
-      answers[#answers + 1] = { item = ids[new.file], file = new.file, kind = old.answer.kind, class = old.answer.class }
+      old.answer.item, old.answer.file = ids[new.file], new.file
+      answers[#answers + 1] = old.answer
     end
   end
   Store.open(location.choose(path)):record(answers, "meniscus cut", Answers.MOST_CLASSES)

@@ -68,17 +68,18 @@ function settings.keep(store, pool, given)
   end
 end
 
----Opens the pool again under a changed view, and stores that.
+---Stores a changed view. An encoded pool is opened again, since the old view may have left images out.
 ---@param store mn.Store
 ---@param pool mn.Pool
 ---@param changes mn.ViewOptions
 ---@return mn.Pool
 ---@return string[] notes
 function settings.change_view(store, pool, changes)
-  local given = { project = store.folder }
-  local view, notes = require "meniscus.viewing".change(settings.peek(pool.path, given), changes)
+  pool = pool.encoder and settings.peek(pool.path, { project = store.folder }) or pool
+  local view, notes = require "meniscus.viewing".change(pool, changes)
   store:set("view", view:text())
-  return settings.peek(pool.path, given), notes
+  pool.view = view
+  return pool, notes
 end
 
 return settings

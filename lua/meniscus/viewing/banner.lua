@@ -1,8 +1,9 @@
 ---Finds an instrument's banner: a band of one level, with some writing on it, that ends sharply at the picture.
+local indices = require "meniscus.indices"
 local tensor = require "meniscus.tensor"
 
 local MOST_SHARE, LEAST_ROWS = 0.25, 4
-local SAME_LEVEL = 12
+local SAME_LEVEL, PLAIN = 12, 0.98
 local SHARP_STEP, EDGE_ROWS = 0.5, 2
 
 ---@param strips mn.Tensor images x rows x columns, from the edge inwards
@@ -12,8 +13,10 @@ local function depth_of(strips)
   local plain = (strips - level):abs():le(SAME_LEVEL):mean(3):mean(1)
   local means, depth = plain:cumsum() / tensor.range(1, #plain), 0
   for row = LEAST_ROWS, #plain - EDGE_ROWS do
-    if means[row] > 0.5 and plain[row] - plain:slice(1, row + EDGE_ROWS, #plain):quantile(0.9) > SHARP_STEP
-      and plain[row] - plain[row + EDGE_ROWS] > SHARP_STEP then
+    local written = plain:slice(1, 1, row - EDGE_ROWS):min() < PLAIN
+    local inside = plain:slice(1, row + EDGE_ROWS, #plain)
+    local beyond = math.max(inside[1], inside:quantile(0.9) --[[@as number]])
+    if written and means[row] > 0.5 and plain[row] - beyond > SHARP_STEP then
       depth = row + EDGE_ROWS
     end
   end
@@ -31,7 +34,7 @@ local function find_banner(pictures)
   end
   for index, picture in ipairs(pictures) do
     tops[index] = picture:crop(0, 0, width, rows):to_tensor()
-    bottoms[index] = picture:crop(0, height - rows, width, rows):to_tensor():take(require "meniscus.indices".range(rows, 1, -1))
+    bottoms[index] = picture:crop(0, height - rows, width, rows):to_tensor():take(indices.range(rows, 1, -1))
   end
   return depth_of(tensor.stack(tops)), depth_of(tensor.stack(bottoms))
 end

@@ -98,7 +98,8 @@ local function describe(view)
   end
   for _, format in ipairs { "u16", "float" } do
     local black, white = view:scale(format)
-    say("scale", black, "%g is black and %g is white in %s images", black, white, format == "u16" and "16-bit" or format)
+    local kind = format == "u16" and "16-bit" or format
+    say("scale", black, "%g is black and %g is white in %s images", black, white, kind)
   end
   local region, follow = steps.region or {}, steps.follow or {}
   say("region", steps.region, "%d,%d,%d,%d (left, top, width, height)", table.unpack(region))
@@ -149,7 +150,7 @@ function Viewing:sheet()
   for _, problem in ipairs(problems) do
     notify("the view will leave out %s", problem)
   end
-  return require "meniscus.plot".sheet(pictures, { captions = captions, columns = 6, width = 1200, title = self.pool.path })
+  return require "meniscus.plot".sheet(pictures, { captions = captions, columns = 6, width = 1000 })
 end
 
 ---@return string

@@ -11,6 +11,9 @@ local WORKING_PIXELS = 1 << 19
 -- A frame is plain if its objects have this contrast, this far above the noise, and cover at most this share.
 local LEAST_CONTRAST, CLEAR_OF_NOISE, MOST_COVER = 0.3, 12, 0.25
 
+-- The faintest object that counts, such as a satellite out of focus, against the usual strongest.
+local FAINTEST = 0.16
+
 -- As a share of the frame's short side: the first guess at the rig's width, and the least.
 local USUAL_RIG, LEAST_RIG = 0.1, 0.02
 
@@ -47,13 +50,13 @@ end
 ---The polarity that most frames show by themselves. A dark nozzle may outvote bright drops, so if no objects go
 ---with it, the other gets its turn.
 local function survey_best(pictures, steps, polarity)
-  local first = survey(pictures, { region = steps.region, rig = steps.rig, polarity = polarity })
-  local dark = quantile(first.all, 0.5, function(frame)
-    return frame.facts.polarity == "dark" and 1 or 0
-  end) >= 0.5
   local function under(wanted)
     return survey(pictures, { region = steps.region, rig = steps.rig, polarity = wanted })
   end
+  local first = under(polarity)
+  local dark = quantile(first.all, 0.5, function(frame)
+    return frame.facts.polarity == "dark" and 1 or 0
+  end) >= 0.5
   local agreed = true
   for _, frame in ipairs(first.all) do
     agreed = agreed and (frame.facts.polarity == "dark") == dark
@@ -72,7 +75,10 @@ local function edge_contact(mask, region)
   local left, top, width, height = table.unpack(region)
   local widest = 0
   for _, edge in ipairs {
-    { left, top, width, 1 }, { left, top + height - 1, width, 1 }, { left, top, 1, height }, { left + width - 1, top, 1, height },
+    { left, top, width, 1 },
+    { left, top + height - 1, width, 1 },
+    { left, top, 1, height },
+    { left + width - 1, top, 1, height },
   } do
     local lengths = mask:crop(table.unpack(edge)):measure().area
     widest = #lengths > 0 and math.max(widest, lengths:max()) or widest
@@ -174,7 +180,7 @@ local function propose(pool, scales, options)
   local width, height = pictures[1]:size()
   local zoom, steps, notes = frame.height / height, {}, {}
   if #pictures < frame.count then
-    notes[1] = ("The images differ in size. This view is made for the commonest, %dx%d."):format(frame.width, frame.height)
+    notes[1] = ("The images differ in size. This view is made for those of %dx%d."):format(frame.width, frame.height)
   end
 
   local top, bottom = find_banner(pictures)
@@ -182,7 +188,7 @@ local function propose(pool, scales, options)
   if top + bottom > 0 then
     local first, last = math.ceil(top * zoom), math.floor((height - bottom) * zoom)
     steps.region = { 0, first, frame.width, last - first }
-    notes[#notes + 1] = "The images have a banner or a plain band along an edge, which is cropped off."
+    notes[#notes + 1] = "The images have a banner, which is cropped off."
   end
 
   local short_side = math.min(region[3], region[4])
@@ -204,7 +210,7 @@ local function propose(pool, scales, options)
   notes[#notes + 1] = ("%d of %d images show clear objects on a smooth background."):format(#plain, #pictures)
   steps.mask = dust and dust:resize(frame.width, frame.height)
   steps.polarity, steps.rig = plain.steps.polarity, rig and math.ceil(rig * zoom)
-  steps.threshold = math.floor(20 * quantile(plain, 0.5, function(shown)
+  steps.threshold = math.floor(100 * FAINTEST * quantile(plain, 0.5, function(shown)
     return shown.facts.contrast
   end) + 0.5) / 100
   steps.flatten, steps.silhouette = true, true

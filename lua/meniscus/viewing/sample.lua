@@ -56,7 +56,7 @@ end
 ---@return mn.Image
 function sample.median(pool)
   local groups, common = {}, nil
-  local _, problems = sample.each(pool, MEDIAN_IMAGES, function(picture)
+  sample.each(pool, MEDIAN_IMAGES, function(picture)
     local key, width, height = sample.size_of(picture) .. " " .. picture:format(), picture:size()
     local group = groups[key] or { key = key, width = width, height = height, format = picture:format() }
     group[#group + 1] = picture:resize(sample.fit(picture, MEDIAN_PIXELS)):grey():to_tensor()
@@ -64,7 +64,7 @@ function sample.median(pool)
     return true
   end)
   if not common or #common < 3 then
-    fail("a median needs three images of one size, which %s lacks%s", pool.path, problems[1] and ": " .. problems[1] or "")
+    fail("a median needs three images of one size, which %s lacks", pool.path)
   elseif next(groups, next(groups)) then
     notify("the images differ in size or depth; the median is of the commonest kind, %s", common.key)
   end

@@ -29,7 +29,7 @@ struct mn_droplet_scene {
     float slope_x, slope_y; /* the share by which it changes across the frame */
     float vignette;         /* the share that the corners lose */
     float shade, shade_x, shade_y, shade_radius; /* a soft shadow, and the share that it takes */
-    float blur, noise;      /* standard deviations */
+    float blur, noise;                           /* standard deviations */
 };
 
 /* Draws the scene as an 8-bit grey image. Only the noise is random. */

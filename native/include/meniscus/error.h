@@ -10,7 +10,7 @@ typedef enum {
     MN_DAMAGED,     /* a file is cut short or malformed */
     MN_UNSUPPORTED, /* a file is sound, but of a kind that Meniscus does not read */
     MN_TOO_LARGE,   /* the input is past a stated limit */
-    MN_MISFIT,   /* an image does not fit the view: its scale, its region or its size */
+    MN_MISFIT,      /* an image does not fit the view: its scale, its region or its size */
     MN_STOPPED      /* the task's callback asked to stop */
 } mn_status;
 

@@ -53,8 +53,8 @@ int mn_view_to_text(const mn_view *view, char **text, mn_error *error);
 int mn_view_from_text(const char *text, mn_view **out, mn_error *error);
 
 /* Fills `planes` (3 x height x width: red, green, blue, from 0 to 1) with all that the view sees,
- * resized by antialiased bicubic interpolation. Like the calls below, it fails with MN_MISFIT if the
- * image lies beyond a fixed scale, lacks the region, or differs in size from a layer. */
+ * resized by antialiased bicubic interpolation. Like the calls below, it fails with MN_MISFIT if
+ * the image lies beyond a fixed scale, lacks the region, or differs in size from a layer. */
 int mn_view_apply(const mn_view *view, const mn_image *image, int width, int height, float *planes,
                   mn_error *error);
 
@@ -65,7 +65,8 @@ int mn_view_render(const mn_view *view, const mn_image *image, int width, int he
 
 /* The foreground of what the view sees, with its holes filled: one 8-bit channel, 255 on objects
  * and 0 elsewhere. The light, the threshold and the polarity are found from the image unless the
- * view fixes them. Unless the view follows objects, it is shrunk to about half a megapixel at most. */
+ * view fixes them. Unless the view follows objects, it is shrunk to about half a megapixel at most.
+ */
 int mn_view_silhouette(const mn_view *view, const mn_image *image, mn_image **out, mn_error *error);
 
 /* How plainly an image shows objects. Contrast is the share of the light that is taken away. */

@@ -6,7 +6,7 @@ return {
   summary = "Cut images into a pool of their objects, and measure each",
   details = "Writes a PNG crop of each object, objects.csv and parents.csv. It finds the objects through the images' "
     .. "view if they have one. Cutting again replaces the crops and keeps their labels.",
-  example = "meniscus cut micrographs/ --out defects/ --um-per-px 0.8\nmeniscus predict defects/ --by parent",
+  example = "meniscus cut micrographs/ --out defects/ --um-per-px 0.8",
 
   arguments = function(parser)
     parser:argument("images", "A folder of images, or one."):argname("IMAGES")
