@@ -46,7 +46,6 @@ static int open_shape(mn_encoder *self, mn_error *error) {
     self->name = "shape";
     self->blocks[0] = (mn_feature_block){"shape", MN_SHAPE_WIDTH, MN_BLOCK_MEASURES};
     self->block_count = 1;
-    MN_TRY(MN_FORMAT(self->name, error, "shape"));
     return MN_FORMAT(self->recipe, error, "%d shape %d", MN_RECIPE_VERSION, MN_SHAPE_VERSION);
 }
 
