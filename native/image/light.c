@@ -15,8 +15,8 @@ enum { COARSE_PIXELS = 1 << 16, TERMS = 6, GRID = 32, REWEIGHTINGS = 5, MOST_REF
 /* The radius over which light is taken to be even, as a share of the picture's size. */
 static const double EVEN_WITHIN = 0.025;
 
-/* What takes away this share of the peak contrast is not lighting. */
-static const float STRONG = 0.4F;
+/* What takes away this share of the peak contrast, and of the light, is not lighting. */
+static const float STRONG = 0.4F, LEAST_STRONG = 0.08F;
 
 /* Nor is what lies within this share of the way from the darkest place to the usual light. */
 static const float UNLIT = 0.22F;
@@ -125,7 +125,8 @@ static long long mark_strong(const mn_image *grey, const uint8_t *hidden, bool e
         }
     }
     self->usual = quiet > 0 ? (float)(lit / quiet) : light[0];
-    const float level = fmax(STRONG * peak, fmin(4 * excess / (quiet + 1), peak / 2));
+    const float level =
+        fmax(fmaxf(STRONG * peak, LEAST_STRONG), fmin(4 * excess / (quiet + 1), peak / 2));
     const float glare = either ? level * self->usual + MN_FAINTEST : INFINITY;
     uint8_t *restrict marks = self->strong->samples;
     long long area = 0;

@@ -61,7 +61,8 @@ end
 -- Where images are all of about one size, small differences in it would only add noise. Not so for crops.
 function PROJECTIONS.size(centred, block)
   local components = PROJECTIONS.measures(centred)
-  return centred:std(1):mean() > (block.of_objects and VARIED_OBJECTS or VARIED_SIZES) and components or components * 0, 0
+  local least = block.of_objects and VARIED_OBJECTS or VARIED_SIZES
+  return centred:std(1):mean() > least and components or components * 0, 0
 end
 
 ---The squared distance of a typical pair. The mean holds it up where most frames are nearly the same.

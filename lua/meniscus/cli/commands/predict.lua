@@ -33,7 +33,7 @@ return {
   arguments = function(parser)
     parser:argument("pool", "A pool with labels or descriptions, or an exported model."):argname("POOL|MODEL")
     parser:argument("images", "Folders, images or tables; by default, the pool."):argname("IMAGES"):args("*")
-    parser:option("--by", "Answer for each run, or for each image that crops were cut from."):choices { "run", "parent" }
+    parser:option("--by", "Answer for each run, or each image that crops were cut from."):choices { "run", "parent" }
     parser:option("--outlines", "With --by parent, draw the classes on the parents, in this folder."):argname("FOLDER")
     parser:option("--no-event", "The class of frames in which nothing happens. Remembered."):argname("CLASS")
     parser:option("--only", "Choose among these classes alone."):argname("CLASS,CLASS"):convert(shared.names)
