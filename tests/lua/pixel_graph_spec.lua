@@ -1,4 +1,3 @@
-local lfs = require "lfs"
 local mn = require "meniscus"
 local support = require "support"
 
@@ -62,19 +61,19 @@ describe("a pixel graph", function()
     support.refuses("1 to 2048 nodes", graph_of, {}, { nodes = 5000 })
   end)
 
-  it("finds the liquid in real shadowgraphs", function()
+  it("has the pieces of the liquid in real shadowgraphs", function()
     local folder = support.data("inkjet-microdrop")
     if not folder then
       return pending("needs MENISCUS_DATA")
     end
-    local names = {}
-    for name in lfs.dir(folder .. "/frames") do
-      names[#names + 1] = name:match(".*%.jpg$")
-    end
-    table.sort(names)
-    for index = 1, #names, 7 do
-      local graph = mn.graph.pixels(mn.image.read(folder .. "/frames/" .. names[index]))
-      assert.is_true(pieces(graph) >= 2, names[index])
+    local view = mn.view.new():with { polarity = "dark", rig = 200, follow = { 640, 256 } }
+    for name, expected in pairs { -- model-labelled
+      ["V1--98_V2-14_V3--10_w1-35_w2-14_w3-7_d1-7_d2-7"] = 1, -- a long ligament on its drop
+      ["V1--94_V2-14_V3--30_w1-29_w2-13_w3-7_d1-5_d2-5"] = 2, -- one that has just let go
+      ["V1--86_V2-13_V3--25_w1-20_w2-12_w3-4_d1-5_d2-6"] = 6, -- a drop and its satellites
+    } do
+      local image = mn.image.read(("%s/frames/images_%s.jpg"):format(folder, name))
+      assert.equal(expected, pieces(mn.graph.pixels(image, { view = view })), name)
     end
   end)
 end)
