@@ -10,9 +10,13 @@ foreach(source IN LISTS native_tests)
   add_test(NAME native/${name} COMMAND ${name})
 endforeach()
 
-# encoder_test stands in for oneDNN, so as to run every processor's arithmetic on any processor.
+# These two stand in for oneDNN, so as to run every processor's arithmetic on any processor.
+add_executable(meniscus_pretending native/pretending.c)
+target_link_libraries(meniscus_pretending PRIVATE runtime core)
+set_target_properties(meniscus_pretending PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 foreach(function processor is_fast new free run)
   target_link_options(encoder_test PRIVATE LINKER:--wrap=mn_product_${function})
+  target_link_options(meniscus_pretending PRIVATE LINKER:--wrap=mn_product_${function})
 endforeach()
 target_link_options(encoder_test PRIVATE LINKER:--wrap=mn_reallocate)
 
@@ -29,8 +33,8 @@ set_property(TEST clear_homes PROPERTY FIXTURES_SETUP homes)
 # Each NAME_spec.lua runs in busted, inside our own program.
 file(GLOB_RECURSE specs CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *_spec.lua)
 if(MENISCUS_SANITIZE)
-  # Other programs cannot load a sanitized library.
-  list(REMOVE_ITEM specs ffi/library_spec.lua)
+  # Other programs cannot load a sanitized library, and the large models would take minutes.
+  list(REMOVE_ITEM specs ffi/library_spec.lua lua/pretrained_spec.lua)
 endif()
 foreach(spec IN LISTS specs)
   set(program meniscus)

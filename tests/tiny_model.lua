@@ -56,4 +56,16 @@ function tiny.write(settings, tensors)
   return folder
 end
 
+-- Gradients and a disc, at a size that a model need not change.
+function tiny.picture(side)
+  local rows = {}
+  for y = 1, side do
+    rows[y] = {}
+    for x = 1, side do
+      rows[y][x] = { x * y // 64 % 256, 3 * x % 256, (x - 90) ^ 2 + (y - 120) ^ 2 < 2500 and 255 or 0 }
+    end
+  end
+  return mn.image.from_tensor(mn.tensor(rows), "u8")
+end
+
 return tiny

@@ -3,17 +3,6 @@ local mn = require "meniscus"
 local support = require "tests.support"
 local tiny = require "tests.tiny_model"
 
-local function picture()
-  local rows = {}
-  for y = 1, 224 do
-    rows[y] = {}
-    for x = 1, 224 do
-      rows[y][x] = { x * y // 64 % 256, 3 * x % 256, (x - 90) ^ 2 + (y - 120) ^ 2 < 2500 and 255 or 0 }
-    end
-  end
-  return mn.image.from_tensor(mn.tensor(rows), "u8")
-end
-
 local function layout(encoder)
   local words = {}
   for i, block in ipairs(encoder:blocks()) do
@@ -53,7 +42,7 @@ describe("a model in a folder", function()
       layout(encoder)
     )
     assert.matches("82 features in float32$", tostring(encoder))
-    assert.equal(82, #encoder:encode(picture()))
+    assert.equal(82, #encoder:encode(tiny.picture(224)))
   end)
 
   it("has another recipe exactly when its features would differ", function()
@@ -119,7 +108,7 @@ end)
 
 describe("mn.encoder.open", function()
   it("refuses what is neither a folder nor a hub's name", function()
-    for _, name in ipairs { "", "resnet", "a/b/c", "../b", "a/..", "/no/such", "a b/c" } do
+    for _, name in ipairs { "", "vgg", "a/b/c", "../b", "a/..", "/no/such", "a b/c" } do
       support.refuses("unknown encoder", mn.encoder.open, name)
     end
     support.refuses("choose fastest, float32 or int8", mn.encoder.open, "shape", { precision = "half" })
@@ -141,7 +130,7 @@ describe("DINOv2-small", function()
       { 2.477, 4.724, 2.982, 6.057, 3.012, 3.535 },
     }
     local function blocks(encoder)
-      return encoder:encode(picture()):slice(1, 1, 5 * 384):reshape(5, 384)
+      return encoder:encode(tiny.picture(224)):slice(1, 1, 5 * 384):reshape(5, 384)
     end
     local features = blocks(exact)
     assert.near(0, (features:take({ 1, 65, 129, 193, 257, 321 }, 2) - expected):abs():max(), 0.02)

@@ -5,8 +5,9 @@ local tiny = require "tests.tiny_model"
 local model = tiny.write()
 local script = support.write(support.folder() .. "/s.lua", [[io.write(require("meniscus").encoder.open(...):name())]])
 
-local function start_hub(certificate)
-  local pipe = assert(io.popen(("exec python3 tests/mock_hub.py %s %s 2>/dev/null"):format(model, certificate or "")))
+local function start_hub(certificate, folder)
+  local command = ("exec python3 tests/mock_hub.py %s %s 2>/dev/null"):format(folder or model, certificate or "")
+  local pipe = assert(io.popen(command))
   local process, port = pipe:read("n", "n")
   return {
     url = ("%s://127.0.0.1:%d"):format(certificate and "https" or "http", port),
@@ -47,6 +48,14 @@ describe("the hub", function()
     assert.equal("lab/sound", support.must(command("lab/sound")))
     assert_whole("lab/sound")
     assert.equal("lab/sound", support.must(command("lab/sound", "HF_ENDPOINT=" .. hub.url .. "/lab/missing")))
+  end)
+
+  it("gives a vocabulary with a model that reads text, and checks a pinned one", function()
+    local other = start_hub(nil, require "tests.tiny_towers".siglip())
+    finally(other.stop)
+    support.must(command("lab/towers", "HF_ENDPOINT=" .. other.url))
+    assert.equal("config.json\nmodel.safetensors\nspiece.model\n", files("lab/towers"))
+    assert.matches("not the published 1e5036be", support.shell(command("siglip", "HF_ENDPOINT=" .. other.url)).err)
   end)
 
   it("is trusted for the hash over the server that it redirects to", function()

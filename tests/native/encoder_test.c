@@ -183,6 +183,64 @@ TEST(the_first_row_keeps_five_more_bits) {
     mn_linear_workspace_clear(&workspace);
 }
 
+/* The error of a layer of sines on a row of cosines with one outlier, over the outputs' length. */
+static double error_with_outlier(mn_number number, float outlier) {
+    enum { INPUTS = 768, OUTPUTS = 16 };
+    static float weights[OUTPUTS][INPUTS];
+    float rows[2][INPUTS] = {0};
+    float outputs[2][OUTPUTS];
+    double exact[OUTPUTS] = {0};
+    for (int i = 0; i < INPUTS; i++) {
+        rows[1][i] = i == 100 ? outlier : cosf((float)(i * i));
+        for (int j = 0; j < OUTPUTS; j++) {
+            weights[j][i] = i == 100 ? 0 : sinf((float)(i * (i + j) + j));
+            exact[j] += (double)weights[j][i] * rows[1][i];
+        }
+    }
+    MN_OWNED(mn_linear) layer = NULL;
+    mn_linear_workspace workspace = {0};
+    const mn_linear_shape shape = {2, INPUTS, OUTPUTS, number};
+    assert_ok(mn_linear_new(shape, *weights, (float[OUTPUTS]){0}, &layer, &error));
+    assert_ok(mn_linear_apply(layer, &workspace, 2, *rows, *outputs, &error));
+    mn_linear_workspace_clear(&workspace);
+    double distance = 0;
+    double length = 0;
+    for (int j = 0; j < OUTPUTS; j++) {
+        distance = hypot(distance, outputs[1][j] - exact[j]);
+        length = hypot(length, exact[j]);
+    }
+    return distance / length;
+}
+
+TEST(spreading_halves_the_harm_of_an_outlier) {
+    pretend(MN_PROCESSOR_VNNI, false);
+    assert_true(error_with_outlier(MN_SPREAD_INT8, 100) < error_with_outlier(MN_INT8, 100) / 2);
+}
+
+TEST(wide_sums_survive_rows_that_equal_their_weights) {
+    if (real_mn_product_processor() < MN_PROCESSOR_AVX2) {
+        skip();
+    }
+    enum { SIZE = 16, DEPTH = MN_NARROW_MOST_DEPTH };
+    static float rows[SIZE][DEPTH];
+    float outputs[SIZE][SIZE];
+    for (int row = 0; row < SIZE; row++) { /* from one number to all, in both signs */
+        for (int i = 0; i < DEPTH && i < 1 << row; i++) {
+            rows[row][i] = row % 2 ? -1 : 1;
+        }
+    }
+    MN_OWNED(mn_linear) layer = NULL;
+    mn_linear_workspace workspace = {0};
+    const mn_linear_shape shape = {SIZE, DEPTH, SIZE, MN_INT16};
+    assert_ok(mn_linear_new(shape, *rows, (float[SIZE]){0}, &layer, &error));
+    assert_ok(mn_linear_apply(layer, &workspace, SIZE, *rows, *outputs, &error));
+    mn_linear_workspace_clear(&workspace);
+    for (int row = 0; row < SIZE; row++) {
+        assert_close(outputs[row][row] / fmin(1 << row, DEPTH), 1, 0.004);
+    }
+    assert_true(error_with_outlier(MN_INT16, 100) < 0.003);
+}
+
 TEST(gelu_and_powers_are_as_close_as_stated) {
     enum { COUNT = 2001 };
     float row[COUNT];
@@ -247,6 +305,8 @@ int main(void) {
         PRETENDING(a_plain_processor_prefers_float32_and_cannot_saturate_in_int8),
         cmocka_unit_test(narrow_sums_survive_the_largest_inputs_and_weights),
         PRETENDING(the_first_row_keeps_five_more_bits),
+        PRETENDING(spreading_halves_the_harm_of_an_outlier),
+        cmocka_unit_test(wide_sums_survive_rows_that_equal_their_weights),
         cmocka_unit_test(gelu_and_powers_are_as_close_as_stated),
         cmocka_unit_test(threads_that_race_to_load_get_the_same_bits),
         cmocka_unit_test(any_allocation_may_fail),

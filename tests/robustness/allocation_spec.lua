@@ -93,6 +93,21 @@ describe("when memory runs out", function()
     end) > 50)
   end)
 
+  it("so do the pretrained towers", function()
+    local tiny, image = require "tests.tiny_towers", mn.image.read("image.png")
+    local siglip, bert, resnet = tiny.siglip(), tiny.bert(), tiny.resnet { depths = { 1 } }
+    local sentences = 0
+    local function embed(folder)
+      sentences = sentences + 1 -- one that the cache lacks
+      mn.encoder.text(folder):embed { "crack " .. sentences }
+    end
+    local function encode(folder)
+      mn.encoder.open(folder):encode(image)
+    end
+    assert.is_true(exhaust("SigLIP's text", embed, siglip) > 50 and exhaust("BERT", embed, bert) > 50)
+    assert.is_true(exhaust("SigLIP", encode, siglip) > 50 and exhaust("ResNet", encode, resnet) > 50)
+  end)
+
   it("so does a whole job", function()
     local project = mn.open("table.csv")
     assert.is_true(exhaust("export", function()
