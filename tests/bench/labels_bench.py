@@ -1,7 +1,7 @@
 """Macro-F1 against labels, through next, teach and predict alone, beside scikit-activeml.
 
 Names are hidden, a quarter of the images is held out, and a round has five labels. The peer gets the same splits and
-DINOv2's [CLS] features, and is credited with the best of its strategies for each set and budget.
+DINOv2's [CLS] features, and is credited with the best of its six strategies at each budget.
 """
 
 import csv
@@ -85,8 +85,8 @@ def peer_curve(features, classes, strategy, seed):
             yield f1_score(classes[test], model.fit(features[training], known).predict(features[test]), average="macro")
 
 
-def best_peer(name):
-    """Macro-F1 by labels. It takes minutes and does not depend on our learner, so it is kept in build/bench."""
+def peer_curves(name):
+    """Macro-F1 by strategy and labels. It takes minutes and does not depend on our learner, so it is kept in build/bench."""
     kept = ROOT / "build" / "bench" / f"peer-labels-{name}.json"
     if not kept.exists():
         files = sample_of(data(name))
@@ -101,7 +101,7 @@ def best_peer(name):
             curves = [[list(peer_curve(features, classes, peer, seed)) for seed in range(SPLITS)] for peer in PEERS]
         kept.parent.mkdir(exist_ok=True)
         kept.write_text(json.dumps(curves))
-    return dict(zip(PEER_MARKS, np.mean(json.loads(kept.read_text()), 1).max(0), strict=True))
+    return np.mean(json.loads(kept.read_text()), 1)
 
 
 def row(title, values):
@@ -116,12 +116,16 @@ def main():
     with tempfile.TemporaryDirectory() as droplets:
         meniscus("run", "-", droplets, stdin="mn.droplets.write(...)")
         simulated = np.mean(runs_on(Path(droplets)), 0)
-    peers = [best_peer(name) for name in LABELLED_SETS]
+    peers = np.array([peer_curves(name) for name in LABELLED_SETS])  # set, strategy, mark
 
     rows = [row(name, runs.mean(0)[:, 0]) for name, runs in zip(LABELLED_SETS, ours, strict=True)]
     rows.append(row("**Meniscus, mean**", ours[..., 0].mean((0, 1))))
-    for title, factor in ("Best peer", 1), ("Best peer with twice the labels", 2):
-        rows.append(row(title, [np.mean([peer[factor * mark] for peer in peers]) for mark in MARKS]))
+    for title, curve, factor in (
+        ("Best peer", peers.mean(0).max(0), 1),
+        ("Best peer, twice the labels", peers.mean(0).max(0), 2),
+        ("The same, chosen in hindsight for each set", peers.max(1).mean(0), 2),
+    ):
+        rows.append(row(title, [curve[PEER_MARKS.index(factor * mark)] for mark in MARKS]))
     rows.append(row("Meniscus on simulated droplets", simulated[:, 0]))
     rows.append(row("Calibration error, mean of the six", ours[..., 1].mean((0, 1))))
     print_table(["Labels", *MARKS, "Mean"], rows)
