@@ -68,7 +68,8 @@ local function load_features(study, data)
     table.insert(made[1] == encoder and data.noisy or {}, { variance = made[2], set = set })
     if made[1] == "siglip" and made[2] == 0 then
       local genome = Genome.new(data.ontology, { classes = set.classes, relations = "morphology" })
-      data.siglip = { set = seen_through(set, made.features:normalise()), vectors = embedding(genome, "siglip")(genome) }
+      local vectors = embedding(genome, "siglip")(genome)
+      data.siglip = { set = seen_through(set, made.features:normalise()), vectors = vectors }
     end
   end
 end
@@ -164,14 +165,12 @@ function methods.siglip(case, data)
   return once(case, data.siglip.vectors, "match")
 end
 
----Section 3.3.5. Every class has only its shots to learn from. Transfer learning fits a last layer to them.
+---Section 3.3.5. Every class has only its shots to learn from. Transfer learning fits a last layer to them, by
+---least squares: that is ESZSL with an attribute for each class.
 local function few_shots(case, data)
-  local test, classes = case.split:few_shots(case.shots), #data.set.classes
-  if case.transfer then
-    local layer = mn.mlp.fit(test.training, test.labels, { hidden = {}, classes = classes, rate = 0.05 })
-    return result_of(test, layer:probabilities(test.features))
-  end
-  return result_of(test, Split.scores(test, data.embed(data.expert), "hinge", case.split.seed))
+  local test = case.split:few_shots(case.shots)
+  local vectors = case.transfer and mn.tensor.identity(#data.set.classes) or data.embed(data.expert)
+  return result_of(test, Split.scores(test, vectors, case.transfer and "eszsl" or "hinge", case.split.seed))
 end
 
 ------------------------------------------------------------------------------------------------------------------------
@@ -277,7 +276,7 @@ end
 
 local function report_table(report, data, accuracy, chosen, scenario)
   local first = scenario == "mixed" and 1 or 2
-  local rows = { { "Unseen classes" }, { "printed in the paper" }, { "chance" } }
+  local rows = { { "Unseen classes" }, { "printed in the paper, for its data" }, { "chance" } }
   for index, method in ipairs(chosen) do
     rows[index + 3] = { method }
   end
@@ -301,7 +300,10 @@ local function report_mixed(report, data, results, chosen)
       rows[index + 1][column + 1] = describe(values(results[name_of(method, "mixed", data.unseen)], field), "%.2f")
     end
   end
-  report:paragraph("That is plain accuracy, as in the paper, which the seen classes can carry. Class by class:")
+  report:paragraph(
+    "That is plain accuracy, as in the paper, which the seen classes can carry. They weigh most under the protocol "
+      .. "tuned, which leaves fewer unseen examples to test. Class by class:"
+  )
   report:table(rows, "lr"):paragraph("Ridge is calibrated on held-out seen classes. The paper's method is not.")
 end
 
@@ -431,7 +433,7 @@ local function write_report(study, data, results, chosen)
     { "tuned", "The same as its text has it: two in five labelled images of the unseen classes tune, the rest test." },
     { "best-of-rounds", "The same as its notebook has it: the highest test accuracy of any round. Not an estimate." },
     { "shuffled-", "A control: the descriptions are dealt to the classes at random." },
-    { "untuned, ale", "The hinge loss on the expert's sentences, and ALE on the classes' names. Each is trained once." },
+    { "untuned, ale", "The hinge loss on the expert's sentences, and ALE on the classes' names, with no tuning." },
     { "ridge", "Meniscus's default for features, from attributes. Materials can give away an image's source." },
     { "siglip", "For images: SigLIP's own match with the sentences on morphology. It uses no label." },
   }, "l")
@@ -476,7 +478,8 @@ local function run(study)
       return result
     end
   end)
-  study:save_table("results.csv", results, trials, { "accuracy", "seen", "unseen", "harmonic", "explored", "exploited" })
+  local columns = { "accuracy", "seen", "unseen", "harmonic", "explored", "exploited" }
+  study:save_table("results.csv", results, trials, columns)
   write_report(study, data, results, chosen)
 end
 

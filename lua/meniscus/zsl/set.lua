@@ -56,6 +56,20 @@ function sets.summary(features, encoder)
   return features:slice(2, 1, encoder:blocks()[1].width)
 end
 
+---@param set mn.LabelledSet
+local function sort_classes(set)
+  local sorted, places = table.move(set.classes, 1, #set.classes, 1, {}), {}
+  table.sort(sorted)
+  for place, class in ipairs(sorted) do
+    places[class] = place
+  end
+  local renumbered = {}
+  for index, class in ipairs(set.classes) do
+    renumbered[index] = places[class]
+  end
+  set.classes, set.truth = sorted, indices(renumbered):take(set.truth)
+end
+
 ---@param source string|mn.Pool
 ---@param given { most: integer, encoder: string?, group: string? } `most` examples of a class are kept
 ---@return mn.ZslSet set whose features are as the source has them
@@ -65,6 +79,7 @@ function sets.open(source, given)
     source = pools.open(benchmark.features, { labels = benchmark.labels:lookup(benchmark.classes) })
   end
   local set = labelled_set(source, { encoder = given.encoder, group = given.group }) --[[@as mn.ZslSet]]
+  sort_classes(set)
   local kept, random = tensor.zeros(#set.truth), new_random(1)
   for class = 1, #set.classes do
     local members = set.truth:totensor():eq(class):nonzero()
@@ -74,7 +89,7 @@ function sets.open(source, given)
   set.items, set.truth, set.benchmark = set.items:take(rows), set.truth:take(rows), benchmark
   if set.groups then
     set.groups = set.groups:take(rows)
-    local members = indices(set.groups):one_hot(#set.group_sizes)
+    local members = set.groups:one_hot(#set.group_sizes)
     set.group_sizes = members:matmul(set.truth:one_hot(#set.classes), { transpose = "left" })
   end
   set.features = set.pool:features(set.items)
