@@ -1,4 +1,5 @@
 local Split = require "meniscus.zsl.split"
+local csv = require "meniscus.host.csv"
 local fixtures = require "fixtures"
 local json = require "meniscus.host.json"
 local mn = require "meniscus"
@@ -70,13 +71,11 @@ describe("a genome", function()
     support.refuses('"shape: zigzag" is no candidate for "pore"', small().move, small(), gene, "shape: zigzag")
     local moved = small { any_branch = true }:move(gene, "shape: zigzag")
     assert.same({ "colour: dark", "shape: zigzag" }, names(moved, "pore"))
-    assert.same({ "pore/dark", "pore/zigzag" }, (function()
-      local sentences = moved:sentences("pore", function(subject, steps)
-        return subject .. "/" .. steps[1].value
-      end)
-      table.sort(sentences)
-      return sentences
-    end)())
+    local sentences = moved:sentences("pore", function(subject, steps)
+      return subject .. "/" .. steps[1].value
+    end)
+    table.sort(sentences)
+    assert.same({ "pore/dark", "pore/zigzag" }, sentences)
   end)
 
   it("is written back through inheritance, alternatives and descriptions", function()
@@ -123,7 +122,7 @@ end)
 
 describe("Algorithm 1", function()
   local function run(changes)
-    local given = { expert = small(), threshold = 0.7, pull = 0, rounds = 30, operator = { genome = operators.load("drop").genome } }
+    local given = { expert = small(), threshold = 0.7, pull = 0, rounds = 30, operator = operators.load("drop") }
     given.embed = function(genome)
       return genome.selected
     end
@@ -191,7 +190,7 @@ describe("tuning", function()
     local ontology, _, features, labels = misled()
     local folder = support.folder()
     ontology:save(folder .. "/kinds.txt")
-    support.write(folder .. "/set.csv", "label,a,b,c,d,e,f,g,h,i,j,k,l\n" .. require "meniscus.host.csv".format(6, labels, features))
+    support.write(folder .. "/set.csv", "label,a,b,c,d,e,f,g,h,i,j,k,l\n" .. csv.format(6, labels, features))
     support.write(folder .. "/mine.lua", (scripts.read("operators", "operator", "drop")))
     local command = "cd %s && %s ontology tune kinds.txt --data set.csv --operator drop,mine.lua,swap-rows"
       .. " --replications 2 --rounds 8 --json --out tuned.txt --jobs %s"

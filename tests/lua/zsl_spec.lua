@@ -45,7 +45,8 @@ describe("mn.zsl", function()
       local w = (x:matmul(x, LEFT) + 2 * identity(width))
         :solve(x:matmul(labels:one_hot(16), LEFT):matmul(s))
         :matmul((s:matmul(s, LEFT) + 0.5 * identity(4)):inverse())
-      local model = mn.zsl.fit(features, labels, classes, { method = "eszsl", feature_penalty = 2, class_penalty = 0.5 })
+      local options = { method = "eszsl", feature_penalty = 2, class_penalty = 0.5 }
+      local model = mn.zsl.fit(features, labels, classes, options)
       assert.is_true(model:scores(features, classes):allclose(x:matmul(w):matmul(s, RIGHT), 1e-3, 1e-4))
     end
   end)
@@ -71,7 +72,8 @@ describe("mn.zsl", function()
   end)
 
   it("puts ridge's boundary halfway between predicted means, however uneven the classes", function()
-    local model = mn.zsl.fit({ { 9 }, { 10 }, { 11 }, { 20 } }, { 1, 1, 1, 2 }, { { 0 }, { 1 } }, { class_penalty = 1e-4 })
+    local features = { { 9 }, { 10 }, { 11 }, { 20 } }
+    local model = mn.zsl.fit(features, { 1, 1, 1, 2 }, { { 0 }, { 1 } }, { class_penalty = 1e-4 })
     assert.same({ 1, 2 }, model:scores({ { 24.9 }, { 25.1 } }, { { 1 }, { 2 } }):argmax(2):totable())
     local weights, biases = model:linear { { 1 }, { 2 } }
     assert.near(25, (biases[1] - biases[2]) / (weights:get(2, 1) - weights:get(1, 1)), 0.01)
@@ -96,7 +98,8 @@ describe("mn.zsl", function()
     local options, seen = { method = "eszsl" }, labels:counts(16):gt(0)
     local scores = mn.zsl.fit(features, labels, classes, options):scores(tests + quirks:take(truth), classes)
     local handicap = mn.zsl.calibrate(features, labels, classes, options)
-    assert.is_true(mn.zsl.mixed(scores, truth, seen, handicap).harmonic > mn.zsl.mixed(scores, truth, seen).harmonic + 0.3)
+    local before = mn.zsl.mixed(scores, truth, seen).harmonic
+    assert.is_true(mn.zsl.mixed(scores, truth, seen, handicap).harmonic > before + 0.3)
   end)
 
   it("warns of equal descriptions", function()
@@ -120,9 +123,11 @@ describe("mn.zsl", function()
     if not folder then
       return pending("needs tep in MENISCUS_DATA")
     end
-    local rows, classes = mn.tensor.load(folder .. "/faults.csv"), mn.tensor.load(folder .. "/attributes.csv"):slice(2, 2)
+    local rows = mn.tensor.load(folder .. "/faults.csv")
+    local classes = mn.tensor.load(folder .. "/attributes.csv"):slice(2, 2)
     local labels = rows:slice(2, 1, 1):eq(mn.tensor.range(15)):argmax(2)
-    for accuracy, unseen in pairs { [0.665] = { 1, 6, 14 }, [0.801] = { 4, 7, 10 }, [0.676] = { 8, 11, 12 }, [0.733] = { 2, 3, 5 } } do
+    local expected = { [0.665] = { 1, 6, 14 }, [0.801] = { 4, 7, 10 }, [0.676] = { 8, 11, 12 }, [0.733] = { 2, 3, 5 } }
+    for accuracy, unseen in pairs(expected) do
       local held = mn.indices(unseen):counts(15):take(labels)
       local training, testing = held:eq(0):nonzero(), held:nonzero()
       local model = mn.zsl.fit(rows:slice(2, 3):take(training), labels:take(training), classes, { method = "dap" })

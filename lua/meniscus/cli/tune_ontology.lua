@@ -7,17 +7,18 @@ local scripts = require "meniscus.scripts"
 local shared = require "meniscus.cli.shared"
 
 local METHODS = { "match", "ridge", "hinge", "sje", "ale", "eszsl", "dap" }
+local EMBEDDINGS = { "attributes", "bert", "siglip" }
 
 local function arguments(parser)
   local count, names = shared.whole_number(1), table.concat(scripts.names("operators"), ", ")
-  parser:option("--data", "Class folders, a CSV with a label column, or a folder of .mat files."):argname("SET"):count(1)
+  parser:option("--data", "Class folders, a CSV with a label column, or .mat files' folder."):argname("SET"):count(1)
   parser:option("--operator", ("Script paths, or: %s."):format(names), "default"):argname("A,B"):convert(shared.names)
   parser:option("--out", "Save the ontology as the first operator tunes it on all classes."):argname("FILE")
   parser:option("--replications", "Random choices of unseen classes.", "20"):argname("R"):convert(count)
   parser:option("--rounds", "Of the search.", "100"):argname("N"):convert(count)
-  parser:option("--unseen", "Classes to hold out; three in ten by default."):argname("N"):convert(shared.whole_number(2))
+  parser:option("--unseen", "Classes to hold out; three in ten by default."):argname("N"):convert(count)
   parser:option("--method", "By default match (SigLIP's own) for images, and ridge for features."):choices(METHODS)
-  parser:option("--embedding", "By default siglip for match, else attributes."):choices { "attributes", "bert", "siglip" }
+  parser:option("--embedding", "By default siglip for match, else attributes."):choices(EMBEDDINGS)
   parser:option("--decode", "A script that turns a gene into a sentence."):argname("FILE")
   parser:option("--encoder", "For images, with another method than match."):argname("NAME")
   parser:option("--threshold", "Th0: from this accuracy on, change the embedding."):argname("T"):convert(tonumber)

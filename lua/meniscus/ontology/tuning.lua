@@ -9,7 +9,7 @@ local text = require "meniscus.text"
 ---@field unseen integer how many were held out in each replication
 ---@field replications integer
 ---@field operators mn.OperatorResult[]
----@field changes { change: "dropped"|"added", branch: string, classes: string[] }[] by the first operator, on all classes
+---@field changes { change: "dropped"|"added", branch: string, classes: string[] }[] by the first operator
 ---@field genome mn.Genome with those changes; `genome:rewrite()` gives the ontology
 local Tuning = {}
 Tuning.__index = Tuning

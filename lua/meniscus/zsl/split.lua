@@ -142,7 +142,8 @@ function Split.scores(given, vectors, method, seed)
     local usual = given.all:matmul(vectors, { transpose = "right" })
     return (given.features:matmul(vectors, { transpose = "right" }) - usual:mean(1)) / usual:std(1):maximum(1e-12)
   end
-  local model <close> = native.fit(given.training, given.labels, vectors, { method = method, random = new_random(seed) })
+  local options = { method = method, random = new_random(seed) }
+  local model <close> = native.fit(given.training, given.labels, vectors, options)
   return model:scores(given.features, vectors)
 end
 
