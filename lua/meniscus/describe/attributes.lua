@@ -9,30 +9,26 @@ local attributes = {}
 ---@param task mn.DescribingTask
 ---@return mn.Reading? reading nothing until two described classes have examples
 function attributes.read(task)
-  local shortlist, described = task.situation.shortlist, task.described
-  local positions = shortlist.points.positions
-  local means, known = task.class_means(positions), {}
-  local examples, vectors = {}, tensor.zeros(#task.classes, #described.attributes)
-  for class = 1, #task.classes do
-    local description = task.by_class[class]
-    if description then
-      vectors[class] = tensor(description.vector)
-      if class <= #means then
-        examples[#examples + 1], known[#known + 1] = means[class], vectors[class]
-      end
-    end
-  end
-  for _, description in ipairs(described.classes) do
+  local situation, described = task.situation, task.described
+  local positions, vectors, means, known = situation.shortlist.points.positions, {}, {}, {}
+  for index, description in ipairs(described.classes) do
+    vectors[index] = description.vector
     if description.seen then
-      examples[#examples + 1] = shortlist.space:place(tensor { description.seen }).positions[1]
-      known[#known + 1] = tensor(description.vector)
+      local place = situation.shortlist.space:place(tensor { description.seen })
+      means[#means + 1], known[#known + 1] = place.positions, index
     end
   end
-  if #known < 2 then
+  for class = 1, #task.classes do
+    local rows = situation.labelled:take(situation.labels:totensor():eq(class):nonzero())
+    if task.by_class[class] and #rows > 0 then
+      means[#means + 1], known[#known + 1] = positions:take(rows):mean(1, true), task.by_class[class]
+    end
+  end
+  if indices(known):counts(#vectors):gt(0):sum() < 2 then
     return nil
   end
 
-  local ridge = native.fit(tensor.stack(examples), indices.range(#known), tensor.stack(known))
+  local ridge = native.fit(tensor.concat(means), known, vectors)
   local count = #described.attributes
   local effects = ridge:linear(tensor.identity(count)) - ridge:linear(tensor.zeros(1, count))
   return { values = positions, classes = ridge:linear(vectors), attributes = effects, parts = {} }

@@ -55,13 +55,13 @@ end
 ---@param described mn.Descriptions
 ---@param labelled string[]
 ---@return string[] names
----@return table<integer, mn.Description> by_class of those that have one
+---@return table<integer, integer> by_class the place of each one's description, if it has one
 function descriptions.join(described, labelled)
   local names, by_class, find = table.move(labelled, 1, #labelled, 1, {}), {}, descriptions.finder(labelled)
-  for _, description in ipairs(described.classes) do
+  for index, description in ipairs(described.classes) do
     local class = find(description.name) or not description.borrowed and #names + 1
     if class then
-      names[class], by_class[class] = names[class] or description.name, description
+      names[class], by_class[class] = names[class] or description.name, index
     end
   end
   return names, by_class

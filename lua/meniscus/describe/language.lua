@@ -1,25 +1,23 @@
 ---Descriptions of images, as directions in the space that a vision-language model shares between images and text.
+local Space = require "meniscus.learning.space"
 local encoders = require "meniscus.encoder"
 local indices = require "meniscus.indices"
 local notify = require "meniscus.notify"
+local random = require "meniscus.random"
 local tensor = require "meniscus.tensor"
 
 local language = {}
 
-local PHRASINGS = {
-  "$looks",
-  "$name: $looks",
-  "$about with $looks",
-  "$about showing $name: $looks",
-  "a photo of $looks",
-  "an image of $name, which looks like $looks",
-}
+local PHRASINGS = { "$name: $looks", "$about with $looks", "$about showing $name: $looks", "a photo of $looks" }
 
 -- An image that is more like one of these than like any description matches none.
-local FOILS = {
-  "a photo of a person",
-  "a photo of an animal",
-}
+local FOILS = { "a page of text", "a screenshot", "a chart", "a cartoon", "a blank image" }
+for subject in ("a person,an animal,a plant,food,a vehicle,a building,a landscape,a room"):gmatch("[^,]+") do
+  FOILS[#FOILS + 1] = "a photo of " .. subject
+end
+
+local FLOOR_COMPONENT, COVARIANCE_SAMPLE = 11, 512
+local SEEN_SHARE, SEEN_SELECTIVITY = 0.3, 4
 
 -- A sentence may have 64 tokens.
 local LONGEST_LOOKS = 160
@@ -31,7 +29,7 @@ function language.encoder(described, pool)
   return encoders.open(described.encoder, { precision = pool.options.precision })
 end
 
----Encodes a pool, with whichever encoder it was opened.
+---Encodes a pool a second time, whichever encoder it was opened with.
 ---@param pool mn.Pool
 ---@param encoder mn.Encoder
 ---@return fun(items: mn.Indices): mn.Tensor embeddings
@@ -86,24 +84,46 @@ function language.vectors(described)
   return classes:normalise(), phrases[1] and encoder:embed(phrases):normalise(), encoder:embed(FOILS):normalise()
 end
 
+---Moves each direction towards the examples of another process's classes, as far as they are described like it.
+---@param directions mn.Tensor
+---@param described mn.Descriptions
+---@return mn.Tensor
+local function add_seen(directions, described)
+  local means, seen = {}, {}
+  for index, class in ipairs(described.classes) do
+    if class.seen then
+      means[#means + 1], seen[#seen + 1] = class.seen, index
+    end
+  end
+  if not seen[1] then
+    return directions
+  end
+  local examples, units = tensor(means), directions:normalise()
+  local likeness = units:matmul(units:take(seen), { transpose = "right" }):maximum(0) ^ SEEN_SELECTIVITY
+  return directions + SEEN_SHARE * likeness:matmul((examples - examples:mean(1)):normalise())
+end
+
+---Damps the few ways in which the pool varies most, such as its lighting, which would sway every description.
+---@param directions mn.Tensor
+---@param values mn.Tensor
+---@return mn.Tensor
+local function whiten(directions, values)
+  local sample = values:take(random(0):sample(#values, math.min(#values, COVARIANCE_SAMPLE)))
+  local variances, axes = Space.principal_axes(sample - sample:mean(1))
+  local floor = math.max(variances[math.min(FLOOR_COMPONENT, #variances)], 1e-3 * variances[1], 1e-12)
+  local damping = 1 - (floor / (variances:maximum(0) + floor)):sqrt()
+  return directions - (directions:matmul(axes) * damping):matmul(axes, { transpose = "right" })
+end
+
 ---@param task mn.DescribingTask
 ---@return mn.Reading
 function language.read(task)
   local described, encoder = task.described, language.encoder(task.described, task.pool)
   local values = language.embedder(task.pool, encoder)(task.situation.shortlist.items):normalise()
   local texts, attributes, foils = language.vectors(described)
-  local centred = texts - texts:mean(1)
-  local classes = tensor.zeros(#task.classes, texts:size(2))
-  for index, description in ipairs(described.classes) do
-    for class = 1, #task.classes do
-      if task.by_class[class] == description then
-        classes[class] = centred[index]
-      end
-    end
-  end
   return {
     values = values,
-    classes = classes,
+    classes = whiten(add_seen(texts - texts:mean(1), described), values),
     attributes = attributes,
     parts = {
       prior_encoder = encoder:name(),

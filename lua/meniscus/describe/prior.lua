@@ -15,13 +15,12 @@ local tensor = require "meniscus.tensor"
 ---@field pool mn.Pool
 ---@field situation mn.Situation
 ---@field classes string[] those with labels come first
----@field by_class table<integer, mn.Description>
----@field class_means fun(rows: mn.Tensor): mn.Tensor|{} of a shortlist's rows, for each class with labels
+---@field by_class table<integer, integer> the place of each one's description, if it has one
 
 ---Descriptions as directions among vectors that stand for the images.
 ---@class mn.Reading
 ---@field values mn.Tensor a vector for each row of the shortlist
----@field classes mn.Tensor a direction for each class; 0 for one with no description
+---@field classes mn.Tensor a direction for each description
 ---@field attributes? mn.Tensor a direction for each attribute
 ---@field parts table<string, mn.Tensor|string> whatever else a model needs
 
@@ -33,26 +32,40 @@ local tensor = require "meniscus.tensor"
 local Prior = {}
 Prior.__index = Prior
 
-local GUESSES_TO_A_LABEL, LEAST_NOISE = 80, 0.5
-local HALVING_LABELS = 4
-local ROUNDS, AGREEMENT, BALANCE = 5, 4, 0.5
+-- The noise of a guess is the number of guesses over this, since they are wrong together. It rises as labels arrive.
+local GUESSES, LEAST_NOISE, NOISE_RISE = 80, 0.5, 1.5
+local TELLING_LABELS, TELLING_IN_CLASS = 10, 5
+local HALVING_LABELS = 8
+local ROUNDS, AGREEMENT, BALANCE = 5, 6, 0.6
 local DIRECT_SHARE = 0.03
 local STEADYING_IMAGES = 3
 local MOST_UNTOLD = 2
 
----Linear scores with a mean of 0 and a deviation of 1 over the weighted rows, in the form that a model keeps them.
+---Linear scores with a mean of 0 over the weighted rows and a deviation of 1, in the form that a model keeps them.
 ---@param directions mn.Tensor
 ---@param values mn.Tensor
----@param weights mn.Tensor which sum to 1
+---@param weights mn.Tensor for the rows
+---@param shares? mn.Tensor for the directions, which then lose what they have in common and keep their proportions
 ---@return mn.Tensor layer each direction, then its constant
 ---@return mn.Tensor scores
-local function standardise(directions, values, weights)
+local function standardise(directions, values, weights, shares)
+  weights, shares = weights / weights:sum(), shares and shares / shares:sum()
+  directions = shares and directions - shares:matmul(directions) or directions
   local scores = values:matmul(directions, { transpose = "right" })
   local means = weights:matmul(scores)
-  local deviations = weights:matmul((scores - means) ^ 2):sqrt()
-  local scales = deviations:gt(1e-6):where(1 / deviations, 0)
+  local variances = weights:matmul((scores - means) ^ 2)
+  variances = shares and tensor.full({ #shares }, variances:dot(shares)) or variances
+  local scales = variances:gt(1e-12):where(variances ^ -0.5, 0)
   local layer = tensor.concat({ directions, -means:reshape(-1, 1) }, 2) * scales:reshape(-1, 1)
   return layer, (scores - means) * scales
+end
+
+---@param unlabelled number
+---@param counts mn.Tensor each class's labels
+---@return number
+local function noise_of_a_guess(unlabelled, counts)
+  local told = math.min(counts:minimum(TELLING_IN_CLASS):sum() / TELLING_LABELS, 1)
+  return math.max(unlabelled / GUESSES, LEAST_NOISE) * (1 + NOISE_RISE * told ^ 2)
 end
 
 ---Lets guesses and their smoothed scores correct each other, so that images which look alike come to agree.
@@ -71,13 +84,25 @@ local function refine(evidence, missing, open, smooth)
   return guesses
 end
 
+---A class with no description gets the mean direction, which favours nothing.
+---@param task mn.DescribingTask
+---@param reading mn.Reading
+---@return mn.Tensor
+local function directions_of(task, reading)
+  local places = {}
+  for class = 1, #task.classes do
+    places[class] = task.by_class[class] or #reading.classes + 1
+  end
+  return tensor.concat({ reading.classes, reading.classes:mean(1, true) }):take(places)
+end
+
 ---@param task mn.DescribingTask
 ---@param labelled integer
 ---@return string
 local function summary_of(task, labelled)
   local of_class = {}
   for class = 1, #task.classes do
-    of_class[class] = task.by_class[class] and task.by_class[class].attributes or {}
+    of_class[class] = task.by_class[class] and task.described.classes[task.by_class[class]].attributes or {}
   end
   return json.encode { labelled = labelled, attributes = task.described.attributes, of_class = of_class }
 end
@@ -92,10 +117,6 @@ function Prior.fit(learner, answers, described, pool)
   local classes, by_class = descriptions.join(described, answers.classes)
   local size, rows, counts = #situation.shortlist.items, situation.labelled, situation.labels:counts(#classes)
   local task = { described = described, pool = pool, situation = situation, classes = classes, by_class = by_class }
-  function task.class_means(values)
-    local members = labelled > 0 and situation.labels:one_hot(labelled)
-    return members and (members / members:sum(1)):matmul(values:take(rows), { transpose = "left" }) or {}
-  end
   local reading = require(pool.table and "meniscus.describe.attributes" or "meniscus.describe.language").read(task)
   if not reading then
     return nil
@@ -109,12 +130,12 @@ function Prior.fit(learner, answers, described, pool)
     scores, sharpness = taught.scores:matmul(widen), taught.sharpness
   end
 
-  local importance = open + STEADYING_IMAGES / size
-  local layer, standard = standardise(reading.classes, reading.values, importance / importance:sum())
-  local trust = 1 / (1 + counts / HALVING_LABELS)
-  local noise = open:where(math.max(open:sum() / GUESSES_TO_A_LABEL, LEAST_NOISE), Classifier.NOISE):reshape(-1, 1)
-  local inverse = (situation.shortlist.kernel + noise:reshape(-1):diagonal()):inverse { assume = "positive" }
-  open = open:reshape(-1, 1)
+  local trust = 1 / (1 + (counts / HALVING_LABELS) ^ 2)
+  local directions, importance = directions_of(task, reading), open + STEADYING_IMAGES / size
+  local layer, standard = standardise(directions, reading.values, importance, trust)
+  local noise = open:where(noise_of_a_guess(open:sum(), counts), Classifier.NOISE)
+  local inverse = (situation.shortlist.kernel + noise:diagonal()):inverse { assume = "positive" }
+  open, noise = open:reshape(-1, 1), noise:reshape(-1, 1)
 
   ---Fits what the guesses add to the labels' scores and to a direct share of the descriptions'.
   local function fit(guesses, direct)
@@ -129,7 +150,7 @@ function Prior.fit(learner, answers, described, pool)
 
   local parts = reading.parts
   parts.prior, parts.labelled = layer * (trust * DIRECT_SHARE * sharpness):reshape(-1, 1), counts:gt(0)
-  parts.attributes = reading.attributes and standardise(reading.attributes, reading.values, tensor.ones(size) / size)
+  parts.attributes = reading.attributes and standardise(reading.attributes, reading.values, tensor.ones(size))
   parts.descriptions = summary_of(task, labelled)
   parts.ceiling = tensor { labelled > 0 and (#answers.items + 1) / (#answers.items + 2) or 1 }
   return setmetatable({
@@ -144,19 +165,11 @@ function Prior.fit(learner, answers, described, pool)
 end
 
 ---The native model: a ridge classifier's, in which every row of the shortlist has weights.
----@param extra table<string, string|mn.Tensor> how its features are made
+---@param extra? table<string, string|mn.Tensor> how its features are made
 ---@return mn.native.Model
 function Prior:model(extra)
-  for name, part in pairs(self.parts) do
-    extra[name] = part
-  end
-  return Classifier.model({
-    situation = { shortlist = self.situation.shortlist, labelled = indices.range(#self.weights) },
-    classes = self.classes,
-    weights = self.weights,
-    sharpness = self.sharpness,
-    labels = self.situation.labels,
-  } --[[@as any]], extra)
+  local situation, weights = self.situation, self.weights * self.sharpness
+  return Classifier.model_of(situation.shortlist, indices.range(#weights), weights, self.classes, self.parts, extra)
 end
 
 ---The likeliest example of each class that has no label, the surest first. A class is passed over once no image is

@@ -143,25 +143,35 @@ function Classifier.fit(learner, answers, situation)
   }, Classifier)
 end
 
----The native model, through which every prediction goes.
----@param extra? table<string, string|mn.Tensor> how its features are made
+---The native model of a kernel regression.
+---@param shortlist mn.Shortlist
+---@param rows mn.Indices those that have weights
+---@param weights mn.Tensor
+---@param classes string[]
+---@param ... table<string, string|mn.Tensor>? its other parts
 ---@return mn.native.Model
-function Classifier:model(extra)
-  local shortlist, labelled = self.situation.shortlist, self.situation.labelled
-  local weights = self.weights * self.sharpness
+function Classifier.model_of(shortlist, rows, weights, classes, ...)
   local parts = {
-    classes = json.encode(self.classes),
-    support = shortlist.points.positions:take(labelled):transpose(),
+    classes = json.encode(classes),
+    support = shortlist.points.positions:take(rows):transpose(),
     weights = weights * (1 - Space.GRAPH_SHARE),
-    landmark_scores = shortlist.links:take(labelled):matmul(weights * Space.GRAPH_SHARE, { transpose = "left" }),
-    ceiling = tensor { (#self.labels + 1) / (#self.labels + 2) },
+    landmark_scores = shortlist.links:take(rows):matmul(weights * Space.GRAPH_SHARE, { transpose = "left" }),
   }
-  for _, source in ipairs { shortlist.space.parts, extra } do
+  for _, source in ipairs { shortlist.space.parts, ... } do
     for name, part in pairs(source) do
       parts[name] = part
     end
   end
   return native.new(parts)
+end
+
+---The native model, through which every prediction goes.
+---@param extra? table<string, string|mn.Tensor> how its features are made
+---@return mn.native.Model
+function Classifier:model(extra)
+  local situation, weights = self.situation, self.weights * self.sharpness
+  local own = { ceiling = tensor { (#self.labels + 1) / (#self.labels + 2) } }
+  return Classifier.model_of(situation.shortlist, situation.labelled, weights, self.classes, own, extra)
 end
 
 return Classifier

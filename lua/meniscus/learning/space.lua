@@ -33,7 +33,7 @@ end
 ---@param rows mn.Tensor
 ---@return mn.Tensor variances
 ---@return mn.Tensor axes as columns
-local function principal_axes(rows)
+function Space.principal_axes(rows)
   local count = math.max(1, math.min(COMPONENTS, #rows - 1))
   if #rows >= rows:size(2) then
     return rows:matmul(rows, { transpose = "left" }):eigen(count)
@@ -49,7 +49,7 @@ local PROJECTIONS = {}
 function PROJECTIONS.embedding(centred)
   local deviations = centred:std(1)
   local scales = reciprocal(deviations + 0.1 * deviations:mean())
-  local variances, axes = principal_axes((centred * scales):normalise())
+  local variances, axes = Space.principal_axes((centred * scales):normalise())
   local floor = math.max(variances[math.min(FLOOR_COMPONENT, #variances)], 1e-3 * variances[1], 1e-12)
   return axes * (variances + floor) ^ -0.25 * scales:reshape(-1, 1), 1
 end
