@@ -28,7 +28,8 @@ static int spread(mn_keys *keys, mn_error *error) {
     keys->slots = slots;
     keys->slot_count = count;
     for (int i = 0; i < keys->count; i++) {
-        *slot_of(keys, mn_keys_get(keys, i), (size_t)keys->keys[i].size, keys->keys[i].hash) = i + 1;
+        *slot_of(keys, mn_keys_get(keys, i), (size_t)keys->keys[i].size, keys->keys[i].hash) =
+            i + 1;
     }
     return MN_OK;
 }

@@ -84,7 +84,9 @@ static int term(lua_State *L) {
     mn_error error;
     check_status(L, mn_ontology_term(self(L), check_text(L, 2), check_text(L, 3), &found, &error),
                  &error);
-    weigh_object(L, 1);
+    if (found % 4096 == 4095) { /* weighing at every term would set off the collector */
+        weigh_object(L, 1);
+    }
     push_position(L, found);
     return 1;
 }
@@ -146,10 +148,18 @@ static int remove_attribute(lua_State *L) {
 }
 
 static int attribute(lua_State *L) {
-    const mn_indices *values = check_indices(L, 3);
+    /* A reader calls this for every statement, and an object with a finaliser would be slow. */
+    luaL_checktype(L, 3, LUA_TTABLE);
+    mn_indices values = {.count = (long long)lua_rawlen(L, 3)};
+    values.data = push_scratch(L, values.count, sizeof *values.data);
+    for (long long i = 0; i < values.count; i++) {
+        lua_rawgeti(L, 3, i + 1);
+        values.data[i] = check_position(L, -1);
+        lua_pop(L, 1);
+    }
     long long found = 0;
     mn_error error;
-    check_status(L, mn_ontology_attribute(self(L), check_position(L, 2), values, &found, &error),
+    check_status(L, mn_ontology_attribute(self(L), check_position(L, 2), &values, &found, &error),
                  &error);
     push_position(L, found);
     return 1;

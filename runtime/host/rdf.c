@@ -1,4 +1,5 @@
-/* RDF/XML and Turtle through raptor, which may read nothing but the text that it is given. */
+/* RDF/XML, Turtle and N-Triples through raptor, which may read nothing but the text that it is
+ * given. */
 #include <raptor2.h>
 #include <string.h>
 
@@ -67,6 +68,8 @@ static void run_parser(reading *self, const char *syntax, const char *text, size
     /* Raptor's table of IRIs takes a third of its time, and libcurl is not its to start or stop. */
     raptor_world_set_flag(world, RAPTOR_WORLD_FLAG_URI_INTERNING, 0);
     raptor_world_set_flag(world, RAPTOR_WORLD_FLAG_WWW_SKIP_INIT_FINISH, 1);
+    /* Raptor would call unnamed nodes "genid1" and so on, as Protégé's files call others. */
+    raptor_world_set_generate_bnodeid_parameters(world, (char[]){"?"}, 1);
     raptor_world_set_log_handler(world, self, on_message);
     self->parser = raptor_new_parser(world, syntax);
     raptor_uri *base = raptor_new_uri(world, (const unsigned char *)"file:///ontology");
@@ -81,7 +84,8 @@ static void run_parser(reading *self, const char *syntax, const char *text, size
     }
     /* libxml2 refuses a piece of over 10 MB. */
     enum { PIECE = 1 << 20 };
-    for (size_t start = 0; !failed && !self->recording->error.code && start < size; start += PIECE) {
+    for (size_t start = 0; !failed && !self->recording->error.code && start < size;
+         start += PIECE) {
         const bool last = size - start <= PIECE;
         failed = raptor_parser_parse_chunk(self->parser, (const unsigned char *)text + start,
                                            last ? size - start : PIECE, last);
@@ -124,7 +128,7 @@ static void push_next_term(lua_State *L, recording *self, int cache) {
 }
 
 static int parse(lua_State *L) {
-    static const char *const SYNTAXES[] = {"rdfxml", "turtle", NULL};
+    static const char *const SYNTAXES[] = {"rdfxml", "turtle", "ntriples", NULL};
     size_t size = 0;
     const char *text = luaL_checklstring(L, 1, &size);
     const char *syntax = SYNTAXES[luaL_checkoption(L, 2, NULL, SYNTAXES)];

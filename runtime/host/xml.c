@@ -54,7 +54,8 @@ static void on_start(void *parser, const xmlChar *name, const xmlChar *prefix, c
     /* Each is a name, a prefix, a namespace, and the value's start and end. */
     for (; count > 0; count--, attributes += 5) {
         record_number(to, number_string(to, attributes[0], (size_t)xmlStrlen(attributes[0])));
-        record_number(to, number_string(to, attributes[3], (size_t)(attributes[4] - attributes[3])));
+        record_number(to,
+                      number_string(to, attributes[3], (size_t)(attributes[4] - attributes[3])));
     }
 }
 

@@ -2,6 +2,7 @@
 local Ontology = require "meniscus.ontology.ontology"
 local Sheet = require "meniscus.tables.sheet"
 local fail = require "meniscus.fail"
+local lpeg = require "lpeg"
 local words = require "meniscus.ontology.words"
 
 local CLASS_HEADINGS = { "class", "classname", "defect", "name", "label" }
@@ -14,14 +15,14 @@ local BLANKS = { [""] = true, ["-"] = true, ["n/a"] = true, ["#n/a"] = true, nan
 local function tidy_row(sheet, row)
   local cells, line = sheet.cells:row(row)
   for column, cell in ipairs(cells) do
-    cells[column] = words.tidy(Sheet.unescape(cell))
+    cells[column] = words.tidy(cell:find("^'") and Sheet.unescape(cell) or cell)
   end
   return cells, line
 end
 
 ---The first row that has a heading for the classes, or else the first that is as wide as any, below the titles.
 ---@return integer row
----@return integer column of the classes
+---@return integer? column of the classes, if a heading says so
 local function find_header(sheet)
   local widest, most = 1, 0
   for row = 1, math.min(#sheet.cells, Sheet.TOP_ROWS) do
@@ -38,7 +39,7 @@ local function find_header(sheet)
       widest, most = row, #cells
     end
   end
-  return widest, 1
+  return widest
 end
 
 ---A cell's number, or its yes or no.
@@ -64,6 +65,11 @@ local function is_numeric(sheet, rows, column, heading)
   return others == 0
 end
 
+-- A cell of words: attributes with commas, semicolons or bars between them, and alternatives with "or".
+local separator = lpeg.S ",;|"
+local word = lpeg.C((1 - separator - " or ") ^ 1)
+local CHOICES = lpeg.Ct((separator + " " + lpeg.Ct(word * (" or " * lpeg.P " " ^ 0 * word ^ -1) ^ 0)) ^ 0)
+
 local function read_cell(ontology, class, column, cell, sheet)
   if column.role == "description" or column.role == "label" then
     local before = column.role == "description" and ontology:description(class)
@@ -71,11 +77,7 @@ local function read_cell(ontology, class, column, cell, sheet)
   elseif column.numeric then
     ontology:add_attribute(class, column.heading, amount_of(cell, sheet))
   else
-    for part in cell:gmatch("[^,;|%s][^,;|]*") do
-      local alternatives = {}
-      for alternative in (part .. " or "):gmatch("(%S.-) or ") do
-        alternatives[#alternatives + 1] = alternative
-      end
+    for _, alternatives in ipairs(CHOICES:match(cell)) do
       if column.role == "parent" and #alternatives == 1 then
         ontology:add_parent(class, alternatives[1])
       else
@@ -92,7 +94,8 @@ return function(source)
   if #sheet.cells == 0 then
     return ontology
   end
-  local header, class_column = find_header(sheet)
+  local header, headed = find_header(sheet)
+  local class_column = headed or 1
   local headings, header_line = tidy_row(sheet, header)
   for index = header + 1, #sheet.cells do
     local row, line = tidy_row(sheet, index)
@@ -110,18 +113,20 @@ return function(source)
   for index, heading in ipairs(headings) do
     local key = words.key(heading)
     if index ~= class_column and heading ~= "" then
-      if seen[key] or #heading > 80 then
+      local role = ROLES[key]
+      local numeric = not role and is_numeric(sheet, rows, index, heading)
+      local is_data = not headed and (numeric and words.amount(heading) ~= nil or not numeric and heading:find(" .+ .+ "))
+      if seen[key] or is_data then
         fail('%s line %d, column %d: "%s" %s; the first row must name the columns, as in class,description',
-          sheet.name, header_line, index, heading, seen[key] and "comes twice" or "is no heading")
+          sheet.name, header_line, index, heading, is_data and "is no heading" or "comes twice")
       end
-      local numeric = not ROLES[key] and is_numeric(sheet, rows, index, heading)
-      columns[#columns + 1], seen[key] = { index = index, heading = heading, role = ROLES[key], numeric = numeric }, true
+      columns[#columns + 1], seen[key] = { index = index, heading = heading, role = role, numeric = numeric }, true
     end
   end
   for _, row in ipairs(rows) do
     for _, column in ipairs(columns) do
       local cell = row[column.index] or ""
-      if not BLANKS[cell:lower()] then
+      if #cell > 4 or not BLANKS[cell:lower()] then
         read_cell(ontology, row[class_column], column, cell, sheet)
       end
     end

@@ -54,7 +54,10 @@ return function(subject, steps)
     end
     clauses[#clauses + 1] = clause(step)
   end
-  local sentence = steps[1].relation == words.DESCRIPTION and subject .. ": " .. steps[1].value
+  -- A lone word that is ticked may be a noun or an adjective, so it gets no verb.
+  local first = steps[1]
+  local sentence = first.relation == words.DESCRIPTION and subject .. ": " .. first.value
+    or first.value == true and not first.relation:find(" ") and subject .. ": " .. first.relation
     or clauses[1] and subject .. " " .. table.concat(clauses, ", which ")
   return sentence and sentence:gsub("^[a-z]", string.upper) .. (sentence:find("[.!?]$") and "" or ".")
 end

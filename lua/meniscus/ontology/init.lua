@@ -6,6 +6,63 @@ local read = require "meniscus.ontology.read"
 ---@class mn.ontology
 local ontology = {}
 
+---@class mn.PassedOver
+---@field what string such as "DisjointClasses"
+---@field count integer
+
+---What a relation is about. Only morphology can be seen in an image, and carries over between processes.
+---@alias mn.RelationKind "morphology"|"cause"|"material"|"other"
+
+---One thing that is said of a class.
+---@class mn.Attribute
+---@field name string such as "shape: round or oval"; for a number, the relation alone
+---@field relation string
+---@field kind mn.RelationKind
+---@field value string|number|boolean in words, such as "round or oval"; a boolean if no class has a number but 0 or 1
+---@field alternatives string[] the values' names, of which one holds; none for a number
+---@field from string the class that it is said of: this one, or an ancestor
+
+---A walk from a class along relations: a list of steps, each an attribute with one value, which the next describes.
+---@class mn.Branch
+---@field [integer] mn.Attribute
+---@field name string the same for every class that has the branch, such as "surface: skin / colour: red"
+---@field kind mn.RelationKind that of its first step
+
+---@alias mn.Decoder fun(subject: string, steps: mn.Attribute[]): string?
+
+---@class mn.AttributeOptions
+---@field relations? string|string[] only these kinds of relation, or relations by name
+---@field inherited? boolean true unless given
+
+---@class mn.BranchOptions
+---@field relations? string|string[] only walks that start with these kinds of relation, or relations by name
+---@field depth? integer the most steps; 2 unless given
+
+---@class mn.SentenceOptions
+---@field relations? string|string[] only these kinds of relation, or relations by name
+---@field branches? mn.Branch[] decode just these, which may be another class's
+---@field decode? mn.Decoder in place of `mn.ontology.english`
+
+---@class mn.MatrixOptions
+---@field relations? string|string[] only these kinds of relation, or relations by name
+---@field classes? string[] the rows; the leaves unless given
+
+---@class mn.AttributeMatrix
+---@field values mn.Tensor classes x attributes
+---@field classes string[]
+---@field attributes string[] such as "shape: round"
+---@field kinds mn.RelationKind[] of each attribute
+
+---@class mn.ClassOptions
+---@field parents? string[] added too, if they are new
+---@field label? string
+---@field description? string
+---@field iri? string
+---@field recognise? boolean whether it is among the leaves, whatever the hierarchy says
+
+---@class mn.LeafOptions
+---@field under? string only those below this class
+
 ---@class mn.OntologyLoadOptions
 ---@field imports? boolean whether to read the ontologies that it imports; true unless given
 

@@ -5,7 +5,7 @@ local words = require "meniscus.ontology.words"
 ---Meniscus's own notation: a class on a line, and indented below it, its attributes and subclasses.
 local notation = {}
 
-local C, Cc, Cg, Cp, Cs, Ct, P, S = lpeg.C, lpeg.Cc, lpeg.Cg, lpeg.Cp, lpeg.Cs, lpeg.Ct, lpeg.P, lpeg.S
+local C, Cc, Cp, Cs, Ct, P, S = lpeg.C, lpeg.Cc, lpeg.Cp, lpeg.Cs, lpeg.Ct, lpeg.P, lpeg.S
 
 local blank = S " \t" + "\u{A0}"
 local spaces = blank ^ 0
@@ -16,132 +16,130 @@ local comma, alternative = spaces * "," * spaces, blank ^ 1 * "or" * (blank ^ 1 
 
 ---A name, in quotes or bare up to `stop`, and whether it is bare.
 local function name_before(stop)
-  return quoted * Cc(false) + -P '"' * C((1 - stop - finish) ^ 1) * Cc(true)
+  return quoted * Cc(false) + -P '"' * C((lpeg.R("az", "AZ", "09") ^ 1 + (1 - stop - finish)) ^ 1) * Cc(true)
 end
 
--- A pattern here never fails: it gives the position where it stopped, unless that is the end of the line.
-local stopped = finish + Cg(spaces * Cp(), "stop")
-local LINE = Ct(
-  Cg(C(spaces), "indent")
-    * (comment + (S "-*" * blank ^ 1) ^ -1 * name_before(P ":") ^ -1 * (spaces * ":" * spaces * Cg(Cp(), "rest")
-      * P(1) ^ 0 + stopped))
-)
-local value = Ct(name_before(comma + alternative))
-local choice = Ct(value * (alternative * value) ^ 0)
-local VALUES = Ct((choice * (comma * choice) ^ 0 * (spaces * ",") ^ -1) ^ -1 * stopped)
+-- These never fail. Each gives the position where it stopped, or false if that is the end of the line.
+local stopped = finish * Cc(false) + spaces * Cp()
+local bullet = S "-*" * blank ^ 1
+local LINE = C(spaces) * (comment + bullet ^ -1 * (name_before(P ":") + Cc(false, false))
+  * (spaces * ":" * spaces * Cc(false) * Cp() + stopped))
+local value = name_before(comma + alternative)
+local choice = Ct(value / 1 * (alternative * value / 1) ^ 1) + value / function(name, bare)
+  local amount = words.amount(name)
+  if bare and amount ~= nil then
+    return amount
+  end
+  return name
+end
+local VALUES = Ct((choice * (comma * choice) ^ 0 * (spaces * ",") ^ -1) ^ -1) * stopped
 local TEXT = quoted * finish + C(P(1) ^ 0)
 
-local FIELDS = { description = true, label = true, iri = true }
-local IS_A = { isa = true, isan = true, parent = true, parents = true }
+-- The words before a colon that are not relations, by key.
+local KEYWORDS = {
+  description = "description",
+  label = "label",
+  iri = "iri",
+  recognise = "recognise",
+  recognize = "recognise",
+  isa = "parent",
+  isan = "parent",
+  parent = "parent",
+  parents = "parent",
+}
 local TAB = (" "):rep(8)
 
----@class mn.NotationLine
----@field [1] string? the class or relation
----@field [2] boolean whether that is bare
----@field indent string
----@field rest? integer the column after the colon
----@field stop? integer
----@field start integer where the line starts in the source
----@field text string
----@field class? string that it stands under
-
----The values after a colon: a list, of lists of alternatives.
-local function read_values(source, line)
-  local choices = VALUES:match(line.text, line.rest)
-  if choices.stop then
-    source:fail(line.start + choices.stop - 1, 'expected a value; write one that holds a comma or a quote as "a, b"')
-  end
-  for index, alternatives in ipairs(choices) do
-    local amount = nil
-    if #alternatives == 1 and alternatives[1][2] then
-      amount = words.amount(alternatives[1][1])
-    end
-    for place, spelt in ipairs(alternatives) do
-      alternatives[place] = spelt[1]
-    end
-    if amount ~= nil and #choices > 1 then
-      source:fail(line.start + line.rest - 1, "a number must stand alone, with a point for its decimal mark")
-    elseif amount ~= nil then
-      choices[index] = amount
-    end
-  end
-  return choices
-end
-
----Does what a line with a colon says.
-local function apply(ontology, line, key, values)
-  if not line.class then
-    for _, relation in ipairs(values) do
-      ontology:set_kind(type(relation) == "table" and table.concat(relation, " or ") or relation, key)
-    end
-  elseif FIELDS[key] then
-    ontology:add_class(line.class, { [key] = TEXT:match(line.text, line.rest) })
-  elseif key == "recognise" then
-    ontology:add_class(line.class, { recognise = values[1] })
-  else
-    for _, given in ipairs(values) do
-      if IS_A[key] and (type(given) ~= "table" or #given == 1) then
-        ontology:add_parent(line.class, type(given) == "table" and given[1] or tostring(given))
+---Adds the classes, so that they keep their order and spelling though a line above names them.
+---@return any[] statements for each line with a colon, its start, its text, and the class that it is under
+local function read_classes(source, ontology)
+  local statements, depths, classes, open = {}, {}, {}, 0
+  for start, text in source.text:gmatch("()([^\r\n]+)") do
+    local indent, name, bare, stop, rest = LINE:match(text)
+    if stop then
+      source:fail(start + stop - 1, name and "expected a colon or the end of the line" or "a quote is not closed")
+    elseif rest and not name or name and words.tidy(name) == "" then
+      source:fail(start + #indent, "expected a name")
+    elseif name then
+      local depth = indent:find("[^ ]") and #indent:gsub("\t", TAB):gsub("\u{A0}", " ") or #indent
+      while open > 0 and depths[open] >= depth do
+        open = open - 1
+      end
+      if rest and rest <= #text then
+        local count = #statements
+        statements[count + 1], statements[count + 2], statements[count + 3] = start, text, classes[open] or false
+      elseif rest and open > 0 then
+        source:fail(start + rest - 1, "expected a value on this line; a subclass has no colon")
+      elseif bare and name:sub(-1) == "." and name:find(" ") then
+        source:fail(start + #indent, 'this reads as a sentence; start it with "description:", or quote a class')
+      elseif bare and name:find("[,;]") then
+        source:fail(start + #indent, "put a class with a comma or a semicolon in quotes; name a table's file .csv")
       else
-        ontology:add_attribute(line.class, IS_A[key] and words.IS_A or line[1], given)
+        ontology:add_class(name, open > 0 and { parents = { classes[open] } } or nil)
+        open = open + 1
+        depths[open], classes[open] = depth, name
       end
     end
   end
+  return statements
 end
 
----Runs an edit, and gives the line's place to its error.
-local function edit_at(source, line, edit, ...)
-  local done, problem = pcall(edit, ...)
+---The values after a colon: each a name, a list of alternatives, a number, or a yes or no.
+local function read_values(source, start, text, rest)
+  local values, stop = VALUES:match(text, rest)
+  if stop then
+    source:fail(start + stop - 1, 'expected a value; write one that holds a comma or a quote as "a, b"')
+  end
+  for _, given in ipairs(values) do
+    if type(given) == "number" and #values > 1 then
+      source:fail(start + rest - 1, "a number must stand alone, with a point for its decimal mark")
+    end
+  end
+  return values
+end
+
+local function add_values(ontology, class, relation, keyword, values)
+  for _, given in ipairs(values) do
+    if not class then
+      ontology:set_kind(given, relation)
+    elseif keyword == "parent" and type(given) ~= "table" then
+      ontology:add_parent(class, tostring(given))
+    else
+      ontology:add_attribute(class, keyword and words.IS_A or relation, given)
+    end
+  end
+end
+
+local function read_statement(source, ontology, start, text, class)
+  local indent, relation, bare, _, rest = LINE:match(text)
+  local key = bare and words.key(words.tidy(relation))
+  local keyword, done, problem = KEYWORDS[key], nil, nil
+  if not class and not words.KINDS[key] then
+    source:fail(start + #indent, '"%s:" is under no class; put a class alone on a line, and indent what describes it',
+      relation)
+  elseif keyword == "recognise" then
+    local answer = read_values(source, start, text, rest)[1]
+    if type(answer) ~= "boolean" then
+      source:fail(start + rest - 1, "expected yes or no")
+    end
+    done = ontology:add_class(class, { recognise = answer })
+  elseif keyword and keyword ~= "parent" then
+    done, problem = pcall(ontology.add_class, ontology, class, { [keyword] = TEXT:match(text, rest) })
+  else
+    local values = read_values(source, start, text, rest)
+    done, problem = pcall(add_values, ontology, class, class and relation or key, keyword, values)
+  end
   if not done then
-    source:fail(line.start + #line.indent, "%s", problem)
+    source:fail(start + rest - 1, "%s", problem)
   end
-end
-
-local function read_statement(source, ontology, line)
-  local key = line[2] and words.key(words.tidy(line[1])):gsub("^recognize$", "recognise") or ""
-  local place = line.start + #line.indent
-  if not line.class and not words.KINDS[key] then
-    source:fail(place, '"%s:" is under no class; put a class alone on a line, and indent what describes it', line[1])
-  end
-  local values = FIELDS[key] and {} or read_values(source, line)
-  if key == "recognise" and type(values[1]) ~= "boolean" then
-    source:fail(line.start + line.rest - 1, "expected yes or no")
-  end
-  edit_at(source, line, apply, ontology, line, key, values)
 end
 
 ---@param source mn.OntologySource
 ---@return mn.Ontology
 function notation.read(source)
-  local ontology, statements, open = Ontology.new(), {}, {}
-  -- Classes come first, so that they keep their order and spelling though a line above names them.
-  for start, text in source.text:gmatch("()([^\r\n]+)") do
-    local line = LINE:match(text) --[[@as mn.NotationLine]]
-    line.start, line.text = start --[[@as integer]], text
-    if line.stop then
-      source:fail(start + line.stop - 1, line[1] and "expected a colon or the end of the line" or "a quote is not closed")
-    elseif line.rest and not line[1] then
-      source:fail(start + #line.indent, "expected a relation before the colon")
-    elseif line[1] then
-      local depth = #line.indent:gsub("\t", TAB):gsub("\u{A0}", " ")
-      while open[1] and open[#open].depth >= depth do
-        open[#open] = nil
-      end
-      line.class = open[1] and open[#open].class
-      if line.rest and line.rest <= #text then
-        statements[#statements + 1] = line
-      elseif line[2] and line[1]:find(" .*%.$") then
-        source:fail(start + #line.indent, 'this reads as a sentence; start it with "description:", or quote a class')
-      elseif line.rest and line.class then
-        source:fail(start + line.rest - 1, "expected a value on this line; a subclass has no colon")
-      else
-        edit_at(source, line, ontology.add_class, ontology, line[1], { parents = { line.class } })
-        open[#open + 1] = { depth = depth, class = line[1] }
-      end
-    end
-  end
-  for _, line in ipairs(statements) do
-    read_statement(source, ontology, line)
+  local ontology = Ontology.new()
+  local statements = read_classes(source, ontology)
+  for index = 1, #statements, 3 do
+    read_statement(source, ontology, table.unpack(statements, index, index + 2))
   end
   return ontology
 end
@@ -166,10 +164,10 @@ end
 
 ---@param attribute mn.Attribute
 local function attribute_line(attribute)
-  local given, key = attribute.value, words.key(attribute.relation)
-  local reserved = FIELDS[key] or key:find("^recogni[sz]e$") or IS_A[key] and not attribute.alternatives[2]
+  local given, relation = attribute.value, attribute.relation
+  local reserved = KEYWORDS[words.key(relation)] and not (relation == words.IS_A and attribute.alternatives[2])
   return ("  %s: %s"):format(
-    (reserved or IS_A[key] and key ~= "isa") and quote(attribute.relation) or spell(attribute.relation),
+    reserved and quote(relation) or spell(relation),
     type(given) == "number" and words.numeral(given)
       or type(given) == "boolean" and (given and "yes" or "no")
       or spell_all(attribute.alternatives, " or ")

@@ -13,66 +13,13 @@ local words = require "meniscus.ontology.words"
 ---@field passed_over mn.PassedOver[] what its files hold that it does not
 ---@field warnings string[] such as an import that was not found
 ---@field syntax? string of the file that it was read from
----@field graph mn.native.Ontology
+---@field graph mn.native.Ontology the core, where names are numbers
+---@field private spellings table<string, integer> the terms of names already met
 local Ontology = {}
 Ontology.__index = Ontology
 
----@class mn.PassedOver
----@field what string such as "DisjointClasses"
----@field count integer
-
----What a relation is about. Only morphology can be seen in an image, and carries over between processes.
----@alias mn.RelationKind "morphology"|"cause"|"material"|"other"
-
----One thing that is said of a class.
----@class mn.Attribute
----@field name string such as "shape: round or oval"; for a number, the relation alone
----@field relation string
----@field kind mn.RelationKind
----@field value string|number|boolean in words, such as "round or oval"; a boolean if no class has a number but 0 or 1
----@field alternatives string[] the values' names, of which one holds; none for a number
----@field from string the class that it is said of: this one, or an ancestor
-
----A walk from a class along relations: a list of steps, each an attribute with one value, which the next describes.
----@class mn.Branch
----@field [integer] mn.Attribute
----@field name string the same for every class that has the branch, such as "surface: skin / colour: red"
----@field kind mn.RelationKind that of its first step
-
----@alias mn.Decoder fun(subject: string, steps: mn.Attribute[]): string?
-
----@class mn.AttributeOptions
----@field relations? string|string[] only these kinds of relation, or relations by name
----@field inherited? boolean true unless given
-
----@class mn.BranchOptions
----@field relations? string|string[] only walks that start with these kinds of relation, or relations by name
----@field depth? integer the most steps; 2 unless given
-
----@class mn.SentenceOptions
----@field relations? string|string[] only these kinds of relation, or relations by name
----@field branches? mn.Branch[] decode just these, which may be another class's
----@field decode? mn.Decoder in place of `mn.ontology.english`
-
----@class mn.MatrixOptions
----@field relations? string|string[] only these kinds of relation, or relations by name
----@field classes? string[] the rows; the leaves unless given
-
----@class mn.AttributeMatrix
----@field values mn.Tensor classes x attributes
----@field classes string[]
----@field attributes string[] such as "shape: round"
----@field kinds mn.RelationKind[] of each attribute
-
----@class mn.ClassOptions
----@field parents? string[] added too, if they are new
----@field label? string
----@field description? string
----@field iri? string
----@field recognise? boolean whether it is among the leaves, whatever the hierarchy says
-
----@class mn.LeafOptions
----@field under? string only those below this class
+local CLASS_OPTIONS = { "parents", "label", "description", "iri", "recognise" }
+local TEXT_FIELDS, NOTHING = { "label", "description", "iri" }, {}
 
 local function tidy(name, noun)
   local tidied = type(name) == "string" and utf8.len(name) and words.tidy(name)
@@ -80,19 +27,27 @@ local function tidy(name, noun)
 end
 
 local function term_for(self, name, noun)
-  name = tidy(name, noun)
-  return self.graph:term(words.key(name), name)
+  if not self.spellings[name] then
+    local tidied = tidy(name, noun)
+    self.spellings[name] = self.graph:term(words.key(tidied), tidied)
+  end
+  return self.spellings[name]
+end
+
+local function find_term(self, name, noun)
+  return self.spellings[name] or self.graph:find(words.key(tidy(name, noun)))
 end
 
 local function class_term(self, name)
-  local term = self.graph:find(words.key(tidy(name, "a class")))
+  local term = find_term(self, name, "a class")
   return term and self.graph:is_class(term) and term
     or fail('there is no class "%s"%s', name, spelling.hint(name, self:classes()))
 end
 
 local function names_of(self, terms)
   for index, term in ipairs(terms) do
-    terms[index] = self.graph:get(term, "name")
+    local name = self.graph:get(term, "name")
+    terms[index], self.spellings[name] = name, term
   end
   return terms
 end
@@ -163,7 +118,7 @@ end
 ---@param name string
 ---@return string?
 function Ontology:find(name)
-  local term = self.graph:find(words.key(tidy(name, "a class")))
+  local term = find_term(self, name, "a class")
   return term and self.graph:is_class(term) and self.graph:get(term, "name") or nil
 end
 
@@ -233,7 +188,7 @@ end
 ---@param relation string
 ---@return mn.RelationKind
 function Ontology:kind(relation)
-  local term = self.graph:find(words.key(tidy(relation, "a relation")))
+  local term = find_term(self, relation, "a relation")
   return term and self.graph:get(term, "kind") or words.kind(term and self.graph:get(term, "name") or relation)
 end
 
@@ -338,10 +293,10 @@ end
 ---@param options? mn.ClassOptions
 ---@return mn.Ontology
 function Ontology:add_class(name, options)
-  options = check_options(options, { "parents", "label", "description", "iri", "recognise" })
   local term = term_for(self, name, "a class")
+  options = options and check_options(options, CLASS_OPTIONS) or NOTHING
   self.graph:add_class(term)
-  for _, field in ipairs { "label", "description", "iri" } do
+  for _, field in ipairs(TEXT_FIELDS) do
     if options[field] then
       self.graph:set(term, field, tidy(options[field], "the " .. field))
     end
@@ -349,7 +304,7 @@ function Ontology:add_class(name, options)
   if options.recognise ~= nil then
     self.graph:set(term, "recognise", options.recognise and "yes" or "no")
   end
-  for _, parent in ipairs(options.parents or {}) do
+  for _, parent in ipairs(options.parents or NOTHING) do
     self:add_parent(name, parent)
   end
   return self
@@ -398,7 +353,6 @@ local function attribute_for(self, relation, value)
       values[index] = term_for(self, name, "a value")
     end
   end
-  relation = words.key(tidy(relation, "a relation")) == words.key(words.IS_A) and words.IS_A or relation
   return self.graph:attribute(term_for(self, relation, "a relation"), values), amount
 end
 
@@ -491,7 +445,7 @@ end
 ---An ontology with no classes.
 ---@return mn.Ontology
 function Ontology.new()
-  return setmetatable({ graph = native.new(), passed_over = {}, warnings = {} }, Ontology)
+  return setmetatable({ graph = native.new(), spellings = {}, passed_over = {}, warnings = {} }, Ontology)
 end
 
 return Ontology

@@ -7,7 +7,7 @@ local picture = {}
 
 local MOST = 60
 
----The first classes, and the attributes that most of them have. Each attribute's largest value becomes 1.
+---The first classes, and the attributes that most of them have. Numbers are scaled down to 1 at most.
 ---@return { classes: string[], attributes: string[], shades: number[][], note: string }?
 local function excerpt(ontology, options)
   local all = options.classes or ontology:leaves()
@@ -17,7 +17,7 @@ local function excerpt(ontology, options)
     return nil
   end
   local sizes = matrix.values:abs()
-  local shades = sizes / sizes:max(1):clamp(1e-30, math.huge)
+  local shades = sizes / sizes:max(1):clamp(1, math.huge)
   local chosen = select(2, shades:sum(1):top(math.min(#matrix.attributes, MOST))):totable()
   table.sort(chosen, function(a, b)
     return matrix.attributes[a] < matrix.attributes[b] or matrix.attributes[a] == matrix.attributes[b] and a < b

@@ -43,7 +43,11 @@ function read.file(path, imports)
   end
   local built_in = path:find("^%l+$") and lfs.attributes(path, "mode") ~= "file"
     and embedded.read(("examples/ontologies/%s.txt"):format(path))
-  return built_in and read.text(built_in, path) or read_source(Source.read(path), path, imports)
+  local ontology = built_in and read.text(built_in, path) or read_source(Source.read(path), path, imports)
+  if (ontology.syntax == "notation" or ontology.syntax == "CSV") and not ontology.graph:classes()[1] then
+    fail("%s holds no classes", path)
+  end
+  return ontology
 end
 
 return read

@@ -5,7 +5,7 @@ local Cc, P, R, S = lpeg.Cc, lpeg.P, lpeg.R, lpeg.S
 
 local space = S " \t\r\n"
 local in_line = 1 - S "\r\n"
-local gap = (space + "#" * in_line ^ 0) ^ 0
+local gap = (space ^ 1 + "#" * in_line ^ 0) ^ 0
 
 local function up_to(ending)
   return (1 - P(ending)) ^ 0 * ending
@@ -32,7 +32,15 @@ local directive = "@" * (P "prefix" + "base") + any_case "prefix" * space ^ 1 * 
   + any_case "base" * gap * iri
 local frame = (P "Prefix" + "Ontology") * ":" + P "Class:" * space ^ 1 * (iri + prefix ^ -1 * name * gap * name * ":")
 
-local OWL = owl_xml * Cc "OWL/XML"
+-- N-Triples is Turtle too, but has a faster parser. Every line must pass for it.
+local pad = S " \t" ^ 0
+local absolute = #("<" * name * ":") * iri
+local literal = '"' * ((1 - S '"\\\r\n') ^ 1 + "\\" * P(1)) ^ 0 * '"' * ("@" * (R("az", "AZ", "09") + "-") ^ 1 + "^^" * absolute) ^ -1
+local term = (absolute + "_:" * R("az", "AZ", "09") ^ 1) * pad
+local n_triples = gap * (term * term * (term + literal * pad) * "." * pad * (S "\r\n" + -1) * gap) ^ 1 * -1
+
+local OWL = n_triples * Cc "N-Triples"
+  + owl_xml * Cc "OWL/XML"
   + xml * Cc "RDF/XML"
   + gap * ((directive + node * gap * (node + prefix + "a" * space) + "[" * gap * (iri + "]")) * Cc "Turtle"
     + (P "Prefix" + "Ontology") * gap * "(" * Cc "functional syntax"
@@ -54,6 +62,8 @@ return function(source)
     return syntax --[[@as string]]
   elseif source.text:find("^%s*[{<]") or source.text:find("^%s*%[%s*{") or source.text:find("^format%-version:") then
     source:fail(1, "Meniscus does not read this syntax; save the ontology as Turtle or RDF/XML")
+  elseif source.text:find("^%s*```") then
+    source:fail(1, "take away the lines of ``` around the text")
   end
   local ending = source.name:lower():match("%.(%a+)$")
   return (ending == "csv" or ending == "tsv" or TABLE:match(source.text)) and "CSV" or "notation"

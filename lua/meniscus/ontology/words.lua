@@ -1,5 +1,4 @@
 local lpeg = require "lpeg"
-local text = require "meniscus.text"
 local unicode = require "meniscus.host.unicode"
 
 ---What the names in an ontology mean: which are the same, how they read, and what a relation is about.
@@ -25,14 +24,17 @@ end
 local lower, upper, digit = R "az", R "AZ", R "09"
 local ascii = R "\0\127" ^ 0 * -1
 
-local visible = R("!~", "\128\255") - "\u{A0}"
-local tidy_already = visible ^ 1 * (" " * visible ^ 1) ^ 0 * -1
+-- Runs of plain bytes match fastest, so the first byte of a no-break space is set apart.
+local blank = R "\0 " + "\127" + "\u{A0}"
+local visible = (R("!~", "\128\193", "\195\255") ^ 1 + "\194" * -P "\160") ^ 1
+local tidy_already = visible * (" " * visible) ^ 0 * -1
+local tidied = blank ^ 0 * Cs(visible ^ -1 * (" " * visible + blank ^ 1 / " " * visible) ^ 0)
 
----`text.tidy`, which also takes out control characters. Most names need nothing, and that is quick to see.
+---With one space for each run of spaces and control characters, and none at the ends.
 ---@param name string
 ---@return string
 function words.tidy(name)
-  return tidy_already:match(name) and name or text.tidy((name:gsub("[\0-\31\127]", " ")))
+  return tidy_already:match(name) and name or tidied:match(name) --[[@as string]]
 end
 
 -- A separator counts only at an end, as in "-1", or between digits, as in "1-2".
@@ -43,6 +45,9 @@ local joined = Cs(separators ^ -1 * (digit * separators * #digit + separators * 
 ---@param name string
 ---@return string
 function words.key(name)
+  if not name:find("[^A-Za-z0-9]") then
+    return name:lower()
+  end
   return joined:match(ascii:match(name) and name:lower() or unicode.fold(name)) --[[@as string]]
 end
 

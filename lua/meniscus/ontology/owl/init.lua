@@ -9,6 +9,7 @@ local syntax_of = require "meniscus.ontology.syntax"
 local READERS = {
   ["RDF/XML"] = "triples",
   ["Turtle"] = "triples",
+  ["N-Triples"] = "triples",
   ["OWL/XML"] = "xml",
   ["functional syntax"] = "functional",
   ["Manchester syntax"] = "manchester",

@@ -16,6 +16,7 @@ local DEPRECATED = vocabulary.OWL .. "deprecated"
 ---@field axioms mn.Axioms
 ---@field graph mn.native.Ontology
 ---@field terms table<string, integer> of the classes, by IRI
+---@field words table<string, integer> the terms of all names
 ---@field labels table<string, string> of other things, by IRI
 ---@field parents integer[] of the class in hand
 ---@field found table[] its attributes, each a list of values with `relation`, `amount` and `only`
@@ -23,7 +24,9 @@ local Interpreter = {}
 Interpreter.__index = Interpreter
 
 function Interpreter:term(name)
-  return self.graph:term(words.key(name), name)
+  local term = self.words[name] or self.graph:term(words.key(name), name)
+  self.words[name] = term
+  return term
 end
 
 function Interpreter:label(iri)
@@ -110,8 +113,12 @@ end
 
 ---Takes what an expression says of the class in hand, or of what lies at the end of `path` from it.
 function Interpreter:take(expression, path, only)
+  local term = self.terms[expression]
   if type(expression) == "string" and not path then
-    self.parents[#self.parents + 1] = self.terms[expression]
+    self.parents[#self.parents + 1] = term
+    return
+  elseif term then
+    self.found[#self.found + 1] = { term, relation = path, only = only }
     return
   end
   local head = expression[1]
@@ -120,16 +127,17 @@ function Interpreter:take(expression, path, only)
     property, filler, only = expression[2], expression[3], true
   end
   local relation = self:extend(path, head == "HasValue" and expression[2] or property)
-  local choice = { only = only, amount = relation and head == "HasValue" and amount_in(expression[3]) or nil }
-  if head == "IntersectionOf" then
+  if relation and filler then
+    return self:take(filler, relation, only)
+  elseif head == "IntersectionOf" then
     for place = 2, #expression do
       self:take(expression[place], path, only)
     end
-  elseif relation and filler then
-    self:take(filler, relation, only)
-  elseif choice.amount then
-    choice.relation, self.found[#self.found + 1] = relation, choice
-  elseif self:choose(choice, expression, path) then
+    return
+  end
+  local amount = relation and head == "HasValue" and amount_in(expression[3]) or nil
+  local choice = { relation = amount and relation, amount = amount, only = only }
+  if amount or self:choose(choice, expression, path) then
     self.found[#self.found + 1] = choice
   else
     self.axioms:pass_over(head or "a restriction to a datatype or to owl:Thing")
@@ -153,27 +161,28 @@ local function by_order(a, b)
   return a.order < b.order
 end
 
----Gives a class the attributes that were found, in an order that no syntax can change.
-function Interpreter:give_attributes(term)
-  local graph, stated = self.graph, {}
-  for _, choice in ipairs(self.found) do
+---Puts attributes in an order that no syntax can change, and leaves out each "only" that is beside a "some".
+---There it just closes the list; alone, it is all that is known.
+function Interpreter:arrange(found)
+  local stated, kept = {}, {}
+  for _, choice in ipairs(found) do
     stated[choice.relation] = stated[choice.relation] or not choice.only
+  end
+  for _, choice in ipairs(found) do
     local values = {}
     for index, value in ipairs(choice) do
-      values[index] = graph:get(value, "name")
+      values[index] = self.graph:get(value, "name")
     end
     table.sort(values)
     choice.order = choice.relation .. "\1" .. table.concat(values, "\1") .. (choice.amount or "")
-  end
-  table.sort(self.found, by_order)
-  for _, choice in ipairs(self.found) do
-    -- Beside "some", an "only" just closes the list. Alone, it is all that is known.
     if choice.only and stated[choice.relation] then
       self.axioms:pass_over("AllValuesFrom")
     else
-      graph:add_attribute(term, graph:attribute(self:term(choice.relation), choice), choice.amount or 1)
+      kept[#kept + 1] = choice
     end
   end
+  table.sort(kept, by_order)
+  return kept
 end
 
 local NOTHING = {}
@@ -197,7 +206,9 @@ function Interpreter:describe(iri)
   for _, parent in ipairs(self.parents) do
     self.graph:add_parent(term, parent)
   end
-  self:give_attributes(term)
+  for _, choice in ipairs(self.found[2] and self:arrange(self.found) or self.found) do
+    self.graph:add_attribute(term, self.graph:attribute(self:term(choice.relation), choice), choice.amount or 1)
+  end
 end
 
 ---Adds the classes in the order of their names. Where two have one name, the later is known by its namespace too.
@@ -214,7 +225,7 @@ function Interpreter:add_classes()
   table.sort(order)
   for index, place in ipairs(order) do
     local iri, name, label = table.unpack(entries[place])
-    local term = self:term(name)
+    local term = graph:term(words.key(name), name)
     if graph:is_class(term) then
       name = ("%s (%s)"):format(name, words.tidy(vocabulary.last_part(iri:match("^(.+)[#/][^#/]") or iri)))
       term = self:term(name)
@@ -258,7 +269,7 @@ end
 ---@return mn.Ontology
 return function(axioms)
   local ontology = Ontology.new()
-  local self = setmetatable({ axioms = axioms, graph = ontology.graph, terms = {}, labels = {} }, Interpreter)
+  local self = setmetatable({ axioms = axioms, graph = ontology.graph, terms = {}, words = {}, labels = {} }, Interpreter)
   for _, iri in ipairs(self:add_classes()) do
     self:describe(iri)
   end

@@ -10,7 +10,6 @@ local FACETS =
   { [">="] = XSD .. "minInclusive", [">"] = XSD .. "minExclusive", ["<="] = XSD .. "maxInclusive", ["<"] = XSD .. "maxExclusive" }
 local RESTRICTIONS = { some = "SomeValuesFrom", only = "AllValuesFrom", value = "HasValue", Self = "HasSelf" }
 local CARDINALITIES = { min = "MinCardinality", max = "MaxCardinality", exactly = "ExactCardinality" }
-local DATATYPES = { integer = true, decimal = true, float = true, string = true }
 
 -- The head of the axiom that a section makes of the frame's subject and each item.
 local SECTIONS = {
@@ -67,11 +66,8 @@ local function frame_pattern(tokens)
     return item * ("," * gap * item) ^ 0
   end
 
-  local any_keyword = R "AZ" * R("az", "AZ") ^ 1 * ":" * (S " \t\r\n" + -1)
-    + #R "AZ" * one_of(ENTITIES .. " " .. LISTS .. " " .. OTHER_SECTIONS .. " Annotations Facts HasKey") * ":"
-  local name = -any_keyword * -word "and or that o" * (word "integer decimal float string" / function(datatype)
-    return DATATYPES[datatype] and XSD .. datatype
-  end + tokens.iri)
+  local any_keyword = R "AZ" * R("az", "AZ") ^ 1 * ":" * -tokens.letter
+  local name = -any_keyword * -word "and or that o" * (word "integer decimal float string" / (XSD .. "%1") + tokens.iri)
   local numeral = S "+-" ^ -1 * R "09" ^ 1 * ("." * R "09" ^ 1) ^ -1 * (S "eE" * S "+-" ^ -1 * R "09" ^ 1) ^ -1
   local literal = tokens.literal
     + Ct(Cc "Literal" * (C(numeral) * S "fF" ^ -1 + C(P "true" + "false")) * Cc("", XSD .. "decimal")) * -tokens.letter * gap

@@ -1,3 +1,4 @@
+local lpeg = require "lpeg"
 local vocabulary = require "meniscus.ontology.owl.vocabulary"
 local words = require "meniscus.ontology.words"
 
@@ -20,6 +21,13 @@ names.TEXTS = {
 }
 
 local NO_FACTS = {}
+
+-- Such as GO_0005575, a UUID, or what WebProtégé makes up.
+local letter, digit = lpeg.R("az", "AZ"), lpeg.R "09"
+local hexadecimal = lpeg.R("09", "af", "AF")
+local CODE = letter ^ 0 * lpeg.S "_:-" ^ -1 * digit ^ 3 * -1
+  + (letter ^ 1 * "_") ^ -1 * hexadecimal ^ 8 * (lpeg.S "_-" * hexadecimal ^ 4) ^ 4
+  + "R" * #lpeg.P(20) * letter ^ 0 * digit * (letter + digit) ^ 0 * -1
 
 ---The best text for a purpose: in English, or else in no language, or else in any.
 ---@param axioms mn.Axioms
@@ -53,8 +61,7 @@ function names.of(axioms, iri)
   name = name ~= "" and name or "unnamed"
   if own then
     return name, label or name
-  elseif label and (name:find("^%a*[_:-]?%d%d%d+$") or name:find("%x%x%x%x[_-]%x%x%x%x[_-]%x%x%x%x")
-      or name:find("^R%w*%d%w*$") and #name > 20) then
+  elseif label and CODE:match(name) then
     return label, label
   elseif not label or foreign then
     return name, words.split(name)

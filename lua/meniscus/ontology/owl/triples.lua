@@ -135,13 +135,14 @@ function Reader:take_type(axioms, subject, sort)
   end
 end
 
+local PARSERS = { ["RDF/XML"] = "rdfxml", Turtle = "turtle", ["N-Triples"] = "ntriples" }
 local TYPE, IMPORTS, DISJOINT_UNION = RDF .. "type", OWL .. "imports", OWL .. "disjointUnionOf"
 
 ---@param source mn.OntologySource
 ---@param axioms mn.Axioms
 ---@param syntax string
 return function(source, axioms, syntax)
-  local terms = source:parsed(rdf.parse(source.text, syntax == "RDF/XML" and "rdfxml" or "turtle"))
+  local terms = source:parsed(rdf.parse(source.text, PARSERS[syntax]))
   local parts, defined = {}, {}
   for _, part in pairs(PARTS) do
     parts[part] = {}

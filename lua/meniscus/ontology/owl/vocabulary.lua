@@ -15,7 +15,10 @@ function vocabulary.prefixes()
   return { owl = vocabulary.OWL, rdf = vocabulary.RDF, rdfs = vocabulary.RDFS, xsd = vocabulary.XSD }
 end
 
-local RESERVED = { [vocabulary.OWL] = true, [vocabulary.RDF] = true, [vocabulary.RDFS] = true, [vocabulary.XSD] = true }
+local RESERVED = { ["http://www.w3.org/2003/11/swrl#"] = true }
+for _, namespace in pairs(vocabulary.prefixes()) do
+  RESERVED[namespace] = true
+end
 
 ---Whether an IRI is part of the language, as owl:Thing and xsd:float are.
 ---@param iri string
@@ -42,8 +45,8 @@ end
 ---@param text string
 ---@return string
 function vocabulary.unescape(text)
-  local plain = text:gsub("%%(%x%x)", byte_of)
-  return utf8.len(plain) and plain or text
+  local plain = text:find("%", 1, true) and text:gsub("%%(%x%x)", byte_of)
+  return plain and utf8.len(plain) and plain or text
 end
 
 ---The last part of an IRI, without escapes.
@@ -65,7 +68,7 @@ end
 ---@param iri string
 ---@return string?
 function vocabulary.own_name(iri)
-  return iri:sub(1, #vocabulary.OWN) == vocabulary.OWN and vocabulary.last_part((iri:gsub("_", " "))) or nil
+  return iri:find(vocabulary.OWN, 1, true) == 1 and vocabulary.last_part((iri:gsub("_", " "))) or nil
 end
 
 return vocabulary
