@@ -8,6 +8,8 @@
 #include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 #include "base/file.h"
 #include "tensor/tensor.h"
@@ -183,6 +185,9 @@ int mn_archive_tensor(const mn_archive *archive, const char *name, mn_tensor **o
     } else {
         memcpy(tensor->data, bytes, tensor->count * sizeof(float));
     }
+    /* Otherwise a model would be in the process's memory twice while it loads. */
+    const size_t lead = (uintptr_t)bytes % sysconf(_SC_PAGESIZE);
+    madvise((void *)(bytes - lead), lead + tensor->count * element_bits(type) / 8, MADV_DONTNEED);
     *out = tensor;
     return MN_OK;
 }

@@ -146,12 +146,8 @@ static int load_convolution(convolution *self, const mn_archive *archive, const 
     return mn_linear_new(shape, folded, bias->data, &self->linear, error);
 }
 
-static int load_block(block *self, const mn_tower_source *source, const char *place, extent in,
-                      int channels, int stride, mn_error *error) {
-    const mn_archive *archive = source->archive;
-    /* The first stage carries faint signals on large constants, which int8 would lose. */
-    const mn_number number =
-        in.side / stride == SIDE / 4 ? source->arithmetic.delicate : source->arithmetic.bulk;
+static int load_block(block *self, const mn_archive *archive, const char *place, extent in,
+                      int channels, int stride, mn_number number, mn_error *error) {
     self->narrow = planned(in, channels / NARROWING, 1, 1);
     self->mix = planned(self->narrow.out, channels / NARROWING, 3, stride);
     self->widen = planned(self->mix.out, channels, 1, 1);
@@ -162,6 +158,15 @@ static int load_block(block *self, const mn_tower_source *source, const char *pl
     MN_TRY(load_convolution(&self->narrow, archive, place, "layer.0", number, error));
     MN_TRY(load_convolution(&self->mix, archive, place, "layer.1", number, error));
     return load_convolution(&self->widen, archive, place, "layer.2", number, error);
+}
+
+/* The first stage carries faint signals on large constants. Int8 would lose them, and in the first
+ * block so would bfloat16. */
+static mn_number number_for(mn_arithmetic arithmetic, int stage, int position) {
+    if (stage > 0) {
+        return arithmetic.bulk;
+    }
+    return position == 0 && arithmetic.delicate == MN_BFLOAT16 ? MN_FLOAT32 : arithmetic.delicate;
 }
 
 static int load(void *network, const mn_tower_source *source, mn_error *error) {
@@ -182,7 +187,8 @@ static int load(void *network, const mn_tower_source *source, mn_error *error) {
                      with_head ? "resnet." : "", stage, i);
             block *next = &self->blocks[self->count++];
             const int stride = stage > 0 && i == 0 ? 2 : 1;
-            MN_TRY(load_block(next, source, place, in, sizes.channels[stage], stride, error));
+            MN_TRY(load_block(next, source->archive, place, in, sizes.channels[stage], stride,
+                              number_for(source->arithmetic, stage, i), error));
             in = next->widen.out;
         }
     }

@@ -3,6 +3,7 @@ local bindings = require "robustness.bindings"
 local fixtures = require "fixtures"
 local mn = require "meniscus"
 local support = require "support"
+local tiny = require "tests.tiny_towers"
 
 local allocator = assert(rawget(_G, "allocator"), "run this with build/tests/meniscus_failing")
 
@@ -94,7 +95,7 @@ describe("when memory runs out", function()
   end)
 
   it("so do the pretrained towers", function()
-    local tiny, image = require "tests.tiny_towers", mn.image.read("image.png")
+    local image = mn.image.read("image.png")
     local siglip, bert, resnet = tiny.siglip(), tiny.bert(), tiny.resnet { depths = { 1 } }
     local sentences = 0
     local function embed(folder)
