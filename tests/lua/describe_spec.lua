@@ -173,6 +173,23 @@ describe("images with descriptions", function()
     end
   end)
 
+  it("learn from another process's images, which join neither the pool nor its classes", function()
+    local seen, classes = fixtures.frames(12, 3)
+    local ontology = mn.ontology.parse(ONTOLOGY)
+    for _, class in pairs(classes) do
+      ontology:add_class(class, { description = "a dark dot" })
+    end
+    local other = mn.open(folder, { encoder = "shape", project = support.folder() })
+    local function predict(options)
+      fixtures.notices(other.describe, other, ontology, options)
+      return select(2, fixtures.notices(other.predict, other, nil, { only = { "round", "long", "many" } }))
+    end
+    local without, with = predict { language_encoder = siglip }, predict { language_encoder = siglip, seen = seen }
+    assert.same({ "round", "long", "many" }, with.classes)
+    assert.equal(#without.labels, #with.labels)
+    assert.is_false(with.confidence:allclose(without.confidence))
+  end)
+
   it("refuse a second encoder with other weights", function()
     local other, weights = require "tiny_towers".siglip(), mn.archive.load(siglip .. "/model.safetensors")
     weights.extra = mn.tensor { 1 }

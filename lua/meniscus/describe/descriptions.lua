@@ -97,8 +97,9 @@ end
 
 ---@param ontology mn.Ontology
 ---@param described mn.Descriptions
-local function add_vectors(ontology, described)
-  local matrix = ontology:matrix()
+---@param across boolean whether another process teaches, whose causes and materials do not carry over
+local function add_vectors(ontology, described, across)
+  local matrix = ontology:matrix { relations = across and { "morphology", "other" } or nil }
   if not matrix.attributes[1] then
     fail("a table of features needs attributes that classes share, such as a CSV with a column for each; free text "
       .. "describes only images. Nothing was changed.")
@@ -123,8 +124,9 @@ end
 
 ---@param ontology mn.Ontology
 ---@param of_images boolean
+---@param across boolean whether another process teaches
 ---@return mn.Descriptions
-function descriptions.of(ontology, of_images)
+function descriptions.of(ontology, of_images, across)
   local described, leaves = { classes = {}, attributes = {} }, ontology:leaves()
   if #leaves == 0 or #leaves > Answers.MOST_CLASSES then
     fail("the ontology has %d classes to recognise, and a project takes 1 to %d", #leaves, Answers.MOST_CLASSES)
@@ -132,8 +134,11 @@ function descriptions.of(ontology, of_images)
   for index, name in ipairs(leaves) do
     described.classes[index] = { name = name, label = ontology:label(name), attributes = {} }
   end
-  local add = of_images and add_looks or add_vectors
-  add(ontology, described)
+  if of_images then
+    add_looks(ontology, described)
+  else
+    add_vectors(ontology, described, across)
+  end
   warn_of_twins(described)
   return described
 end

@@ -84,7 +84,7 @@ local function describe(pool, source, options)
     fail("descriptions are an ontology or its path, not a %s", type(source))
   end
 
-  local described = descriptions.of(ontology, not pool.table)
+  local described = descriptions.of(ontology, not pool.table, options.seen ~= nil)
   if not pool.table then
     described.about = options.about and text.tidy(options.about)
     described.encoder = require "meniscus.encoder".text(options.language_encoder):name()

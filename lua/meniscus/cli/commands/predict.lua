@@ -50,6 +50,9 @@ return {
     local sources = arguments.images
     local model ---@type mn.Model
     if not is_model(arguments.pool) then
+      if arguments.language_encoder then
+        fail("a project's language encoder is chosen by `meniscus describe`")
+      end
       local project = shared.open(arguments)
       model, sources = project:model(), sources[1] and sources or { project.pool }
     elseif arguments.classifier or arguments.precision or arguments.white or arguments.project then
