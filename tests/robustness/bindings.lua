@@ -3,6 +3,7 @@ local fixtures = require "fixtures"
 local lfs = require "lfs"
 local mn = require "meniscus"
 local support = require "support"
+local tiny = require "tests.tiny_towers"
 
 local bindings = {}
 
@@ -51,7 +52,7 @@ function bindings.all()
   return found
 end
 
-local originals = {}
+local originals, siglip = {}, tiny.siglip()
 
 -- Works in a scratch folder, since any string may be taken as a path.
 function bindings.enter_scratch()
@@ -107,6 +108,7 @@ function bindings.values()
     require "meniscus.host.files".create("draft"),
     agent, "agent", step, { inputs = 2, actions = 2, hidden = { 2 } }, replay,
     pixels, { pixels, pixels, pixels }, mn.gcn.new { channels = 3 }, mn.mlp.fit(matrix, { 1, 2, 1 }, { hidden = { 2 } }),
+    require "meniscus.native.text_encoder".open(siglip, "fastest"), require "meniscus.host.sentencepiece".open(siglip .. "/spiece.model"),
     table.unpack(freed),
   }
   -- luacheck: pop
