@@ -1,15 +1,18 @@
-"""The ontology paper's 40 rounds of training beside the same loop in NumPy, in processor time on one thread."""
+"""Zero-shot learning: the paper's 40 rounds of training beside NumPy, and tuning an ontology with wrong attributes."""
 
+import csv
 import json
+import shutil
 import tempfile
 import time
 from pathlib import Path
 
 import numpy as np
-from harness import data, meniscus, print_table
+from harness import ROOT, data, meniscus, print_table
 from scipy.io import loadmat
 from threadpoolctl import threadpool_limits
 
+DESCRIPTIONS = ROOT / "tests" / "bench" / "descriptions"
 ROUNDS, EPOCHS, RATE = 40, 50, 0.1
 
 # A round swaps two rows of the class embedding, trains W afresh, and scores the unseen images.
@@ -47,7 +50,7 @@ def violations(scores_of, labels, random):
 def whole_matrix(features, labels, seen, tests, unseen, random):
     weights = np.zeros((features.shape[1], seen.shape[1]), np.float32)
     for example, truth, violator in violations(lambda i: seen @ (features[i] @ weights), labels, random):
-        weights += np.outer(RATE * features[example], seen[truth] - seen[violator])
+        weights[:] += np.outer(RATE * features[example], seen[truth] - seen[violator])
     return tests @ weights @ unseen.T
 
 
@@ -77,7 +80,7 @@ def in_numpy(train, folder, rounds):
     return (time.process_time() - started) * ROUNDS / rounds, total / rounds
 
 
-def main():
+def speed():
     folder = data("diw-defects")
     with tempfile.TemporaryDirectory() as scratch:
         script = Path(scratch) / "rounds.lua"
@@ -90,6 +93,33 @@ def main():
             "NumPy, on the whole matrix (from 4 rounds)": in_numpy(whole_matrix, folder, 4),
         }
     print_table(
-        ("40 rounds of 50 epochs", "Seconds", "Times ours", "Mean accuracy"),
+        ("40 rounds of 50 epochs", "Processor seconds", "Times ours", "Mean accuracy"),
         [(name, f"{took:.3f}", f"{took / ours:.0f}", f"{accuracy:.2f}") for name, (took, accuracy) in results.items()],
     )
+
+
+def tuning(name, about, scratch):
+    """Each class gets two other descriptions and a colour, dealt at random, beside its own. 20 images a class."""
+    random = np.random.default_rng(1)
+    for folder in sorted(filter(Path.is_dir, data(name).iterdir())):
+        (scratch / name / folder.name).mkdir(parents=True)
+        for image in random.choice(sorted(folder.iterdir()), 20, replace=False):
+            shutil.copy(image, scratch / name / folder.name)
+    _, *rows = csv.reader((DESCRIPTIONS / f"{name}.csv").read_text().splitlines())
+    wrong = [random.permutation([row[1] for row in rows]) for _ in range(2)]
+    colours = random.choice(["red", "blue", "green", "black"], len(rows))
+    with open(scratch / "wrong.csv", "w", newline="") as file:
+        csv.writer(file).writerow(("class", "description", "pattern", "texture", "colour"))
+        csv.writer(file).writerows([*row, *more] for row, *more in zip(rows, *wrong, colours, strict=True))
+    words = ("--data", scratch / name, "--about", about, "--unseen", 3, "--replications", 40, "--json")
+    result = json.loads(meniscus("ontology", "tune", scratch / "wrong.csv", *words))["operators"][0]
+    gain = "{mean:+.3f} ± {margin:.3f}".format(**result["gain"])
+    return name, f"{result['before']['mean']:.3f}", f"{result['after']['mean']:.3f}", gain
+
+
+def main():
+    speed()
+    about = dict(csv.reader((DESCRIPTIONS / "about.csv").read_text().splitlines()))
+    with tempfile.TemporaryDirectory() as scratch:
+        rows = [tuning(name, about[name], Path(scratch)) for name in ("neu-steel", "wafer-maps", "x-sdd")]
+    print_table(("Three unseen classes", "Before tuning", "After", "Gain"), rows)

@@ -20,6 +20,7 @@ local function arguments(parser)
   parser:option("--method", "By default match (SigLIP's own) for images, and ridge for features."):choices(METHODS)
   parser:option("--embedding", "By default siglip for match, else attributes."):choices(EMBEDDINGS)
   parser:option("--decode", "A script that turns a gene into a sentence."):argname("FILE")
+  parser:option("--about", 'For match: what every image shows, such as "a steel surface".'):argname("WORDS")
   parser:option("--encoder", "For images, with another method than match."):argname("NAME")
   parser:option("--threshold", "Th0: from this accuracy on, change the embedding."):argname("T"):convert(tonumber)
   parser:option("--pull", "The price of leaving the expert's ontology."):argname("L"):convert(tonumber)
@@ -44,6 +45,7 @@ local function run(given, ontology)
     method = given.method,
     embedding = given.embedding,
     decode = given.decode and scripts.load("decoders", "decoder", given.decode),
+    about = given.about,
     encoder = given.encoder,
     threshold = given.threshold,
     pull = given.pull,

@@ -29,7 +29,6 @@ end
 local function by_sentences(expert, name, decode)
   local sentences, subjects, owners, ontology = {}, {}, {}, expert.ontology
   for row, class in ipairs(expert.classes) do
-    -- The name alone stands in for a class with no gene.
     sentences[row], subjects[row], owners[row] = ontology:label(class), ontology:label(class), row
   end
   for row, class in ipairs(expert.classes) do
@@ -43,7 +42,9 @@ local function by_sentences(expert, name, decode)
     or encoder:embed(sentences):normalise()
   local membership = require "meniscus.indices"(owners):one_hot(#expert.classes):transpose()
   return function(genome)
-    local weights = membership * tensor.concat { 1 - genome.selected:any(2), genome.selected[expert.allowed] }
+    -- The name alone is a sentence too. BERT's are all about the name, so there it only stands in for no gene.
+    local named = name == "bert" and 1 - genome.selected:any(2) or tensor.ones(#expert.classes)
+    local weights = membership * tensor.concat { named, genome.selected[expert.allowed] }
     return (weights / weights:sum(2, true)):matmul(vectors)
   end
 end

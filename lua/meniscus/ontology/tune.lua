@@ -20,6 +20,7 @@ local tensor = require "meniscus.tensor"
 ---@field method? string one of `mn.zsl`'s, or "match" for SigLIP's own scores; that for images, "ridge" for features
 ---@field embedding? "attributes"|"bert"|"siglip" "siglip" for the method "match", else "attributes"
 ---@field decode? mn.Decoder turns a gene into a sentence, for "bert" and "siglip"
+---@field about? string what every image shows, such as "a steel surface", for the method "match"
 ---@field encoder? string for images, with any method but "match"
 ---@field threshold? number the paper's Th0: from this accuracy on, a round changes the embedding and not the genome
 ---@field pull? number the paper's λ: the accuracy that changing all of the expert's genes must gain; 0.1 unless given
@@ -29,7 +30,7 @@ local tensor = require "meniscus.tensor"
 ---@field jobs? integer how many replications run at once; one a core by default
 
 -- luacheck: push no max line length
-local KEYS = { "operators", "replications", "rounds", "unseen", "method", "embedding", "decode", "encoder", "threshold", "pull", "any_branch", "group", "seed", "jobs" }
+local KEYS = { "operators", "replications", "rounds", "unseen", "method", "embedding", "decode", "about", "encoder", "threshold", "pull", "any_branch", "group", "seed", "jobs" }
 -- luacheck: pop
 local MOST_EXAMPLES = 60
 
@@ -38,6 +39,17 @@ local function check_share(name, value)
     fail("%s must be a number, 0 or more, not %s", name, tostring(value))
   end
   return value
+end
+
+---Words a gene as `describe` does. A class's name in every sentence would drown what the gene says.
+---@param about string
+---@return mn.Decoder
+local function as_looks(about)
+  return function(_, steps)
+    local step = steps[#steps]
+    local looks = step.value == true and step.relation or tostring(step.value)
+    return ("%s with %s%s"):format(about, looks, step.alternatives[1] and " " .. step.relation or "")
+  end
 end
 
 ---The set's classes, then the ontology's other leaves: they have no examples, but share in what is learnt.
@@ -78,7 +90,8 @@ local function tune(ontology, source, given)
   local set = sets.open(source, { most = MOST_EXAMPLES, encoder = encoder, group = given.group })
   set.features = method == "match" and set.features:normalise() or sets.condense(set.features)
   local expert = Genome.new(ontology, { classes = all_classes(ontology, set), any_branch = given.any_branch })
-  local embed = embedding(expert, embedded_by, given.decode)
+  local decode = given.decode or method == "match" and as_looks(given.about or "a photo") or nil
+  local embed = embedding(expert, embedded_by, decode)
   local unseen = options.count("unseen", given.unseen or math.max(2, (3 * #set.classes + 5) // 10), 2)
   local least_seen = Split.least_seen(method)
   if #set.classes < unseen + least_seen then
