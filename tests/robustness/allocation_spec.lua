@@ -42,19 +42,15 @@ describe("when memory runs out", function()
   it("each binding says so, and leaks nothing", function()
     local random, values, failed = mn.random(3), bindings.values(), 0
     for _, binding in ipairs(bindings.all()) do
-      local changes = binding.name:find("%.free$") or binding.name:find("%.__gc$") or binding.name:find("%.__close$")
-      for _ = 1, changes and 0 or 300 do
-        local arguments = bindings.arguments(binding, values, random)
+      bindings.explore(binding, values, random, bindings.frees(binding) and 0 or 200, function(arguments, done)
         local function call()
           binding.call(table.unpack(arguments, 1, arguments.n))
         end
-        allocator.fail(1)
-        local refused = not pcall(call)
-        if allocator.fail(0) and refused and pcall(call) and pcall(call) then
+        if done and pcall(call) then
           failed = failed + exhaust(binding.name, call)
-          break
+          return true
         end
-      end
+      end)
     end
     assert.is_true(failed > 300)
   end)

@@ -27,13 +27,13 @@ local function sorted_keys(map)
   return keys
 end
 
--- A list of { name, call, class }, where `class` is the name of a method's type.
+-- A list of { name, call }: the modules' functions, and then the methods.
 function bindings.all()
   local found = {}
-  local function add(owner, members, class)
+  local function add(owner, members)
     for _, key in ipairs(sorted_keys(members)) do
       if is_binding(rawget(members, key)) then
-        found[#found + 1] = { name = owner .. "." .. key, call = members[key], class = class }
+        found[#found + 1] = { name = owner .. "." .. key, call = members[key] }
       end
     end
   end
@@ -46,7 +46,7 @@ function bindings.all()
   end
   for _, name in ipairs(sorted_keys(debug.getregistry())) do
     if name:find("^mn%.") then
-      add(name, debug.getregistry()[name], name)
+      add(name, debug.getregistry()[name])
     end
   end
   return found
@@ -115,35 +115,55 @@ function bindings.values()
   return values
 end
 
-local function class_of(value)
-  return type(value) == "userdata" and getmetatable(value).__name
+local function kind_of(value)
+  return type(value) == "userdata" and getmetatable(value).__name or type(value)
 end
 
--- Seeded arguments for a binding. A method mostly gets an object of its own type first.
-function bindings.arguments(binding, values, random)
-  local arguments = { n = random:integer(0, 5) }
-  for position = 1, arguments.n do
-    arguments[position] = random:uniform() > 0.05 and random:pick(values) or nil
-  end
-  local own = {}
+local function pick(values, kind, random)
+  local fitting = {}
   for _, value in ipairs(values) do
-    own[#own + 1] = binding.class and class_of(value) == binding.class and value or nil
+    fitting[#fitting + 1] = kind_of(value) == kind and value or nil
   end
-  if own[1] and random:uniform() < 0.9 then
-    arguments[1], arguments.n = random:pick(own), math.max(arguments.n, 1)
+  return random:pick(fitting[1] and fitting or values)
+end
+
+-- Changes one argument: the one that an error blames, to the type that it asks for, or else any one.
+local function vary(arguments, problem, values, random)
+  local varied = table.move(arguments, 1, arguments.n, 1, {})
+  local position, complaint = (problem or ""):match("bad argument #(%d) to .-%((.*)")
+  position = tonumber(position) or random:integer(math.min(arguments.n + 1, 8))
+  local kind = complaint and complaint:match("^(%S+) expected") or random:uniform() < 0.7 and kind_of(varied[position])
+  varied[position] = (complaint or random:uniform() > 0.1) and pick(values, kind, random) or nil
+  varied.n = math.max(arguments.n, position)
+  return varied
+end
+
+function bindings.frees(binding)
+  return binding.name:find("%.free$") or binding.name:find("%.__gc$") or binding.name:find("%.__close$")
+end
+
+-- Calls a binding again and again, steered by its errors towards arguments that work, and then around those.
+-- `observe` gets each call's arguments and what pcall returned; it ends the search by returning true.
+function bindings.explore(binding, values, random, calls, observe)
+  local arguments, working = { n = 0 }, nil
+  for _ = 1, calls do
+    local done, result = pcall(binding.call, table.unpack(arguments, 1, arguments.n))
+    if observe(arguments, done, result) then
+      return
+    end
+    working = done and arguments or working
+    local problem = not done and result or nil
+    if working and random:uniform() < 0.7 or random:uniform() < 0.02 then
+      arguments, problem = working or { n = 0 }, nil
+    end
+    arguments = vary(arguments, problem, values, random)
   end
-  return arguments
 end
 
 -- Keeps the first object of a type that is new, so that its methods get called too.
-function bindings.learn(values, result)
-  if class_of(result) then
-    for _, value in ipairs(values) do
-      if class_of(value) == class_of(result) then
-        return
-      end
-    end
-    values[#values + 1] = result
+function bindings.learn(learnt, result)
+  if type(result) == "userdata" and not learnt[kind_of(result)] then
+    learnt[#learnt + 1], learnt[kind_of(result)] = result, true
   end
 end
 
