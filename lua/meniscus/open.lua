@@ -210,14 +210,16 @@ end
 ---Describes the classes, so that those with no label can be predicted too. It replaces any earlier descriptions.
 ---Images are read by a vision-language model. A table needs attributes, and labels for two or more described classes.
 ---```lua
----mn.tensor({ { 1, 5 }, { 1, 9 }, { 4, 5 }, { 4, 9 }, { 4.1, 9.1 }, { 3.9, 9 } }):save("rows.npy")
+---local classes, corners = { "speck", "dot", "smear", "blot" }, mn.tensor { { 0, 0 }, { 0, 9 }, { 9, 0 }, { 9, 9 } }
+---local rows = (mn.random(1):normal(10, 4, 2) + corners):reshape(-1, 2)
+---rows:save("rows.npy")
 ---local project, ontology = mn.open("rows.npy"), mn.ontology.new()
----for index, class in ipairs { "speck", "dot", "smear", "blot" } do
+---for index, class in ipairs(classes) do
 ---  ontology:add_class(class):add_attribute(class, "large", index > 2):add_attribute(class, "round", index % 2 == 0)
 ---end
 ---project:describe(ontology)
 ---project:teach { ["1"] = "speck", ["2"] = "dot", ["3"] = "smear" }
----print(project:predict():of("4"))
+---print(project:predict():of("4")) -- a blot, though none has a label
 ---```
 ---@param ontology string|mn.Ontology an ontology, or whatever `mn.ontology.load` takes
 ---@param given? mn.DescribeOptions

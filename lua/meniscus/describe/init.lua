@@ -23,10 +23,7 @@ local function sort_examples(seen, described)
   local find = descriptions.finder(names)
   for _, example in ipairs((agree(given_labels(seen)))) do
     local class = find(example.label)
-    if not class then
-      local hint = spelling.hint(example.label, names)
-      fail('%s has the class "%s", which the ontology lacks%s. Nothing was changed.', seen.path, example.label, hint)
-    end
+      or fail('the ontology lacks "%s" of %s%s', example.label, seen.path, spelling.hint(example.label, names))
     members[class] = members[class] or {}
     table.insert(members[class], example.item)
   end
@@ -84,7 +81,7 @@ local function describe(pool, source, options)
     fail("descriptions are an ontology or its path, not a %s", type(source))
   end
 
-  local described = descriptions.of(ontology, not pool.table, options.seen ~= nil)
+  local described = descriptions.of(ontology --[[@as mn.Ontology]], not pool.table, options.seen ~= nil)
   if not pool.table then
     described.about = options.about and text.tidy(options.about)
     described.encoder = require "meniscus.encoder".text(options.language_encoder):name()

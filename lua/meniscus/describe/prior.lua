@@ -32,10 +32,10 @@ local tensor = require "meniscus.tensor"
 local Prior = {}
 Prior.__index = Prior
 
--- The noise of a guess is the number of guesses over this, since they are wrong together. It rises as labels arrive.
-local GUESSES, LEAST_NOISE, NOISE_RISE = 80, 0.5, 1.5
+-- The noise of a guess is the number of guesses over this, since they are wrong together.
+local GUESSES, LEAST_NOISE, NOISE_RISE = 80, 0.5, 2
 local TELLING_LABELS, TELLING_IN_CLASS = 10, 5
-local HALVING_LABELS = 8
+local HALVING_LABELS = 10
 local ROUNDS, AGREEMENT, BALANCE = 5, 6, 0.6
 local DIRECT_SHARE = 0.03
 local STEADYING_IMAGES = 3
@@ -60,12 +60,16 @@ local function standardise(directions, values, weights, shares)
   return layer, (scores - means) * scales
 end
 
+---A few labels leave parts of their classes uncovered, which an absent class would take, so guesses are then doubted
+---most. With many, whatever is uncovered is more likely to be something new.
 ---@param unlabelled number
 ---@param counts mn.Tensor each class's labels
+---@param trust mn.Tensor in each class's description
 ---@return number
-local function noise_of_a_guess(unlabelled, counts)
+local function noise_of_a_guess(unlabelled, counts, trust)
   local told = math.min(counts:minimum(TELLING_IN_CLASS):sum() / TELLING_LABELS, 1)
-  return math.max(unlabelled / GUESSES, LEAST_NOISE) * (1 + NOISE_RISE * told ^ 2)
+  local fewness = told > 0 and trust[counts:gt(0)]:mean() or 0
+  return math.max(unlabelled / GUESSES, LEAST_NOISE) * (1 + NOISE_RISE * told ^ 2 * fewness)
 end
 
 ---Lets guesses and their smoothed scores correct each other, so that images which look alike come to agree.
@@ -133,7 +137,7 @@ function Prior.fit(learner, answers, described, pool)
   local trust = 1 / (1 + (counts / HALVING_LABELS) ^ 2)
   local directions, importance = directions_of(task, reading), open + STEADYING_IMAGES / size
   local layer, standard = standardise(directions, reading.values, importance, trust)
-  local noise = open:where(noise_of_a_guess(open:sum(), counts), Classifier.NOISE)
+  local noise = open:where(noise_of_a_guess(open:sum(), counts, trust), Classifier.NOISE)
   local inverse = (situation.shortlist.kernel + noise:diagonal()):inverse { assume = "positive" }
   open, noise = open:reshape(-1, 1), noise:reshape(-1, 1)
 
@@ -144,7 +148,7 @@ function Prior.fit(learner, answers, described, pool)
     return scores + gaps - noise * added, added
   end
   local guesses = refine(standard + trust:log(), counts:eq(0), open, function(guessed)
-    return (fit(guessed, 0))
+    return fit(guessed, 0) * trust:sqrt()
   end)
   local final, added = fit(guesses, standard * trust * DIRECT_SHARE)
 
@@ -181,9 +185,9 @@ function Prior:first_examples(count)
   local claims = self.scores:argmax(2):one_hot(classes)
   local wanted = tensor.range(classes):gt(self.labelled) * claims:take(situation.skipped):sum(1):lt(MOST_UNTOLD)
   claims[indices.concat { situation.labelled, situation.skipped }] = 0
-  wanted = (wanted * claims:any(1)):nonzero()
-  local scores = claims:where(self.scores, -math.huge):take(wanted, 2)
-  local surest = scores:max(1):argsort(1, true):slice(1, math.min(count, #wanted))
+  local sought = (wanted * claims:any(1)):nonzero()
+  local scores = claims:where(self.scores, -math.huge):take(sought, 2)
+  local surest = scores:max(1):argsort(1, true):slice(1, math.min(count, #sought))
   return situation.shortlist.items:take(scores:argmax(1):take(surest))
 end
 

@@ -190,6 +190,7 @@ function Model:predict(source, given)
   end)
   local described = self.native:text("descriptions")
   if described then
+    ---@diagnostic disable-next-line: invisible
     predictions.reasons = Reasons.new(json.decode(described), predictions.labels, function(items)
       return self.native:explain(features_of(items))
     end)

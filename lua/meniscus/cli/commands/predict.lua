@@ -67,7 +67,7 @@ return {
       for _, caveat in ipairs(predictions.reasons and predictions.reasons:caveats() or {}) do
         notify("%s", caveat)
       end
-      local layout = { header = index == 1, prefix = sources[2] and prefix_of(source) }
+      local layout = { header = index == 1, prefix = sources[2] and prefix_of(source --[[@as string]]) }
       if arguments.by == "run" then
         if arguments.group then
           require "meniscus.pool.groups".assign(predictions.pool, arguments.group)
