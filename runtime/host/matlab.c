@@ -2,6 +2,8 @@
  * tenth to the start of every command, so it is loaded when a file is first read. */
 #include <dlfcn.h>
 #include <matio.h>
+#include <stdio.h>
+#include <string.h>
 
 #include "api/tensor.h"
 #include "modules.h"
@@ -108,13 +110,24 @@ static bool push_variable(lua_State *L, const matvar_t *variable) {
     return convert(variable, (*tensor)->data, rows * columns);
 }
 
+/* libmatio takes any other file for version 4, and can spend gigabytes on believing it. */
+static bool has_header(const char *path) {
+    char header[128];
+    FILE *stream = fopen(path, "re");
+    const bool whole = stream && fread(header, sizeof header, 1, stream) == 1;
+    if (stream) {
+        fclose(stream);
+    }
+    return whole && (memcmp(header + 126, "IM", 2) == 0 || memcmp(header + 126, "MI", 2) == 0);
+}
+
 static int read_variable(lua_State *L) {
     const char *path = check_text(L, 1);
     const char *name = check_text(L, 2);
     reading *self = push_reading(L);
     complained = false;
     MATIO(Mat_LogInitFunc)("meniscus", note_complaint);
-    self->file = MATIO(Mat_Open)(path, MAT_ACC_RDONLY);
+    self->file = has_header(path) ? MATIO(Mat_Open)(path, MAT_ACC_RDONLY) : NULL;
     if (!self->file || MATIO(Mat_GetVersion)(self->file) == MAT_FT_MAT4) {
         return luaL_error(L, "cannot open %s as a MATLAB file", path);
     }

@@ -30,6 +30,7 @@ end
 
 describe("when memory runs out", function()
   setup(bindings.enter_scratch)
+  before_each(bindings.values)
 
   it("the count of live allocations can tell a leak", function()
     local before = live()

@@ -63,6 +63,7 @@ function bindings.enter_scratch()
   mn.tensor.identity(3):save("matrix.npy")
   mn.pool.open("pool", { encoder = "shape" })
   support.write("table.csv", "label,x,y,z\na,1,2,3\nb,4,5,7\nb,1,0,2\n")
+  support.write("classes.csv", "class,shape,size\ncrack,thin,3\npore,round,1\n")
   mn.open("table.csv"):export("model")
   for _, name in ipairs { "image.png", "matrix.npy", "model" } do
     originals[name] = support.read(name)
@@ -109,6 +110,9 @@ function bindings.values()
     agent, "agent", step, { inputs = 2, actions = 2, hidden = { 2 } }, replay,
     pixels, { pixels, pixels, pixels }, mn.gcn.new { channels = 3 }, mn.mlp.fit(matrix, { 1, 2, 1 }, { hidden = { 2 } }),
     require "meniscus.native.text_encoder".open(siglip, "fastest"), require "meniscus.host.sentencepiece".open(siglip .. "/spiece.model"),
+    mn.ontology.load("classes.csv").graph, "label", "parents", "leaves", 4, 5,
+    require "meniscus.native.forest".fit(matrix, { 1, 2, 1 }, random, { classes = 2, trees = 2, sample = 3 }),
+    require "meniscus.native.zsl".fit(matrix, { 1, 2, 3 }, matrix),
     table.unpack(freed),
   }
   -- luacheck: pop
@@ -134,7 +138,7 @@ local function vary(arguments, problem, values, random)
   position = tonumber(position) or random:integer(math.min(arguments.n + 1, 8))
   local kind = complaint and complaint:match("^(%S+) expected") or random:uniform() < 0.7 and kind_of(varied[position])
   varied[position] = (complaint or random:uniform() > 0.1) and pick(values, kind, random) or nil
-  varied.n = math.max(arguments.n, position)
+  varied.n = random:uniform() < 0.1 and position or math.max(arguments.n, position)
   return varied
 end
 
