@@ -32,10 +32,14 @@ MEASURES = {
     "solidity": lambda region: region.solidity,
 }
 
+# Both sides measure our reading of each file, since Pillow garbles the last row of some of these TIFFs.
 SCRIPT = """
 local mn = require "meniscus"
-for path in io.lines() do
-  local measures, columns = mn.image.read(path):threshold { level = 127 }:measure(), {}
+for line in io.lines() do
+  local path, copy = line:match("(.*)\\t(.*)")
+  local mask = mn.image.read(path)
+  mask:save(copy)
+  local measures, columns = mask:measure(), {}
   for name in ("%s"):gmatch("%%S+") do
     columns[#columns + 1] = measures[name]
   end
@@ -48,8 +52,11 @@ def compare_measures(scratch):
     paths = sorted(data("in713c-lpbf").glob("*/*.tif"))
     script = scratch / "measure.lua"
     script.write_text(SCRIPT % " ".join(MEASURES))
-    ours = np.loadtxt(io.StringIO(meniscus("run", script, stdin="\n".join(map(str, paths)))), delimiter=",")
-    regions = (region for path in paths for region in measure.regionprops(measure.label(np.array(Image.open(path)))))
+    copies = [scratch / f"mask-{index}.png" for index in range(len(paths))]
+    lines = "".join(f"{path}\t{copy}\n" for path, copy in zip(paths, copies, strict=True))
+    ours = np.loadtxt(io.StringIO(meniscus("run", script, stdin=lines)), delimiter=",")
+    masks = (np.asarray(Image.open(copy)) > 0 for copy in copies)
+    regions = (region for mask in masks for region in measure.regionprops(measure.label(mask)))
     theirs = np.array([[value(region) for value in MEASURES.values()] for region in regions])
     differences = np.abs(ours - theirs) / np.maximum(np.abs(theirs), 1)
     print(f"{len(ours)} objects in the {len(paths)} images of in713c-lpbf\n")
@@ -95,7 +102,9 @@ def compare_speed(scratch):
 
     ours = processor_seconds(cut, resource.RUSAGE_CHILDREN)
     theirs = processor_seconds(lambda: cut_with_scikit_image(frames, scratch), resource.RUSAGE_SELF)
-    print(f"The {len(os.listdir(frames))} frames of inkjet-microdrop, from files to crops; Python's start is left out\n")
+    print(
+        f"The {len(os.listdir(frames))} frames of inkjet-microdrop, from files to crops; Python's start is left out\n"
+    )
     rows = [["meniscus cut", f"{ours:.2f}", "1.0"], ["scikit-image", f"{theirs:.2f}", f"{theirs / ours:.1f}"]]
     print_table(["Program", "Processor seconds", "Ratio"], rows)
 

@@ -5,8 +5,8 @@ local tensor = require "meniscus.tensor"
 
 local DIGITS = 7
 
----A satellite has less than this share of the diameter of the largest object in its image.
-local SATELLITE = 0.5
+---A satellite has under half the volume of the largest object in its image, so under this share of its diameter.
+local SATELLITE = 0.5 ^ (1 / 3)
 
 ---@param columns { [1]: string, [2]: string[]|mn.Tensor }[]
 ---@return string

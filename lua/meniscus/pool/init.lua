@@ -81,7 +81,7 @@ function pools.open(source, given)
   return given.encode == false and self or self:encode()
 end
 
----@private
+---Names on standard error the images that were left out since the last call, and fails if none is left.
 function Pool:report_problems()
   local problems = self:problems()
   for index = self.reported + 1, math.min(#problems, self.reported + MOST_NAMED_PROBLEMS) do

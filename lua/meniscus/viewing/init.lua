@@ -64,7 +64,7 @@ function viewing.change(pool, given)
 
   local notes, steps = {}, {}
   if given.auto then
-    local polarity = given.polarity ~= "auto" and given.polarity or nil
+    local polarity = given.polarity ~= "auto" and given.polarity or nil --[[@as "dark"|"bright"?]]
     steps, notes = require "meniscus.viewing.propose"(pool, view, { count = PROPOSAL_IMAGES, polarity = polarity })
   end
   for _, step in ipairs(STEPS) do

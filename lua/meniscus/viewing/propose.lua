@@ -143,26 +143,6 @@ local function crop_size(plain, region)
   return width * height < 0.5 * region[3] * region[4] and { width, height } or nil
 end
 
----@param picture mn.Image
-local function to_grey(picture)
-  return image.from_tensor(picture:grey():to_tensor(), "u8")
-end
-
----Reads the sample, and keeps the images of the commonest size.
----@return mn.Image[] pictures reduced, grey, and from 0 to 255
----@return { width: integer, height: integer, count: integer }
-local function glimpse(pool, scales, count)
-  local groups, common = {}, { pictures = {} }
-  local read = sample.each(pool, count, function(picture)
-    local size, width, height = sample.size_of(picture), picture:size()
-    local group = groups[size] or { width = width, height = height, pictures = {} }
-    table.insert(group.pictures, to_grey(scales:render(picture, sample.fit(picture, WORKING_PIXELS))))
-    groups[size], common = group, #common.pictures >= #group.pictures and common or group
-    return true
-  end)
-  return common.pictures, { width = common.width, height = common.height, count = #read }
-end
-
 ---@class mn.ProposalOptions
 ---@field count integer how many images to look at
 ---@field polarity? "dark"|"bright" if the user has said
@@ -173,21 +153,24 @@ end
 ---@return mn.ViewSteps steps
 ---@return string[] notes on what was found
 local function propose(pool, scales, options)
-  local pictures, frame = glimpse(pool, scales, options.count)
-  if #pictures <= 0.5 * frame.count then
+  local pictures = sample.frames(pool, options.count, function(picture)
+    local grey = scales:render(picture, sample.fit(picture, WORKING_PIXELS)):grey()
+    return image.from_tensor(grey:to_tensor(), "u8")
+  end)
+  if #pictures <= 0.5 * pictures.read then
     return {}, { "The images differ in size, so they are not frames of one camera, and nothing is proposed." }
   end
   local width, height = pictures[1]:size()
-  local zoom, steps, notes = frame.height / height, {}, {}
-  if #pictures < frame.count then
-    notes[1] = ("The images differ in size. This view is made for those of %dx%d."):format(frame.width, frame.height)
+  local zoom, steps, notes = pictures.height / height, {}, {}
+  if #pictures < pictures.read then
+    notes[1] = ("The images differ in size. This view is for those of %dx%d."):format(pictures.width, pictures.height)
   end
 
   local top, bottom = find_banner(pictures)
   local region = { 0, top, width, height - top - bottom }
   if top + bottom > 0 then
     local first, last = math.ceil(top * zoom), math.floor((height - bottom) * zoom)
-    steps.region = { 0, first, frame.width, last - first }
+    steps.region = { 0, first, pictures.width, last - first }
     notes[#notes + 1] = "The images have a banner, which is cropped off."
   end
 
@@ -208,7 +191,7 @@ local function propose(pool, scales, options)
   end
   local crop = crop_size(plain, region)
   notes[#notes + 1] = ("%d of %d images show clear objects on a smooth background."):format(#plain, #pictures)
-  steps.mask = dust and dust:resize(frame.width, frame.height)
+  steps.mask = dust and dust:resize(pictures.width, pictures.height)
   steps.polarity, steps.rig = plain.steps.polarity, rig and math.ceil(rig * zoom)
   steps.threshold = math.floor(100 * FAINTEST * quantile(plain, 0.5, function(shown)
     return shown.facts.contrast

@@ -45,31 +45,47 @@ function sample.fit(picture, pixels)
   return math.ceil(width * zoom), math.ceil(height * zoom)
 end
 
----@param picture mn.Image
----@return string
-function sample.size_of(picture)
-  return ("%dx%d"):format(picture:size())
+---Images of one size and format, each reduced.
+---@class mn.Frames
+---@field width integer of the originals
+---@field height integer
+---@field format mn.SampleFormat
+---@field read integer the number of images that they were picked from
+---@field [integer] any
+
+---Reads a sample, and keeps the images of the commonest size and format.
+---@param pool mn.Pool
+---@param count integer
+---@param reduce fun(picture: mn.Image): any
+---@return mn.Frames
+function sample.frames(pool, count, reduce)
+  local kinds, common = {}, {}
+  local read = sample.each(pool, count, function(picture)
+    local format, width, height = picture:format(), picture:size()
+    local key = table.concat({ format, width, height }, " ")
+    kinds[key] = kinds[key] or { width = width, height = height, format = format }
+    table.insert(kinds[key], reduce(picture))
+    common = #kinds[key] > #common and kinds[key] or common
+    return true
+  end)
+  common.read = #read
+  return common
 end
 
 ---What stays when the things that move are gone.
 ---@param pool mn.Pool
 ---@return mn.Image
 function sample.median(pool)
-  local groups, common = {}, nil
-  sample.each(pool, MEDIAN_IMAGES, function(picture)
-    local key, width, height = sample.size_of(picture) .. " " .. picture:format(), picture:size()
-    local group = groups[key] or { key = key, width = width, height = height, format = picture:format() }
-    group[#group + 1] = picture:resize(sample.fit(picture, MEDIAN_PIXELS)):grey():to_tensor()
-    groups[key], common = group, common and #common >= #group and common or group
-    return true
+  local frames = sample.frames(pool, MEDIAN_IMAGES, function(picture)
+    return picture:resize(sample.fit(picture, MEDIAN_PIXELS)):grey():to_tensor()
   end)
-  if not common or #common < 3 then
+  if #frames < 3 then
     fail("a median needs three images of one size, which %s lacks", pool.path)
-  elseif next(groups, next(groups)) then
-    notify("the images differ in size or depth; the median is of the commonest kind, %s", common.key)
+  elseif #frames < frames.read then
+    notify("the images differ in size or depth; the median is of those of %dx%d", frames.width, frames.height)
   end
-  local median = tensor.stack(table.move(common, 1, #common, 1, {})):median(1)
-  return image.from_tensor(median, common.format):resize(common.width, common.height)
+  local median = tensor.stack(table.move(frames, 1, #frames, 1, {})):median(1)
+  return image.from_tensor(median, frames.format):resize(frames.width, frames.height)
 end
 
 return sample
