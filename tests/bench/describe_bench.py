@@ -19,7 +19,7 @@ from harness import ROOT, data, meniscus, print_table
 from labels_bench import hide, shuffled
 
 DESCRIPTIONS = ROOT / "tests" / "bench" / "descriptions"
-PER_CLASS, UNSEEN, SAMPLED_SPLITS, ORDERS = 40, 3, 8, 3
+PER_CLASS, UNSEEN, SAMPLED_SPLITS, ORDERS = 40, 3, 4, 3
 UNEVEN = (40, 12, 4)
 MARKS = (0, 1, 2, 3, 5, 10, 20, 50)
 
