@@ -154,7 +154,8 @@ end
 
 local function ridge_from(relations)
   return function(case, data)
-    return once(case, data.ontology:matrix { classes = data.expert.classes, relations = relations }.values, "ridge")
+    local attributes = data.ontology:matrix { classes = data.expert.classes, relations = relations }.values
+    return once(case, attributes:size() > 0 and attributes or data.embed(data.expert), "ridge")
   end
 end
 methods.ridge = ridge_from(nil)
@@ -434,7 +435,7 @@ local function write_report(study, data, results, chosen)
     { "best-of-rounds", "The same as its notebook has it: the highest test accuracy of any round. Not an estimate." },
     { "shuffled-", "A control: the descriptions are dealt to the classes at random." },
     { "untuned, ale", "The hinge loss on the expert's sentences, and ALE on the classes' names, with no tuning." },
-    { "ridge", "Meniscus's default for features, from attributes. Materials can give away an image's source." },
+    { "ridge", "Our default for features: from attributes, or sentences if none. Materials can give away the source." },
     { "siglip", "For images: SigLIP's own match with the sentences on morphology. It uses no label." },
   }, "l")
   report_claims(report, data, accuracy)

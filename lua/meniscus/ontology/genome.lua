@@ -42,6 +42,7 @@ local function branches_of(ontology, class, relations)
   return branches
 end
 
+---The genome that an ontology states.
 ---@param ontology mn.Ontology
 ---@param options? mn.GenomeOptions
 ---@return mn.Genome
