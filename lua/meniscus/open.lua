@@ -1,9 +1,8 @@
-local Answers = require "meniscus.learning.answers"
 local Learner = require "meniscus.learning.learner"
 local Store = require "meniscus.project.store"
-local agree = require "meniscus.pool.agree"
 local descriptions = require "meniscus.describe.descriptions"
 local fail = require "meniscus.fail"
+local gather = require "meniscus.project.gather"
 local given_labels = require "meniscus.pool.given"
 local import = require "meniscus.project.import"
 local indices = require "meniscus.indices"
@@ -56,39 +55,10 @@ local function open(path, given)
     fail("a pool is the path of a folder or a table, not a %s", type(path))
   end
   local pool = settings.peek(path, given)
-  local store = Store.open(given.project or location.choose(path))
+  local store = given.project and Store.open(given.project) or Store.open(location.choose(path))
   settings.keep(store, pool, given)
   local author = given.author or os.getenv("USER") or os.getenv("LOGNAME") or "unknown"
   return setmetatable({ pool = pool, store = store, author = author }, Project)
-end
-
----The answers about images that are in the pool now. A table's `label` column counts until it is overruled.
----@param self mn.Project
----@return mn.Answers
----@return table counts `cant_tell`, `bad_images` and `absent`
-local function gather(self)
-  local answers, counts, seen = Answers.new(), { cant_tell = 0, bad_image = 0, absent = 0 }, {}
-  local function add(item, kind, class)
-    seen[item], counts[kind] = true, (counts[kind] or 0) + 1
-    answers:add(item, kind == "training" and class or nil)
-  end
-  for _, answer in ipairs(self.store:answers()) do
-    local item = self.pool.native:find(answer.item)
-    if not item then
-      counts.absent = counts.absent + 1
-    elseif answer.kind == "withdrawn" then
-      seen[item] = true
-    else
-      add(item, answer.kind, answer.class)
-    end
-  end
-  for _, assignment in ipairs(self.pool.table and agree(given_labels(self.pool)) or {}) do
-    local kind, class = import.meaning(assignment.label)
-    if not seen[assignment.item] and kind ~= "withdrawn" then
-      add(assignment.item, kind, class)
-    end
-  end
-  return answers, { cant_tell = counts.cant_tell, bad_images = counts.bad_image, absent = counts.absent }
 end
 
 ---@param self mn.Project
@@ -109,7 +79,7 @@ local function prior_of(self)
   if described and (self.store:setting("classifier") or "ridge") ~= "ridge" then
     fail("descriptions need --classifier ridge; or remove them with `meniscus describe POOL --remove`")
   end
-  return described and require "meniscus.describe.prior".fit(learner_of(self), gather(self), described, self.pool)
+  return described and require "meniscus.describe.prior".fit(learner_of(self), gather(self.store, self.pool), described, self.pool)
 end
 
 ---Changes what the model sees of each image, or only shows it. Every label is kept.
@@ -131,7 +101,7 @@ end
 ---@return mn.Round
 function Project:round()
   local learner = learner_of(self)
-  local answers = gather(self)
+  local answers = gather(self.store, self.pool)
   return new_round(learner, answers, random(0, answers:count()))
 end
 
@@ -143,7 +113,7 @@ function Project:next(count, strategy)
   count, strategy = options.count("the number of images", count or 1), strategies.load(strategy)
   local prior = strategy.name == "default" and prior_of(self)
   local learner, setting = learner_of(self), "strategy " .. strategy.name
-  local revision, answers = self.store:revision(), gather(self)
+  local revision, answers = self.store:revision(), gather(self.store, self.pool)
   local memory = json.decode(self.store:setting(setting) or "{}")
   local picked = prior and prior:first_examples(count) or indices {}
   for _, item in ipairs(picked) do
@@ -243,12 +213,12 @@ function Project:model()
   elseif descriptions.load(self.store) then
     notify("on a table, descriptions are not used until two described classes have labels, or come with --seen")
   end
-  if not gather(self).items[1] then
+  if not gather(self.store, self.pool).items[1] then
     local pool = text.shell_word(self.pool.path)
     fail("%s has no labels yet. Start with: meniscus next %s", self.pool.path, pool)
   end
   local learner = learner_of(self)
-  local answers = gather(self)
+  local answers = gather(self.store, self.pool)
   if #answers.classes < 2 then
     local class = answers.classes[1] or fail("none of the labelled images in %s can be read", self.pool.path)
     notify('"%s" is the only class so far, so it is the answer for everything', class)
@@ -278,7 +248,7 @@ function Project:tune(given)
   else
     tuning.check(self.store)
     self.pool:encode() -- which can renumber the items
-    score = tuning.tune(self.store, self.pool, gather(self), given.iterations)
+    score = tuning.tune(self.store, self.pool, gather(self.store, self.pool), given.iterations)
   end
   self.pool, self.kept = settings.peek(self.pool.path, { project = self.store.folder }), nil
   return score
@@ -297,8 +267,8 @@ end
 ---@return table<integer, string> classes by item
 ---@return table<integer, boolean> labelled
 function Project:outcomes()
-  local predictions = gather(self):count() < #self.pool and self:predict()
-  local answers, labelled = gather(self), {}
+  local predictions = gather(self.store, self.pool):count() < #self.pool and self:predict()
+  local answers, labelled = gather(self.store, self.pool), {}
   local classes = predictions and predictions.labels:lookup(predictions.classes) or {}
   for index, item in ipairs(answers.items) do
     classes[item], labelled[item] = answers.classes[answers.labels[index]], true
@@ -325,7 +295,7 @@ end
 ---What is labelled, by class, and what to do next.
 ---@return mn.Status
 function Project:status()
-  local answers, facts = gather(self)
+  local answers, facts = gather(self.store, self.pool)
   facts.project = self.store.folder
   facts.encoder = not self.pool.table and (self.store:setting("encoder") or require "meniscus.encoder".DEFAULT) or nil
   return require "meniscus.project.status"(self.pool, answers, facts, descriptions.load(self.store))
@@ -347,7 +317,7 @@ end
 
 ---@return string
 function Project:__tostring()
-  local answers = gather(self)
+  local answers = gather(self.store, self.pool)
   return ("%s, %d labelled in %s"):format(tostring(self.pool), #answers.items, text.count(#answers.classes, "class"))
 end
 

@@ -13,11 +13,11 @@ function text.tidy(words)
   return (words:gsub(NO_BREAK_SPACE, " "):gsub("[ \t\r\n]+", " "):gsub("^ ", ""):gsub(" $", ""))
 end
 
----The form in which two spellings of one name are equal.
+---The form in which two spellings of one name are equal. pandas writes the class 1 as 1.0.
 ---@param words string
 ---@return string
 function text.key(words)
-  return unicode.fold(text.tidy(words))
+  return unicode.fold((text.tidy(words):gsub("^(%-?%d+)%.0+$", "%1")))
 end
 
 ---A count with its noun, as in "1 image" and "2 classes".

@@ -58,6 +58,9 @@ end
 ---@return string
 function trace.locate(problem)
   local position, message = split(describe(problem))
+  if not position and message:find("^attempt to index a %a+ value %(local 'self'%)") then
+    message = "call a method with a colon, as in project:next(5)"
+  end
   message = (position or innermost_user_position() or "") .. message
   if (os.getenv("MENISCUS_TRACE") or "") ~= "" and not message:find("\nstack traceback:\n") then
     return debug.traceback(message, 2)

@@ -160,20 +160,29 @@ static int cells_column(lua_State *L) {
     return 1;
 }
 
-/* `mark` is the table's decimal mark, or 0 until a cell shows it. */
-static bool read_number(const char *cell, bool commas, char *mark, float *value) {
+typedef struct {
+    const char *allowed;
+    char found;    /* 0 until a cell shows it */
+    bool decimal;  /* some cell shows that it does not mark thousands */
+    bool just_met; /* the last cell was the first to have it */
+} decimal_mark;
+
+static bool read_number(const char *cell, decimal_mark *mark, float *value) {
     char digits[64];
     const size_t size = strlen(cell);
     if (size == 0 || size >= sizeof digits || strpbrk(cell, "xX")) {
         return false;
     }
     memcpy(digits, cell, size + 1);
-    char *point = strpbrk(digits, commas ? ".," : ".");
+    char *point = strpbrk(digits, mark->allowed);
+    mark->just_met = point && !mark->found;
     if (point) {
-        if (*mark && *mark != *point) {
+        if (mark->found && mark->found != *point) {
             return false;
         }
-        *mark = *point;
+        const char *first = digits + (digits[0] == '-');
+        mark->found = *point;
+        mark->decimal = mark->decimal || strlen(point) != 4 || point - first > 3 || *first == '0';
         *point = '.';
     }
     char *end = NULL;
@@ -181,18 +190,26 @@ static bool read_number(const char *cell, bool commas, char *mark, float *value)
     return end + strspn(end, " ") == digits + size && end > digits;
 }
 
+static int push_fault(lua_State *L, long long row, int column) {
+    lua_pushnil(L);
+    lua_pushinteger(L, row + 1);
+    lua_pushinteger(L, column + 1);
+    return 3;
+}
+
 static int cells_numbers(lua_State *L) {
     const csv_cells *cells = check_object(L, 1, &cells_type);
     const long long first = check_row(L, cells, 2);
     const mn_indices *columns = check_indices(L, 3);
     const int width = check_int(L, 4);
-    const bool commas = lua_toboolean(L, 5);
+    decimal_mark mark = {.allowed = check_text(L, 5)};
     mn_tensor **numbers = push_tensor(L);
     mn_error error;
     check_status(L, mn_tensor_new_matrix(cells->count - first, columns->count, numbers, &error),
                  &error);
 
-    char mark = 0;
+    long long marked_row = 0;
+    int marked_column = 0;
     float *value = (*numbers)->data;
     for (long long i = first; i < cells->count; i++) {
         const csv_row *row = &cells->rows[i];
@@ -203,14 +220,18 @@ static int cells_numbers(lua_State *L) {
             for (; column < columns->data[j] && column < width; column++) {
                 cell = cell_after(row, cell, column);
             }
-            sound = read_number(cell, commas, &mark, value++);
+            sound = read_number(cell, &mark, value++);
+            if (mark.just_met) {
+                marked_row = i;
+                marked_column = column;
+            }
         }
         if (!sound) {
-            lua_pushnil(L);
-            lua_pushinteger(L, i + 1);
-            lua_pushinteger(L, row->width <= width ? column + 1 : row->width);
-            return 3;
+            return push_fault(L, i, row->width <= width ? column : row->width - 1);
         }
+    }
+    if (mark.found && mark.found != mark.allowed[0] && !mark.decimal) {
+        return push_fault(L, marked_row, marked_column);
     }
     weigh_object(L, -1);
     return 1;

@@ -151,6 +151,7 @@ describe("a pool", function()
     assert.equal(pool:find('day 1/é/b, "x".png'), pool:find('b, "x".png'))
     assert.matches("more than one image", select(2, pool:find("twin.png")))
     assert.is_nil((pool:find("day 2/a.png")))
+    assert.is_nil((pool:find("D:\\" .. name .. "\\day 2\\a.png")))
 
     local elsewhere = support.folder() .. "/a.png"
     draw(elsewhere, 5)

@@ -49,6 +49,39 @@ describe("a project", function()
     assert.equal(0, project:status().labelled)
   end)
 
+  it("takes the later of two rows for one file, and refuses a row that did not split", function()
+    local labels = fixtures.file("l.csv", ("file,label\n%s,1\n%s,2\n%s,1.0\n"):format(names[1], names[2], names[2]))
+    assert.matches("listed again", (fixtures.notices(project.teach, project, labels)))
+    assert.same({ ["1"] = 2 }, counts_of(project))
+    fixtures.refused("no image", project.teach, project, fixtures.file("l.csv", "file,label\n" .. names[3] .. ";a\n"))
+  end)
+
+  it("writes its results over no other kind of file", function()
+    project:teach_from_folders()
+    local labels = fixtures.file("labels.csv", "file,label\n")
+    fixtures.refused("is not a model", project.export, project, folder .. "/.meniscus/project.sqlite")
+    fixtures.refused("not a table that embed wrote", project.pool.save_features, project.pool, labels)
+    for _ = 1, 2 do
+      project:export(labels .. ".model")
+      project.pool:save_features(labels .. ".csv")
+    end
+    assert.equal(24, mn.open(folder):status().labelled)
+  end)
+
+  it("mentions a project above a new one", function()
+    assert.matches("has a project too", (fixtures.notices(mn.open, folder .. "/exit")))
+  end)
+
+  it("answers a simulation when its folders are not classes", function()
+    local labels = {}
+    for index, name in ipairs(names) do
+      labels[name] = index == 1 and "?" or index % 2 == 0 and "even" or "odd"
+    end
+    project:teach(labels)
+    local _, comparison = fixtures.notices(mn.simulate, project, { budget = 5, replications = 1 })
+    assert.same({ "even", "odd" }, comparison.classes)
+  end)
+
   it("keeps every answer in a log, with who gave it", function()
     for _, label in ipairs { "a", "a", "b", "no label" } do
       project:teach { [names[1]] = label }
@@ -159,6 +192,16 @@ describe("a project on a table", function()
     assert.same({ "q" }, project:next(5))
     project:teach { s = "low" }
     assert.same({ low = 2, high = 1 }, counts_of(project))
+    project:teach { p = "no label" }
+    assert.same({ low = 1, high = 1 }, counts_of(project))
+  end)
+
+  it("keeps the labels of named rows when a feature is added", function()
+    local path = fixtures.file("t.csv", "file,x\np,1\nq,2\n")
+    mn.open(path):teach { p = "low", q = "low" }
+    support.write(path, "file,x,y\np,1,5\nq,2,6\n")
+    mn.open(path):teach { q = "high" }
+    assert.same({ low = 1, high = 1 }, counts_of(mn.open(path)))
   end)
 
   it("works on a sample of a large pool, with more labels than a shortlist holds", function()

@@ -70,6 +70,17 @@ describe("a table of features", function()
     end)
   end
 
+  it("as a pool, keeps row numbers and wavelengths out of the features", function()
+    for _, bytes in ipairs {
+      "Unnamed: 0,class,a,b,c,d\n0,1,5,3,2,2\n1,2,1,0,4,2\n",
+      "400,410,420,430\n5,3,2,2\n1,0,4,2\n",
+      "sample,400,410,420,430\np,5,3,2,2\nq,1,0,4,2\n",
+    } do
+      local _, pool = fixtures.notices(mn.pool.open, fixtures.file("t.csv", bytes))
+      assert.equal(mn.tensor { { 5, 3, 2, 2 }, { 1, 0, 4, 2 } }, pool.table.rows)
+    end
+  end)
+
   it("sets names and labels aside", function()
     local read = features_in("Label,x,file,y\n1,1.5,a,2\n,3,b,-0.4\n")
     assert.same({ { "x", "y" }, { "a", "b" }, { "1", "" } }, { read.columns, read.names, read.labels })
@@ -79,6 +90,7 @@ describe("a table of features", function()
     fixtures.refused('line 3, column y: "high" is not a plain number', features_in, "x,y\n1,2\n3,high\n")
     fixtures.refused("line 3, column y: the cell is empty", features_in, "x,y\n1,2\n3,\n")
     fixtures.refused("decimal mark", features_in, "x;y\n1,5;2\n1.234;4\n")
+    fixtures.refused('line 3, column x: the decimal mark of "1,000"', features_in, "x\ty\n990\t2\n1,000\t4\n")
     fixtures.refused("more cells", features_in, "x,y\n1,2\n3,4,5\n")
     fixtures.refused("line 3: a feature is NaN", mn.pool.open, fixtures.file("rows.csv", "x,y\n1,2\n3,nan\n"))
   end)

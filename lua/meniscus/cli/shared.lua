@@ -116,11 +116,15 @@ end
 ---Where `--out` puts a figure, without the extension. It is checked before the work, which may be long.
 ---@param out string
 ---@param name string for the figure, if `out` is a folder
+---@param pool? string whose images the figure must not join
 ---@return string
-function shared.figure_stem(out, name)
+function shared.figure_stem(out, name, pool)
   local stem = out:gsub("%.png$", ""):gsub("%.svg$", ""):gsub("/$", "/" .. name)
-  if not files.is_writable(folders.make(stem:match("^.*/") or ".")) then
+  local folder, images = folders.make(stem:match("^.*/") or "."), pool and files.resolve(pool)
+  if not files.is_writable(folder) then
     fail("cannot write %s.png; choose another place with --out", stem)
+  elseif images and (files.resolve(folder) .. "/"):sub(1, #images + 1) == images .. "/" then
+    fail("%s.png would become one of the images in %s; choose another place with --out", stem, pool)
   end
   return stem
 end

@@ -19,7 +19,10 @@ Classifier.USUAL_SHARPNESS = 10
 
 local BALANCE = 0.3
 local CHUNK = 2048
-local USUAL_SHARPNESS, SHARPNESS_SPREAD = Classifier.USUAL_SHARPNESS, 0.3
+local SHARPNESS_SPREAD = 0.3
+
+-- Plain measurements separate classes less surely than embeddings do.
+local MEASURES_SHARPNESS = 5
 
 ---@param kernel mn.Tensor
 ---@param ridge number
@@ -104,11 +107,12 @@ end
 ---@param held_out mn.Tensor
 ---@param labels mn.Indices
 ---@param testable mn.Tensor
+---@param usual number
 ---@return number
-local function calibrate(held_out, labels, testable)
-  local targets, best, least = labels:one_hot(held_out:size(2)), USUAL_SHARPNESS, math.huge
-  for logarithm = -2, 1, 0.125 do
-    local sharpness = USUAL_SHARPNESS * math.exp(logarithm)
+local function calibrate(held_out, labels, testable, usual)
+  local targets, best, least = labels:one_hot(held_out:size(2)), usual, math.huge
+  for logarithm = -2, 1.5, 0.125 do
+    local sharpness = usual * math.exp(logarithm)
     local chances = ((held_out * sharpness):softmax() * targets):sum(2)
     local surprise = 2 * math.log(1 + (logarithm / SHARPNESS_SPREAD) ^ 2) - (chances + 1e-3):log():dot(testable)
     if surprise < least then
@@ -127,6 +131,7 @@ function Classifier.fit(learner, answers, situation)
   local solve = #situation.labels == #answers.labels and fit_exactly or fit_through_basis
   local fit = solve(likeness:take(situation.labelled, 2), answers, learner, situation)
   local held_out, testable = hold_out(fit, learner.groups(fit.items))
+  local usual = learner.space.parts.lengths:any() and Classifier.USUAL_SHARPNESS or MEASURES_SHARPNESS
 
   -- A class that claims little of the pool is given some benefit of the doubt.
   local scores = likeness:matmul(fit.weights, { transpose = "left" })
@@ -139,7 +144,7 @@ function Classifier.fit(learner, answers, situation)
     scores = scores * balance,
     held_out = held_out * balance,
     labels = fit.labels,
-    sharpness = calibrate(held_out * balance, fit.labels, testable),
+    sharpness = calibrate(held_out * balance, fit.labels, testable, usual),
   }, Classifier)
 end
 

@@ -19,6 +19,7 @@ local text = require "meniscus.text"
 ---The outcome of a simulation. It is plain data, and prints as a table.
 ---@class mn.Comparison
 ---@field set string
+---@field classes string[]
 ---@field groups? integer how many there are, if the splits kept them whole
 ---@field replications integer
 ---@field labels integer[] the labels used at each point of the curves
@@ -56,6 +57,7 @@ local function new_comparison(set, names, replications)
   end
   return setmetatable({
     set = set.pool.path,
+    classes = set.classes,
     groups = set.groups and #set.group_sizes,
     replications = #replications,
     labels = replications[1].labels,
@@ -92,7 +94,8 @@ function Comparison:__tostring()
   rows[#rows + 1] = #self.curves > 1 and gains or nil
   local over = self.replications > 1 and ("mean of %d splits, with its 95%% interval"):format(self.replications)
   local title = ("Macro-F1 on held-out %s of %s"):format(self.groups and "groups" or "images", self.set)
-  return ("%s (%s)\n\n%s"):format(title, over or "one split", text.columns(rows, "r"))
+  local classes = table.concat(self.classes, ", ")
+  return ("%s (%s)\nClasses: %s\n\n%s"):format(title, over or "one split", classes, text.columns(rows, "r"))
 end
 
 ---Macro-F1 against labels, with the intervals as bands.

@@ -88,6 +88,10 @@ end
 ---@param items mn.Indices|integer[] from 1 to `episode.size`
 ---@return string[] classes
 function Episode:tell(items)
+  local told = indices.concat { self.answers.items, items }
+  if told:counts(self.size):max() > 1 then
+    fail("item %d has an answer already", told:counts(self.size):argmax())
+  end
   return answer(self, indices(items))
 end
 

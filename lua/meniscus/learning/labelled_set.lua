@@ -1,8 +1,10 @@
 local Answers = require "meniscus.learning.answers"
 local agree = require "meniscus.pool.agree"
 local fail = require "meniscus.fail"
+local gather = require "meniscus.project.gather"
 local given_labels = require "meniscus.pool.given"
 local groups = require "meniscus.pool.groups"
+local import = require "meniscus.project.import"
 local indices = require "meniscus.indices"
 local notify = require "meniscus.notify"
 local settings = require "meniscus.project.settings"
@@ -35,25 +37,59 @@ local function with_groups(set)
   return set
 end
 
----@param source string|mn.Pool class folders, or a table with a `label` column
+---@param answers mn.Answers
+---@return mn.Assignment[]
+local function assignments_of(answers)
+  local assignments = {}
+  for index, item in ipairs(answers.items) do
+    assignments[index] = { item = item, file = "", label = answers.classes[answers.labels[index]] }
+  end
+  return assignments
+end
+
+---The folders' names answer, unless the project's labels show that the folders are something other than classes.
+---@param pool mn.Pool
+---@param store? mn.Store
+---@return mn.Assignment[]
+local function true_labels(pool, store)
+  local given, is_class = {}, {}
+  for _, assignment in ipairs(agree(given_labels(pool))) do
+    given[#given + 1] = import.meaning(assignment.label) == "training" and assignment or nil
+    is_class[text.key(assignment.label)] = true
+  end
+  local taught = store and gather(store, pool) or Answers.new()
+  for _, class in ipairs(not pool.table and taught.classes or {}) do
+    if is_class[text.key(class)] then
+      return given
+    end
+  end
+  return taught.items[1] and assignments_of(taught) or given
+end
+
+---@param source string|mn.Pool|mn.Project class folders, a table with a `label` column, or a pool with taught labels
 ---@param given mn.EpisodeOptions|mn.SimulateOptions whose encoder and precision serve for a path
 ---@return mn.LabelledSet
 local function labelled_set(source, given)
-  local pool = source --[[@as mn.Pool]]
-  if type(source) == "string" then
-    local encoder = given.encoder --[[@as any]]
-    pool = settings.peek(source, { encoder = encoder, precision = given.precision, group = given.group }, true)
+  local pool, store = source --[[@as mn.Pool]], nil ---@type mn.Pool, mn.Store?
+  local project = type(source) == "table" and rawget(source, "store") and source --[[@as any]]
+  if project or type(source) == "string" then
+    pool, store = settings.peek(project and project.pool.path or source, {
+      project = project and project.store.folder or nil,
+      encoder = given.encoder --[[@as any]],
+      precision = given.precision,
+      group = given.group,
+    }, true)
+  elseif type(pool) ~= "table" or not pool.native then
+    fail("a labelled set is a path, a pool or a project, not a %s", type(source))
+  elseif pool.tuned then
+    fail("the GCN of %s has seen labels that a test would use; give the path instead of the project's pool", pool.path)
   elseif given.group then
     groups.assign(pool, given.group)
   end
-  if type(pool) ~= "table" or not pool.native then
-    fail("a labelled set is a path or a pool, not a %s", type(source))
-  elseif pool.tuned then
-    fail("the GCN of %s has seen labels that a test would use; give the path instead of the project's pool", pool.path)
-  elseif not given_labels(pool)[1] then
-    fail('%s has no labels to answer with: it needs a subfolder for each class, or a "label" column', pool.path)
+  local assignments = (store or given_labels(pool)[1]) and true_labels(pool:encode(), store) or {}
+  if not assignments[1] then
+    fail('%s has no labels to answer with: a subfolder for each class, a "label" column or taught ones', pool.path)
   end
-  local assignments = agree(given_labels(pool:encode()))
   table.sort(assignments, function(a, b)
     return a.item < b.item
   end)

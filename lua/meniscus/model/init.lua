@@ -2,6 +2,7 @@ local Reasons = require "meniscus.model.reasons"
 local descriptions = require "meniscus.describe.descriptions"
 local fail = require "meniscus.fail"
 local json = require "meniscus.host.json"
+local lfs = require "lfs"
 local native = require "meniscus.native.model"
 local new_predictions = require "meniscus.model.predictions"
 local options = require "meniscus.options"
@@ -210,11 +211,21 @@ function Model:classify(image)
   return self.classes[probabilities:argmax()], probabilities:max()
 end
 
----Saves the model as one safetensors file.
+---A safetensors file starts with the length of its header, and then that JSON.
+---@param path string
+---@return boolean
+local function is_archive(path)
+  local file <close> = io.open(path, "rb")
+  return file ~= nil and (file:read(9) or ""):find("\0\0\0\0{$") ~= nil
+end
+
+---Saves the model as one safetensors file. It replaces an earlier model, but no other kind of file.
 ---@param path string
 function Model:save(path)
-  if pools.is_table(path) then
-    fail("%s is the name of a table; give the model one such as model.safetensors", path)
+  if type(path) ~= "string" or pools.is_table(path) then
+    fail("a model needs a file name such as model.safetensors, not %s", tostring(path))
+  elseif lfs.attributes(path, "mode") == "file" and lfs.attributes(path, "size") > 0 and not is_archive(path) then
+    fail("%s exists and is not a model; choose another name. Nothing was changed.", path)
   end
   self.native:save(path)
 end

@@ -21,7 +21,7 @@ local runs = {}
 ---@param classes string[]
 ---@param no_event? string
 ---@return integer? class
-local function find_quiet(classes, no_event)
+function runs.find_quiet(classes, no_event)
   for class, name in ipairs(classes) do
     if text.key(name) == text.key(no_event or "no event") then
       return class
@@ -50,7 +50,8 @@ end
 ---@param no_event? string
 ---@return mn.RunOutcome[]
 function runs.outcomes(predictions, no_event)
-  local native, quiet, outcomes = predictions.pool.native, find_quiet(predictions.classes, no_event), {}
+  local native, outcomes = predictions.pool.native, {}
+  local quiet = runs.find_quiet(predictions.classes, no_event)
   local eventful = tensor.range(#predictions.classes):ne(quiet or 0)
   for index, run in ipairs(gather(predictions.pool)) do
     local probabilities = predictions.probabilities:take(native:items(run.entries))

@@ -64,7 +64,8 @@ local function finder(pool)
     if real then
       return real:sub(1, #root + 1) == root .. "/" and exact[real:sub(#root + 2)] or nil
     end
-    local absolute = key:find("^/") or key:find("^%a:/")
+    -- A path through a folder with the pool's name must match from there on. Any other may be from before a renaming.
+    local absolute = (key:find("^/") or key:find("^%a:/")) and not key:find("/" .. folder_name .. "/", 1, true)
     for tail, folder in tails(key) do
       if whole[tail] and (absolute or folder == folder_name) then
         return whole[tail]

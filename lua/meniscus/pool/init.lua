@@ -218,6 +218,7 @@ end
 ---@return mn.Figure
 function Pool:sheet(items, given)
   local images, names = {}, {}
+  items = (type(items) == "string" or type(items) == "number") and { items } or items
   for index, item in ipairs(items or indices.range(math.min(#self, 24))) do
     images[index] = self:image(item)
     names[index] = type(item) == "string" and item or self:names({ item --[[@as integer]] })[1]
@@ -233,12 +234,12 @@ end
 ---@param path string
 function Pool:save_features(path)
   local extension = path:lower():match("%.(%w+)$")
-  if extension == "csv" then
+  if self.table then
+    fail("%s is a table of features already", self.path)
+  elseif extension == "csv" then
     return require "meniscus.pool.save_csv"(self, path)
   elseif extension ~= "npy" then
     fail("features are saved as .npy or .csv, not as %s", path)
-  elseif self.table then
-    return self.table.rows:save(path)
   end
   self:encode().cached:save(self.native:items(indices.range(self.native:entry_count())), path)
 end

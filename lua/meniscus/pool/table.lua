@@ -32,7 +32,7 @@ function tables.read(source, labels)
   elseif source:lower():find("%.npy$") then
     read = { rows = tensor.load(source) }
   else
-    read = require "meniscus.tables.features"(source)
+    read = require "meniscus.tables.features"(source, true)
   end
 
   local shape = read.rows:shape()

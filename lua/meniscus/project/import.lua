@@ -38,24 +38,24 @@ end
 ---@param rows mn.LabelRow[]
 ---@return mn.Assignment[]
 function import.resolve(pool, rows)
-  local left_out, assignments = {}, {}
+  local left_out, assignments, by_file = {}, {}, {}
   for _, problem in ipairs(pool:problems()) do
-    left_out[problem.name] = true
+    left_out[problem.name:match("[^/]*$")] = true
   end
   for _, row in ipairs(rows) do
-    local place = row.place and row.place .. ": " or ""
-    if left_out[row.file] then
+    local place, labelled = row.place and row.place .. ": " or "", text.tidy(row.label) ~= ""
+    local unreadable = left_out[row.file:match("[^/\\]*$")]
+    local item, problem = pool:find(row.file, { hint = not unreadable })
+    if unreadable and not item then
       notify("%s%s cannot be read, so its label was not taken", place, row.file)
-    elseif text.tidy(row.label) ~= "" then
-      if row.file == "" then
-        fail('%sthe label "%s" has no file. Nothing was changed.', place, row.label)
-      end
-      local item, problem = pool:find(row.file)
-      assignments[#assignments + 1] = {
-        item = item or fail("%s%s. Nothing was changed.", place, problem),
-        file = row.file,
-        label = row.label,
-      }
+    elseif not item and (labelled or row.file ~= "") then
+      fail("%s%s. Nothing was changed.", place, row.file == "" and "the label has no file" or problem)
+    elseif labelled and not by_file[row.file] then
+      by_file[row.file] = { item = item, file = row.file, label = row.label }
+      assignments[#assignments + 1] = by_file[row.file]
+    elseif labelled and text.key(row.label) ~= text.key(by_file[row.file].label) then
+      notify("%s%s is listed again with another label, and the later one counts", place, row.file)
+      by_file[row.file].label = row.label
     end
   end
   return assignments

@@ -35,25 +35,53 @@ function location.existing(pool)
   return location.holds_project(away) and away or location.holds_project(beside) and beside or nil
 end
 
+---A project is not seen from the folders above or below it, which looks as if its labels had vanished.
+---@param folder string about to get a project
+local function mention_relatives(folder)
+  local relatives = {}
+  for slash in folder:gmatch("()/") do
+    relatives[#relatives + 1] = folder:sub(1, slash - 1)
+  end
+  for name in lfs.dir(folder) do
+    relatives[#relatives + 1] = not name:find("^%.") and folder .. "/" .. name or nil
+  end
+  for _, relative in ipairs(relatives) do
+    if location.holds_project(relative .. "/.meniscus") then
+      return notify("%s has a project too; its labels do not count in this new one", relative)
+    end
+  end
+end
+
 ---Once a project is in the data folder it stays there, so that its labels cannot seem to vanish.
 ---@param pool string
 ---@return string folder
+---@return (fun(): string)? move for a project that can only be read: copies it to a folder that can be written
 function location.choose(pool)
   local beside, parent, away = places(pool)
-  if not location.holds_project(away) then
-    local usable = files.is_writable(lfs.attributes(beside) and beside or parent) and not files.is_remote(parent)
-    if usable and (not location.holds_project(beside) or files.is_writable(beside .. location.DATABASE)) then
-      return beside
-    elseif location.holds_project(beside) then
-      local original <close> = database.open(beside .. location.DATABASE)
-      local draft = folders.make(away) .. "/draft"
-      os.remove(draft)
-      original:query("VACUUM INTO ?", draft)
-      assert(os.rename(draft, away .. location.DATABASE))
-    end
+  local function go_away()
+    notify("the labels of %s are kept in %s, because it is or was read-only or on a network", pool, away)
+    return away
   end
-  notify("the labels of %s are kept in %s, because it is or was read-only or on a network", pool, away)
-  return away
+  local usable = files.is_writable(lfs.attributes(beside) and beside or parent) and not files.is_remote(parent)
+  if location.holds_project(away) then
+    return go_away()
+  elseif not location.holds_project(beside) then
+    if beside == parent .. "/.meniscus" then
+      mention_relatives(parent)
+    end
+    return usable and beside or go_away()
+  elseif usable and files.is_writable(beside .. location.DATABASE) then
+    return beside
+  end
+  return beside, function()
+    local original <close> = database.open(beside .. location.DATABASE)
+    local draft = folders.make(away) .. "/draft"
+    os.remove(draft)
+    original:query("VACUUM INTO ?", draft)
+    assert(os.rename(draft, away .. location.DATABASE))
+    notify("%s cannot be changed, so you now work on a copy, which will not get its later labels", beside)
+    return go_away()
+  end
 end
 
 return location

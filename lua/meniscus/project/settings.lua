@@ -2,6 +2,7 @@
 local Store = require "meniscus.project.store"
 local classifiers = require "meniscus.learning.classifiers"
 local fail = require "meniscus.fail"
+local gather = require "meniscus.project.gather"
 local json = require "meniscus.host.json"
 local location = require "meniscus.project.location"
 local pools = require "meniscus.pool"
@@ -15,6 +16,7 @@ local settings = {}
 ---@param given mn.ProjectOptions
 ---@param untuned? boolean leaves out what the project's GCN has learnt from labels
 ---@return mn.Pool
+---@return mn.Store? store the project's, if there is one
 function settings.peek(path, given, untuned)
   local folder = given.project or location.existing(path)
   local store = folder and location.holds_project(folder) and Store.open(folder) or nil
@@ -39,7 +41,7 @@ function settings.peek(path, given, untuned)
   if store and not given.group then
     pool.grouping = json.decode(store:setting("groups") or "{}")
   end
-  return pool
+  return pool, store
 end
 
 ---@param store mn.Store
@@ -61,6 +63,10 @@ function settings.keep(store, pool, given)
     store:set("groups", json.encode(pool.grouping))
   end
   if given.no_event then
+    local classes = gather(store, pool).classes
+    if #classes > 1 then
+      require "meniscus.model.runs".find_quiet(classes, given.no_event)
+    end
     store:set("no event", given.no_event)
   end
   if pool.view then

@@ -8,6 +8,7 @@ local text = require "meniscus.text"
 ---@class mn.Store
 ---@field folder string
 ---@field private database mn.host.Database
+---@field private move? fun(): string
 local Store = {}
 Store.__index = Store
 
@@ -60,8 +61,9 @@ local function version_of(connection, folder)
 end
 
 ---@param folder string made if need be
+---@param move? fun(): string gives another folder with the same project, before the first change
 ---@return mn.Store
-function Store.open(folder)
+function Store.open(folder, move)
   local connection = database.open(folders.make(folder) .. location.DATABASE)
   connection:execute("PRAGMA synchronous = EXTRA; PRAGMA foreign_keys = ON")
   if version_of(connection, folder) < #MIGRATIONS then
@@ -71,7 +73,17 @@ function Store.open(folder)
       end
     end)
   end
-  return setmetatable({ folder = folder, database = connection }, Store)
+  return setmetatable({ folder = folder, database = connection, move = move }, Store)
+end
+
+---@private
+---@return mn.host.Database
+function Store:for_writing()
+  if self.move then
+    local moved = Store.open(self.move())
+    self.folder, self.database, self.move = moved.folder, moved.database, nil
+  end
+  return self.database
 end
 
 ---@param name string
@@ -85,7 +97,7 @@ end
 ---@param value string
 function Store:set(name, value)
   if self:setting(name) ~= value then
-    self.database:query("REPLACE INTO setting VALUES (?, ?)", name, value)
+    self:for_writing():query("REPLACE INTO setting VALUES (?, ?)", name, value)
   end
 end
 
@@ -115,15 +127,15 @@ end
 ---@param most_classes integer
 ---@return { new: integer, changed: integer, unchanged: integer }
 function Store:record(answers, author, most_classes)
-  local connection, counts, class_ids = self.database, { new = 0, changed = 0, unchanged = 0 }, {}
+  local connection, counts, class_ids = self:for_writing(), { new = 0, changed = 0, unchanged = 0 }, {}
   connection:transaction(function()
     for _, answer in ipairs(answers) do
       local class = answer.class and (class_ids[answer.class] or self:class_id(answer.class))
       class_ids[answer.class or ""] = class
       local last = connection:query("SELECT kind, class FROM answer WHERE item = ? ORDER BY id DESC", answer.item)[1]
-        or { kind = "withdrawn" }
+        or {}
       local outcome = last.kind == answer.kind and last.class == class and "unchanged"
-        or last.kind == "withdrawn" and "new"
+        or (last.kind or "withdrawn") == "withdrawn" and answer.kind ~= "withdrawn" and "new"
         or "changed"
       counts[outcome] = counts[outcome] + 1
       if outcome ~= "unchanged" then

@@ -12,6 +12,9 @@ local text = require "meniscus.text"
 ---@field groups? string[] the `group` column
 ---@field line_of? fun(row: integer): integer the line of the file that a row came from
 
+-- The decimal marks that go with each delimiter, the usual one first.
+local MARKS = { [","] = ".", [";"] = ",.", ["\t"] = ".," }
+local NOT_FEATURES = { ["unnamed: 0"] = true, id = true, index = true, class = true, target = true }
 local SUMMARIES = { total = true, totals = true, sum = true, mean = true, average = true }
 
 ---@param cell string
@@ -32,28 +35,46 @@ local function holds_numbers(sheet, row)
   return numbers > 0 and (numbers == #cells or #cells > 2 and numbers >= #cells - 2)
 end
 
----pandas heads unnamed columns 0, 1, 2 and so on.
+---Whole numbers that rise from each column to the next, after at most one other cell: pandas' 0, 1, 2, or wavelengths.
 ---@param cells string[]
 ---@return boolean
-local function counts_from_zero(cells)
-  local first = cells[1] == "" and 2 or 1
-  for column = first, #cells do
-    if cells[column] ~= tostring(column - first) then
+local function rises(cells)
+  local last = -1
+  for column, cell in ipairs(cells) do
+    local number = cell:find("^%d+$") and tonumber(cell)
+    if column > 1 and not (number and number > last) then
       return false
     end
+    last = number or last
   end
   return #cells > 3
 end
 
 ---@param sheet mn.Sheet
+---@param row integer
+---@return boolean
+local function is_numbered_header(sheet, row)
+  for below = row + 1, math.min(row + 3, #sheet.cells) do
+    if rises((sheet.cells:row(below))) then
+      return false
+    end
+  end
+  return row < #sheet.cells and rises((sheet.cells:row(row)))
+end
+
+---@param sheet mn.Sheet
+---@param numbered boolean whether headings may be numbers
 ---@return integer row 0 if there is no header
-local function find_header(sheet)
-  local widest, width = 0, 0
+local function find_header(sheet, numbered)
+  local widest, width, last_width = 0, 0, #sheet.cells > 0 and #sheet.cells:row(#sheet.cells) or 0
   for row = 1, math.min(#sheet.cells, Sheet.TOP_ROWS) do
     local cells = sheet.cells:row(row)
-    if #cells > 1 and (sheet:column_of(row, "file") or sheet:column_of(row, "label")) or counts_from_zero(cells) then
+    if #cells > 1 and (sheet:column_of(row, "file") or sheet:column_of(row, "label")) then
       return row
-    elseif #cells >= width and holds_numbers(sheet, row) then
+    elseif numbered and #cells > width and is_numbered_header(sheet, row) then
+      notify("%s line %d is taken as headings, since its numbers rise", sheet.name, select(2, sheet.cells:row(row)))
+      return row
+    elseif #cells >= width and holds_numbers(sheet, row) and (#cells == width or #cells >= last_width) then
       return #cells == width and widest or 0
     elseif #cells >= width then
       widest, width = row, #cells
@@ -71,7 +92,7 @@ local function refuse_cell(sheet, headings, row, column)
   local cell = cells[column] or ""
   local problem = column > #headings and "there are more cells than in the first row"
     or cell == "" and "the cell is empty"
-    or is_number(cell) and ('"%s" does not have the decimal mark of the other numbers'):format(cell)
+    or is_number(cell) and ('the decimal mark of "%s" is unclear; use one mark, and none for thousands'):format(cell)
     or ('"%s" is not a plain number, such as -1250.5'):format(cell)
   fail("%s line %d, column %s: %s", sheet.name, line, headings[column] or column, problem)
 end
@@ -110,10 +131,11 @@ end
 ---Reads a CSV of numbers, with or without a header. Columns `file`, `label` and `group` are set aside, and so is a
 ---first column without a heading, which is how pandas and R write row numbers.
 ---@param path string
+---@param as_pool? boolean sets aside columns that would give the class away, and takes rising numbers as headings
 ---@return mn.FeatureTable
-local function read_features(path)
+local function read_features(path, as_pool)
   local sheet = Sheet.read(path)
-  local header = find_header(sheet)
+  local header = find_header(sheet, as_pool or false)
   if header >= #sheet.cells then
     fail("%s has no rows of numbers", path)
   end
@@ -128,7 +150,9 @@ local function read_features(path)
         cells[row] = Sheet.unescape(cell)
       end
       set_aside[key] = cells
-    elseif header > 0 and has_no_numbers(sheet, column, header + 1) then
+    elseif as_pool and NOT_FEATURES[key] then
+      notify('the column "%s" of %s is not a feature, so it is left out; labels go under "label"', heading, path)
+    elseif has_no_numbers(sheet, column, header + 1) then
       notify('the column "%s" of %s holds no numbers, so it is left out', headings[column], path)
     elseif key ~= "" or #numeric > 0 then
       numeric[#numeric + 1], columns[#columns + 1] = column, headings[column]
@@ -137,7 +161,7 @@ local function read_features(path)
   if #numeric == 0 then
     fail("%s has no columns of features", path)
   end
-  local rows, row, column = sheet.cells:numbers(header + 1, numeric, #headings, sheet.delimiter ~= ",")
+  local rows, row, column = sheet.cells:numbers(header + 1, numeric, #headings, MARKS[sheet.delimiter])
   local read = {
     rows = rows or refuse_cell(sheet, headings, row, column),
     columns = header > 0 and columns or nil,

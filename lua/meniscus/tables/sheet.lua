@@ -56,18 +56,18 @@ local function check_encoding(bytes, name)
   end
 end
 
----The delimiter that splits most of the first rows alike. Commas come last, since they may be decimal marks.
+---The delimiter that splits most of the first rows alike, and soonest. Commas come last: they may be decimal marks.
 ---@param sample string
 ---@return string
 local function find_delimiter(sample)
-  local best, most = ",", 0
+  local best, most, soonest = ",", 0, 0
   for _, delimiter in ipairs { "\t", ";", "," } do
     local cells, rows_by_width = csv.parse(sample, delimiter), {}
     for row = 1, math.min(#cells, Sheet.TOP_ROWS) do
       local width = #cells:row(row)
       rows_by_width[width] = (rows_by_width[width] or 0) + 1
-      if width > 1 and rows_by_width[width] > most then
-        best, most = delimiter, rows_by_width[width]
+      if width > 1 and (rows_by_width[width] > most or rows_by_width[width] == most and row < soonest) then
+        best, most, soonest = delimiter, rows_by_width[width], row
       end
     end
   end

@@ -35,10 +35,10 @@ function Cells:column(column, first) end
 ---@param first integer the row to start at
 ---@param columns integer[] ascending
 ---@param width integer the most cells that a row may have
----@param commas boolean whether the decimal mark may be a comma
+---@param marks string the decimal marks allowed; the second fails if it might everywhere mark thousands
 ---@return mn.Tensor?
 ---@return integer row
 ---@return integer column
-function Cells:numbers(first, columns, width, commas) end
+function Cells:numbers(first, columns, width, marks) end
 
 return csv

@@ -79,7 +79,7 @@ return {
   end,
 
   run = function(arguments)
-    local stem = shared.figure_stem(arguments.out, "map")
+    local stem = shared.figure_stem(arguments.out, "map", arguments.pool)
     local map = (arguments.table or arguments.pattern)
         and mn.map.join(
           shared.open(arguments),

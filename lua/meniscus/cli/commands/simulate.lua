@@ -36,7 +36,7 @@ return {
   end,
 
   run = function(arguments)
-    local stem = shared.figure_stem(arguments.out, "simulation")
+    local stem = shared.figure_stem(arguments.out, "simulation", arguments.set)
     local comparison = mn.simulate(arguments.set, {
       strategies = arguments.strategy,
       rewards = arguments.reward,
