@@ -138,9 +138,7 @@ end
 ---@return mn.Tensor
 function Split.scores(given, vectors, method, seed)
   if method == "match" then
-    -- What all sentences share says nothing. Some suit every image better than others do, so each class is judged
-    -- against its own scores.
-    vectors = vectors - vectors:mean(1)
+    -- Some sentences suit every image better than others do, so each class is judged against its own scores.
     local usual = given.all:matmul(vectors, { transpose = "right" })
     return (given.features:matmul(vectors, { transpose = "right" }) - usual:mean(1)) / usual:std(1):maximum(1e-12)
   end
