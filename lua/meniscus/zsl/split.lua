@@ -138,7 +138,9 @@ end
 ---@return mn.Tensor
 function Split.scores(given, vectors, method, seed)
   if method == "match" then
-    -- Some sentences suit every image better than others do, so each class is judged against its own scores.
+    -- As in `describe`, which a tuned ontology is for, what all sentences share is taken out. Some suit every image
+    -- better than others do, so each class is judged against its own scores.
+    vectors = vectors - vectors:mean(1)
     local usual = given.all:matmul(vectors, { transpose = "right" })
     return (given.features:matmul(vectors, { transpose = "right" }) - usual:mean(1)) / usual:std(1):maximum(1e-12)
   end
