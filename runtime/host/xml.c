@@ -10,7 +10,7 @@
 
 /* An element is recorded as these, then a name and a value for each attribute. */
 enum { NAME, CHILDREN, TEXT, ATTRIBUTES, FIELDS };
-enum { MOST_DEPTH = 128, MOST_TEXT = 10 << 20 };
+enum { MOST_DEPTH = 256, MOST_GROWTH = 10, SPARE_BYTES = 1 << 20 };
 
 typedef struct {
     recording *recording;
@@ -19,6 +19,7 @@ typedef struct {
     int depth;
     char *text;
     long long length, capacity;
+    long long allowance; /* of bytes, which entities could otherwise multiply without end */
 } reading;
 
 static reading *reading_of(void *parser) {
@@ -32,6 +33,13 @@ static void refuse(void *parser, const char *message) {
     xmlStopParser(parser);
 }
 
+static bool spend(void *parser, long long bytes) {
+    if ((reading_of(parser)->allowance -= bytes) < 0) {
+        refuse(parser, "its entities make the file over ten times as long");
+    }
+    return reading_of(parser)->allowance >= 0;
+}
+
 static void on_start(void *parser, const xmlChar *name, const xmlChar *prefix, const xmlChar *iri,
                      int namespace_count, const xmlChar **namespaces, int count, int defaulted,
                      const xmlChar **attributes) {
@@ -40,6 +48,9 @@ static void on_start(void *parser, const xmlChar *name, const xmlChar *prefix, c
     recording *to = self->recording;
     if (self->depth == MOST_DEPTH || to->error.code) {
         refuse(parser, "elements are nested too deeply");
+        return;
+    }
+    if (!spend(parser, 1)) {
         return;
     }
     if (self->depth) {
@@ -52,7 +63,7 @@ static void on_start(void *parser, const xmlChar *name, const xmlChar *prefix, c
     record_number(to, 0);
     record_number(to, count);
     /* Each is a name, a prefix, a namespace, and the value's start and end. */
-    for (; count > 0; count--, attributes += 5) {
+    for (; count > 0 && spend(parser, attributes[4] - attributes[3]); count--, attributes += 5) {
         record_number(to, number_string(to, attributes[0], (size_t)xmlStrlen(attributes[0])));
         record_number(to,
                       number_string(to, attributes[3], (size_t)(attributes[4] - attributes[3])));
@@ -61,10 +72,8 @@ static void on_start(void *parser, const xmlChar *name, const xmlChar *prefix, c
 
 static void on_text(void *parser, const xmlChar *text, int length) {
     reading *self = reading_of(parser);
-    if (self->length + length > MOST_TEXT) {
-        refuse(parser, "an element holds over 10 MB of text");
-    } else if (MN_RESERVE(self->text, self->capacity, self->length + length,
-                          &self->recording->error) == MN_OK) {
+    if (spend(parser, length) && MN_RESERVE(self->text, self->capacity, self->length + length,
+                                            &self->recording->error) == MN_OK) {
         memcpy(self->text + self->length, text, (size_t)length);
         self->length += length;
     }
@@ -105,7 +114,9 @@ static void run_parser(recording *to, const char *text, int size) {
         record_failure(to, "this cannot be read as XML", 0, 0);
         return;
     }
-    reading self = {.recording = to, .document = parser};
+    reading self = {.recording = to,
+                    .document = parser,
+                    .allowance = (long long)MOST_GROWTH * size + SPARE_BYTES};
     xmlCtxtUseOptions(parser, XML_PARSE_NONET | XML_PARSE_NOENT);
     parser->_private = &self;
     *parser->sax = (xmlSAXHandler){.initialized = XML_SAX2_MAGIC,

@@ -47,42 +47,52 @@ SYNTAXES = {
     "CSV": ("class,parent,label,shape\n", "C{0},C{1},defect {0},S{2}\n", ""),
     "Turtle": (
         f"@prefix : <{BASE}> .\n" + "".join(f"@prefix {prefix}: <{iri}> .\n" for prefix, iri in NAMES.items()),
-        ':C{0} a owl:Class ; rdfs:label "defect {0}" ; rdfs:subClassOf :C{1} ,\n'
-        "  [ a owl:Restriction ; owl:onProperty :shape ; owl:someValuesFrom :S{2} ] .\n",
+        (
+            ':C{0} a owl:Class ; rdfs:label "defect {0}" ; rdfs:subClassOf :C{1} ,\n'
+            "  [ a owl:Restriction ; owl:onProperty :shape ; owl:someValuesFrom :S{2} ] .\n"
+        ),
         "",
     ),
     "N-Triples": (
         "",
-        f"<{BASE}C{{0}}> <{rdflib.RDF.type}> <{rdflib.OWL.Class}> .\n"
-        f'<{BASE}C{{0}}> <{rdflib.RDFS.label}> "defect {{0}}" .\n'
-        f"<{BASE}C{{0}}> <{rdflib.RDFS.subClassOf}> <{BASE}C{{1}}> .\n"
-        f"<{BASE}C{{0}}> <{rdflib.RDFS.subClassOf}> _:r{{0}} .\n"
-        f"_:r{{0}} <{rdflib.RDF.type}> <{rdflib.OWL.Restriction}> .\n"
-        f"_:r{{0}} <{rdflib.OWL.onProperty}> <{BASE}shape> .\n"
-        f"_:r{{0}} <{rdflib.OWL.someValuesFrom}> <{BASE}S{{2}}> .\n",
+        (
+            f"<{BASE}C{{0}}> <{rdflib.RDF.type}> <{rdflib.OWL.Class}> .\n"
+            f'<{BASE}C{{0}}> <{rdflib.RDFS.label}> "defect {{0}}" .\n'
+            f"<{BASE}C{{0}}> <{rdflib.RDFS.subClassOf}> <{BASE}C{{1}}> .\n"
+            f"<{BASE}C{{0}}> <{rdflib.RDFS.subClassOf}> _:r{{0}} .\n"
+            f"_:r{{0}} <{rdflib.RDF.type}> <{rdflib.OWL.Restriction}> .\n"
+            f"_:r{{0}} <{rdflib.OWL.onProperty}> <{BASE}shape> .\n"
+            f"_:r{{0}} <{rdflib.OWL.someValuesFrom}> <{BASE}S{{2}}> .\n"
+        ),
         "",
     ),
     "RDF/XML": (
         f'<rdf:RDF {XMLNS} xml:base="{BASE[:-1]}">\n',
-        '<owl:Class rdf:about="#C{0}"><rdfs:label>defect {0}</rdfs:label><rdfs:subClassOf rdf:resource="#C{1}"/>\n'
-        '<rdfs:subClassOf><owl:Restriction><owl:onProperty rdf:resource="#shape"/>'
-        '<owl:someValuesFrom rdf:resource="#S{2}"/></owl:Restriction></rdfs:subClassOf></owl:Class>\n',
+        (
+            '<owl:Class rdf:about="#C{0}"><rdfs:label>defect {0}</rdfs:label><rdfs:subClassOf rdf:resource="#C{1}"/>\n'
+            '<rdfs:subClassOf><owl:Restriction><owl:onProperty rdf:resource="#shape"/>'
+            '<owl:someValuesFrom rdf:resource="#S{2}"/></owl:Restriction></rdfs:subClassOf></owl:Class>\n'
+        ),
         "</rdf:RDF>\n",
     ),
     "OWL/XML": (
         f'<Ontology xmlns="{rdflib.OWL}" xml:base="{BASE[:-1]}">\n',
-        '<Declaration><Class IRI="#C{0}"/></Declaration>\n'
-        '<SubClassOf><Class IRI="#C{0}"/><Class IRI="#C{1}"/></SubClassOf>\n'
-        '<SubClassOf><Class IRI="#C{0}"/><ObjectSomeValuesFrom><ObjectProperty IRI="#shape"/><Class IRI="#S{2}"/>'
-        "</ObjectSomeValuesFrom></SubClassOf>\n"
-        '<AnnotationAssertion><AnnotationProperty abbreviatedIRI="rdfs:label"/><IRI>#C{0}</IRI>'
-        "<Literal>defect {0}</Literal></AnnotationAssertion>\n",
+        (
+            '<Declaration><Class IRI="#C{0}"/></Declaration>\n'
+            '<SubClassOf><Class IRI="#C{0}"/><Class IRI="#C{1}"/></SubClassOf>\n'
+            '<SubClassOf><Class IRI="#C{0}"/><ObjectSomeValuesFrom><ObjectProperty IRI="#shape"/><Class IRI="#S{2}"/>'
+            "</ObjectSomeValuesFrom></SubClassOf>\n"
+            '<AnnotationAssertion><AnnotationProperty abbreviatedIRI="rdfs:label"/><IRI>#C{0}</IRI>'
+            "<Literal>defect {0}</Literal></AnnotationAssertion>\n"
+        ),
         "</Ontology>\n",
     ),
     "functional": (
         f"Prefix(:=<{BASE}>)\nOntology(\n",
-        "Declaration(Class(:C{0}))\nSubClassOf(:C{0} :C{1})\nSubClassOf(:C{0} ObjectSomeValuesFrom(:shape :S{2}))\n"
-        'AnnotationAssertion(rdfs:label :C{0} "defect {0}")\n',
+        (
+            "Declaration(Class(:C{0}))\nSubClassOf(:C{0} :C{1})\nSubClassOf(:C{0} ObjectSomeValuesFrom(:shape :S{2}))\n"
+            'AnnotationAssertion(rdfs:label :C{0} "defect {0}")\n'
+        ),
         ")\n",
     ),
     "Manchester": (
@@ -119,7 +129,9 @@ def main():
             path = data("ontologies") / name
             ours, classes = our_seconds(timer, path, REPEATS)
             theirs = min(rdflib_seconds(path, syntax) for _ in range(REPEATS))
-            rows.append([path.name, classes, f"{ours * 1000:.1f} ms", f"{theirs * 1000:.1f} ms", f"{theirs / ours:.1f}"])
+            rows.append(
+                [path.name, classes, f"{ours * 1000:.1f} ms", f"{theirs * 1000:.1f} ms", f"{theirs / ours:.1f}"]
+            )
         print_table(["File", "Classes", "Meniscus (CPU)", "rdflib, triples only", "Times as fast"], rows)
 
         rows = []

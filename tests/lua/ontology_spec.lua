@@ -86,7 +86,8 @@ describe("an ontology", function()
 
   it("gives a matrix in which alternatives share and numbers stay", function()
     local matrix = ontology:matrix { relations = { "shape", "aspect ratio" } }
-    assert.same({ "aspect ratio", "shape: straight", "shape: zigzag", "shape: long", "shape: round" }, matrix.attributes)
+    assert.same({ "aspect ratio", "shape: straight", "shape: zigzag", "shape: long", "shape: round" },
+      matrix.attributes)
     assert.same({ { 40, 0.5, 0.5, 1, 0 }, { 12.5, 0.5, 0.5, 1, 0 }, { 0, 0, 0, 0, 1 } }, matrix.values:totable())
   end)
 
@@ -121,7 +122,7 @@ describe("an ontology", function()
 
   it("reads back whatever names it writes", function()
     local odd = mn.ontology.new()
-    for _, name in ipairs { 'a, "b": c', "# x", "- y", "1.5", "yes", "this or that", "<é>", "label", "a b.", "parent" } do
+    for _, name in ipairs { 'a, "b": c', "# x", "- y", "1.5", "yes", "p or q", "<é>", "label", "a b.", "parent" } do
       odd:add_class(name, { description = '"' .. name, parents = { "Ontology(" } })
       odd:add_attribute(name, name, name):add_attribute(name, "is a", { name, "z" }):add_attribute(name, "n", 0.1)
     end
@@ -167,8 +168,8 @@ describe("an ontology in CSV", function()
 
   it("takes words, numbers and ticks, below a title", function()
     local path = support.folder() .. "/defects.csv"
-    local matrix = mn.ontology.load(support.write(path, "Defects\nsize;class;shape;dark\n1,5;a;round or flat;x\n2;b;flat;"))
-      :matrix()
+    support.write(path, "Defects\nsize;class;shape;dark\n1,5;a;round or flat;x\n2;b;flat;")
+    local matrix = mn.ontology.load(path):matrix()
     assert.same({ "size", "shape: flat", "shape: round", "dark" }, matrix.attributes)
     assert.same({ { 1.5, 0.5, 0.5, 1 }, { 2, 1, 0, 0 } }, matrix.values:totable())
   end)
@@ -193,7 +194,8 @@ describe("meniscus ontology", function()
       assert.truthy(result.out:find(part, 1, true), result.out)
     end
     assert.equal("\137PNG", support.read(folder .. "/matrix.png"):sub(1, 4))
-    assert.same({ "crack", "tiny crack", "wide crack", "pore", "skin" }, json.decode(run "show defects --json".out).classes)
+    assert.same({ "crack", "tiny crack", "wide crack", "pore", "skin" },
+      json.decode(run "show defects --json".out).classes)
   end)
 
   it("finds the classes that cannot be told apart", function()

@@ -93,7 +93,7 @@ describe("OWL", function()
   end
 
   it("is read from N-Triples, where a plain triple is an attribute", function()
-    local ontology = parse(("<urn:d#A> <%ssubClassOf> <urn:d#B> .\n<urn:d#B> <urn:d#colour> \"red\"@en .\n"):format(RDFS))
+    local ontology = parse("<urn:d#A> <" .. RDFS .. 'subClassOf> <urn:d#B> .\n<urn:d#B> <urn:d#colour> "red"@en .')
     assert.same({ "N-Triples", { "colour: red" } }, { ontology.syntax, said(ontology, "A") })
   end)
 
@@ -127,20 +127,23 @@ describe("OWL", function()
 
   it("refuses deep nesting, and an expression that holds itself", function()
     for _, depth in ipairs { 40, 5000 } do
-      refuses("nested more than 32", manchester, "Class: A SubClassOf: " .. ("p some ("):rep(depth) .. "B" .. (")"):rep(depth))
+      refuses("nested more than 32", manchester,
+        "Class: A SubClassOf: " .. ("p some ("):rep(depth) .. "B" .. (")"):rep(depth))
       refuses("nested more than 32", parse,
         "Ontology(SubClassOf(<a> " .. ("ObjectComplementOf("):rep(depth) .. "<b>" .. (")"):rep(depth + 2))
     end
-    refuses("nested too deeply", parse, "<Ontology >" .. ("<a>"):rep(200))
+    refuses("nested too deeply", parse, RDF_ROOT .. ("<Class><unionOf>"):rep(200))
+    refuses("nested too deeply", parse, PREFIXES .. ":a :b " .. ("[ :c "):rep(20000))
+    refuses("ten times as long", parse,
+      ('<!DOCTYPE r [<!ENTITY a "%s">]>%s<Class>%s'):format(("x"):rep(2000), RDF_ROOT, ("&a;"):rep(2000)))
     refuses("holds itself", parse, PREFIXES .. ":A rdfs:subClassOf _:x . _:x owl:unionOf ( _:x _:x ) .")
   end)
 
   it("reads no file that an entity names", function()
     local path = support.write(support.folder() .. "/outside.txt", "outside")
     for _, syntax in ipairs { "RDF/XML", "OWL/XML" } do
-      local text = SYNTAXES[syntax]:gsub("%]>", ('<!ENTITY e SYSTEM "file://%s">]>'):format(path), 1):gsub("split", "&e;")
-      local read, result = pcall(parse, text)
-      assert.falsy((read and result:text() or result):find("outside"))
+      local text = SYNTAXES[syntax]:gsub("%]>", ('<!ENTITY e SYSTEM "file://%s">]>'):format(path), 1)
+      refuses("stands for another file is not read", parse, (text:gsub("split", "&e;")))
     end
   end)
 
@@ -158,7 +161,7 @@ describe("OWL", function()
   end)
 
   local published = support.data("ontologies");
-  (published and it or pending)("gives one model for five syntaxes of published ontologies, and loads them all", function()
+  (published and it or pending)("loads published ontologies, alike from five syntaxes", function()
     for name, count in pairs { pizza = 99, MAM4DefectOnt = 123 } do
       local first
       for _, ending in ipairs { "rdf", "ttl", "owx", "ofn", "omn" } do

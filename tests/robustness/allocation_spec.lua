@@ -56,6 +56,21 @@ describe("when memory runs out", function()
     assert.is_true(failed > 300)
   end)
 
+  it("so does reading and using an ontology", function()
+    for _, text in ipairs {
+      "a\n near: b or c\n b\n  label: bee\n  near: a\n  d",
+      "<urn:a> a <http://www.w3.org/2002/07/owl#Class> ; <urn:size> 2 .",
+      '<Ontology><SubClassOf><Class IRI="a"/><Class IRI="b"/></SubClassOf><Literal>c</Literal></Ontology>',
+    } do
+      assert.is_true(exhaust(text, function()
+        local ontology = mn.ontology.parse(text):copy()
+        ontology:branches("a")
+        ontology:matrix()
+        ontology:remove_class(ontology:find("b") or "a")
+      end) > 20)
+    end
+  end)
+
   it("so does reading each image format", function()
     for _, options in ipairs {
       "a.jpg",

@@ -113,6 +113,8 @@ function bindings.values()
     mn.ontology.load("classes.csv").graph, "label", "parents", "leaves", 4, 5,
     require "meniscus.native.forest".fit(matrix, { 1, 2, 1 }, random, { classes = 2, trees = 2, sample = 3 }),
     require "meniscus.native.zsl".fit(matrix, { 1, 2, 3 }, matrix),
+    mn.ontology.parse("a\n near: b or c\n size: 2\n b\n  near: a").graph, "ancestors", "leaves", "label", "turtle", "rdfxml",
+    "<urn:a> <urn:b> [ <urn:c> 1 ] .", '<a b="c"><d>e</d></a>',
     table.unpack(freed),
   }
   -- luacheck: pop

@@ -88,7 +88,8 @@ return function(ontology, options)
     alike[#alike + 1] = { classes = group.classes, reason = reason }
   end
   for _, group in ipairs(groups_by(signatures, "visible", "whole")) do
-    alike[#alike + 1] = { classes = group.classes, reason = "they differ only in cause or material, which no image shows" }
+    local reason = "they differ only in cause or material, which no image shows"
+    alike[#alike + 1] = { classes = group.classes, reason = reason }
   end
   for _, group in ipairs(groups_by(signatures, "attributes", "whole")) do
     local reason = "only their descriptions differ, so their rows of the matrix are equal"

@@ -115,7 +115,8 @@ return function(source)
     if index ~= class_column and heading ~= "" then
       local role = ROLES[key]
       local numeric = not role and is_numeric(sheet, rows, index, heading)
-      local is_data = not headed and (numeric and words.amount(heading) ~= nil or not numeric and heading:find(" .+ .+ "))
+      local is_data = not headed
+        and (numeric and words.amount(heading) ~= nil or not numeric and heading:find(" .+ .+ "))
       if seen[key] or is_data then
         fail('%s line %d, column %d: "%s" %s; the first row must name the columns, as in class,description',
           sheet.name, header_line, index, heading, is_data and "is no heading" or "comes twice")

@@ -10,8 +10,10 @@ local function set_of(list)
 end
 
 local VERBS = set_of "is are has have can may affects causes contains exhibits forms includes induces influences \z
-  involves looks appears makes occurs presents produces requires resembles shows uses lies runs overlaps predicts provides"
-local PREPOSITIONS = set_of "about along around as at between by for from in inside into like near of on to with within"
+  involves looks appears \z
+  makes occurs presents produces requires resembles shows uses lies runs overlaps predicts provides"
+local PREPOSITIONS =
+  set_of "about along around as at between by for from in inside into like near of on to with within"
 
 ---"has zigzag shape", "is caused by heat", "exhibits cracking".
 ---@param relation string
@@ -19,7 +21,8 @@ local PREPOSITIONS = set_of "about along around as at between by for from in ins
 ---@return string
 local function predicate(relation, value)
   local first, last = relation:lower():match("^%S+"), relation:lower():match("%S+$")
-  local is_verb = VERBS[first] or value ~= true and VERBS[last] or PREPOSITIONS[last] and first ~= last and first:find("[^s]s$")
+  local is_verb = VERBS[first] or value ~= true and VERBS[last]
+    or PREPOSITIONS[last] and first ~= last and first:find("[^s]s$")
   local is_noun = not is_verb and not PREPOSITIONS[last] and not PREPOSITIONS[first]
   local phrase = is_verb and relation or (is_noun and "has " or "is ") .. relation
   if value == true then

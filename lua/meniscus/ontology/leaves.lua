@@ -29,8 +29,9 @@ local function has_looks(graph, class)
   return graph:get(class, "description") and not graph:get(class, "iri")
 end
 
----The classes that are values, with those below them. Those in `always` are never a defect: looks, materials, and
----the groups by cause that a class is one of.
+---The classes that are values, with those below them.
+---@return table<integer, boolean> values
+---@return table<integer, boolean> always those that are no defects: looks, materials, and groupings by cause
 local function find_values(graph, classes)
   local values, always, seen = {}, {}, {}
   for _, class in ipairs(classes) do

@@ -220,7 +220,8 @@ end
 ---@return mn.Branch[]
 function Ontology:branches(class, options)
   options = check_options(options, { "relations", "depth" })
-  local wanted, branches, branch = filter(self, options.relations), {}, {}
+  local wanted, branches = filter(self, options.relations), {}
+  local branch
   for _, statement in ipairs(self.graph:walks(class_term(self, class), options.depth or 2)) do
     local step = describe(self, statement)
     if statement.step == 1 then

@@ -6,8 +6,8 @@ local text = require "meniscus.text"
 ---@field syntax? string
 ---@field classes string[] every named class
 ---@field leaves string[] the classes to recognise
----@field sentences string[][] of each leaf, up to the thousandth
----@field details mn.ClassDetails[] of each class
+---@field sentences string[][] of each leaf, up to the 2,000th
+---@field details mn.ClassDetails[] of each class, up to the 2,000th
 ---@field relations { name: string, kind: mn.RelationKind }[]
 ---@field passed_over mn.PassedOver[]
 ---@field warnings string[]
@@ -24,7 +24,7 @@ local text = require "meniscus.text"
 ---@field relations? string|string[] only these kinds of relation, or relations by name
 ---@field under? string only the leaves below this class
 
-local MOST_LEAVES, MOST_INDENT = 1000, 20
+local MOST_LISTED, MOST_INDENT = 2000, 20
 
 ---A class with several parents shows its subclasses under the first alone, so the tree grows no faster than the file.
 local function tree(ontology, roots, leaves)
@@ -67,7 +67,7 @@ local function report(overview, ontology, options)
   for number, sentences in ipairs(overview.sentences) do
     parts[#parts + 1] = ("[%d] %s\n  %s"):format(number, leaves[number], table.concat(sentences, "\n  "))
   end
-  parts[#parts + 1] = #leaves > MOST_LEAVES and ("... and %d more."):format(#leaves - MOST_LEAVES) or nil
+  parts[#parts + 1] = #leaves > MOST_LISTED and ("... and %d more."):format(#leaves - MOST_LISTED) or nil
   parts[#parts + 1] = picture.characters(ontology, { classes = leaves, relations = options.relations })
   parts[#parts + 1] = listed("Relations: ", overview.relations, "%s (%s)", "name", "kind")
   parts[#parts + 1] = listed("Passed over: ", overview.passed_over, "%s (%d)", "what", "count")
@@ -88,13 +88,14 @@ return function(ontology, options)
     passed_over = ontology.passed_over,
     warnings = ontology.warnings,
   }
-  for index = 1, math.min(#overview.leaves, MOST_LEAVES) do
+  for index = 1, math.min(#overview.leaves, MOST_LISTED) do
     overview.sentences[index] = ontology:sentences(overview.leaves[index], { relations = options.relations })
   end
   for index, name in ipairs(ontology:relations()) do
     overview.relations[index] = { name = name, kind = ontology:kind(name) }
   end
-  for index, name in ipairs(overview.classes) do
+  for index = 1, math.min(#overview.classes, MOST_LISTED) do
+    local name = overview.classes[index]
     overview.details[index] = {
       name = name,
       label = ontology:label(name),

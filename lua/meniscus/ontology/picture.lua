@@ -40,7 +40,8 @@ function picture.figure(ontology, options)
   for index, class in ipairs(shown.classes) do
     labels[index] = ontology:label(class)
   end
-  return mn.plot.heat_map(shown.shades, { rows = shown.attributes, columns = labels, range = { 0, 1 }, title = shown.note })
+  return mn.plot.heat_map(shown.shades,
+    { rows = shown.attributes, columns = labels, range = { 0, 1 }, title = shown.note })
 end
 
 ---In characters, under the classes' numbers.

@@ -12,7 +12,8 @@ local read = {}
 ---@param imports boolean
 ---@return mn.Ontology
 local function read_source(source, path, imports)
-  local syntax, ontology = syntax_of(source), nil
+  local syntax = syntax_of(source)
+  local ontology
   if syntax == "notation" then
     ontology = require "meniscus.ontology.notation".read(source)
   elseif syntax == "CSV" then

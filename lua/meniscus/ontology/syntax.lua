@@ -35,9 +35,11 @@ local frame = (P "Prefix" + "Ontology") * ":" + P "Class:" * space ^ 1 * (iri + 
 -- N-Triples is Turtle too, but has a faster parser. Every line must pass for it.
 local pad = S " \t" ^ 0
 local absolute = #("<" * name * ":") * iri
-local literal = '"' * ((1 - S '"\\\r\n') ^ 1 + "\\" * P(1)) ^ 0 * '"' * ("@" * (R("az", "AZ", "09") + "-") ^ 1 + "^^" * absolute) ^ -1
+local literal = '"' * ((1 - S '"\\\r\n') ^ 1 + "\\" * P(1)) ^ 0 * '"'
+  * ("@" * (R("az", "AZ", "09") + "-") ^ 1 + "^^" * absolute) ^ -1
 local term = (absolute + "_:" * R("az", "AZ", "09") ^ 1) * pad
-local n_triples = gap * (term * term * (term + literal * pad) * "." * pad * (S "\r\n" + -1) * gap) ^ 1 * -1
+local n_triples = gap * (term * term * (term + literal * pad) * "." * pad
+  * (S "\r\n" + -1) * gap) ^ 1 * -1
 
 local OWL = n_triples * Cc "N-Triples"
   + owl_xml * Cc "OWL/XML"

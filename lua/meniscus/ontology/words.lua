@@ -89,10 +89,10 @@ local STEMS = {
   { "material", "material made_of made_from alloy composition composed substance feedstock" },
   {
     "morphology",
-    "morpholog shape geometr form_ outline contour size length long width wide thick depth diameter area aspect "
-      .. "color colour tone bright dark contrast textur rough smooth surface background pattern look appear visual visible "
-      .. "exhibit resembl edge boundar orient direction locat position arrang distribut count_ round elongat "
-      .. "feature descri",
+    "morpholog shape geometr form_ outline contour size length long width wide thick depth diameter area aspect \z
+      color colour tone bright dark contrast textur rough smooth surface background pattern look appear visual \z
+      visible exhibit resembl edge boundar orient direction locat position arrang distribut count_ round elongat \z
+      feature descri",
   },
 }
 

@@ -269,7 +269,8 @@ end
 ---@return mn.Ontology
 return function(axioms)
   local ontology = Ontology.new()
-  local self = setmetatable({ axioms = axioms, graph = ontology.graph, terms = {}, words = {}, labels = {} }, Interpreter)
+  local self = { axioms = axioms, graph = ontology.graph, terms = {}, words = {}, labels = {} }
+  setmetatable(self, Interpreter)
   for _, iri in ipairs(self:add_classes()) do
     self:describe(iri)
   end

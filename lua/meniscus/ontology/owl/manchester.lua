@@ -6,8 +6,12 @@ local vocabulary = require "meniscus.ontology.owl.vocabulary"
 local C, Cc, Ct, P, R, S, V = lpeg.C, lpeg.Cc, lpeg.Ct, lpeg.P, lpeg.R, lpeg.S, lpeg.V
 
 local XSD = vocabulary.XSD
-local FACETS =
-  { [">="] = XSD .. "minInclusive", [">"] = XSD .. "minExclusive", ["<="] = XSD .. "maxInclusive", ["<"] = XSD .. "maxExclusive" }
+local FACETS = {
+  [">="] = XSD .. "minInclusive",
+  [">"] = XSD .. "minExclusive",
+  ["<="] = XSD .. "maxInclusive",
+  ["<"] = XSD .. "maxExclusive",
+}
 local RESTRICTIONS = { some = "SomeValuesFrom", only = "AllValuesFrom", value = "HasValue", Self = "HasSelf" }
 local CARDINALITIES = { min = "MinCardinality", max = "MaxCardinality", exactly = "ExactCardinality" }
 
@@ -23,9 +27,10 @@ local SECTIONS = {
   DifferentFrom = "DifferentIndividuals",
 }
 local ENTITIES = "Class ObjectProperty DataProperty AnnotationProperty Datatype Individual"
-local LISTS = "EquivalentClasses DisjointClasses EquivalentProperties DisjointProperties SameIndividual DifferentIndividuals"
-local OTHER_SECTIONS = "SubClassOf SuperClassOf EquivalentTo DisjointWith DisjointUnionOf Domain Range InverseOf SameAs \z
-  DifferentFrom SubPropertyOf SubPropertyChain Characteristics Types"
+local LISTS = "EquivalentClasses DisjointClasses EquivalentProperties DisjointProperties \z
+  SameIndividual DifferentIndividuals"
+local OTHER_SECTIONS = "SubClassOf SuperClassOf EquivalentTo DisjointWith DisjointUnionOf Domain Range InverseOf \z
+  SameAs DifferentFrom SubPropertyOf SubPropertyChain Characteristics Types"
 
 local function one_of(list)
   local pattern = P(false)
@@ -70,7 +75,8 @@ local function frame_pattern(tokens)
   local name = -any_keyword * -word "and or that o" * (word "integer decimal float string" / (XSD .. "%1") + tokens.iri)
   local numeral = S "+-" ^ -1 * R "09" ^ 1 * ("." * R "09" ^ 1) ^ -1 * (S "eE" * S "+-" ^ -1 * R "09" ^ 1) ^ -1
   local literal = tokens.literal
-    + Ct(Cc "Literal" * (C(numeral) * S "fF" ^ -1 + C(P "true" + "false")) * Cc("", XSD .. "decimal")) * -tokens.letter * gap
+    + Ct(Cc "Literal" * (C(numeral) * S "fF" ^ -1 + C(P "true" + "false")) * Cc("", XSD .. "decimal"))
+      * -tokens.letter * gap
   local value = literal + name
   local facet = (C(S "<>" * P "=" ^ -1) / FACETS * gap + name) * expect(literal, "a number")
   local filler = expect(V "primary", "a class")
@@ -129,15 +135,13 @@ return function(source, axioms)
     local sort, subject = frame[1], frame[2]
     if sort == "Prefix" then
       tokens.prefixes[subject] = frame[3]
-    elseif LISTS:find(sort .. "%f[%A]") and not ENTITIES:find(sort, 1, true) then
-      axioms:add(table.move(subject, 1, #subject, 2, { sort }))
-    elseif not ENTITIES:find(sort, 1, true) then
-      axioms:add(frame)
-    else
+    elseif ENTITIES:find(sort, 1, true) then
       axioms:add { "Declaration", { sort, subject } }
       for place = 3, #frame do
         take_section(axioms, sort, subject, frame[place])
       end
+    else
+      axioms:add(LISTS:find(sort, 1, true) and table.move(subject, 1, #subject, 2, { sort }) or frame)
     end
   end)
   local ending = tokens.gap * tokens.expect(P(-1), 'a keyword such as "Class:" or "SubClassOf:"')

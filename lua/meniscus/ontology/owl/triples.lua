@@ -3,11 +3,13 @@ local Source = require "meniscus.ontology.source"
 local fail = require "meniscus.fail"
 local rdf = require "meniscus.host.rdf"
 local vocabulary = require "meniscus.ontology.owl.vocabulary"
+local xml = require "meniscus.host.xml"
 
 local OWL, RDF, RDFS = vocabulary.OWL, vocabulary.RDF, vocabulary.RDFS
 
 -- The predicates that build expressions, with the head that each gives.
-local FILLED = { { "someValuesFrom", "SomeValuesFrom" }, { "allValuesFrom", "AllValuesFrom" }, { "hasValue", "HasValue" } }
+local FILLED =
+  { { "someValuesFrom", "SomeValuesFrom" }, { "allValuesFrom", "AllValuesFrom" }, { "hasValue", "HasValue" } }
 local LISTED = { { "intersectionOf", "IntersectionOf" }, { "unionOf", "UnionOf" }, { "oneOf", "OneOf" } }
 local COUNTED = {
   { "minCardinality", "MinCardinality" },
@@ -112,8 +114,8 @@ function Reader:expression(node, depth)
   if negated then
     return { "ComplementOf", self:expression(negated, depth + 1) }
   elseif parts.onDatatype[node] then
-    local range, facets = { "DatatypeRestriction", parts.onDatatype[node] }, self:list({}, parts.withRestrictions[node], depth)
-    for _, facet in ipairs(facets) do
+    local range = { "DatatypeRestriction", parts.onDatatype[node] }
+    for _, facet in ipairs(self:list({}, parts.withRestrictions[node], depth)) do
       table.move(facet, 2, type(facet) == "table" and 3 or 0, #range + 1, range)
     end
     return range
@@ -142,7 +144,12 @@ local TYPE, IMPORTS, DISJOINT_UNION = RDF .. "type", OWL .. "imports", OWL .. "d
 ---@param axioms mn.Axioms
 ---@param syntax string
 return function(source, axioms, syntax)
-  local terms = source:parsed(rdf.parse(source.text, PARSERS[syntax]))
+  if syntax == "RDF/XML" then
+    source:parsed(xml.elements(source.text)) -- raptor sets no limits on nesting or on entities
+  end
+  local terms, problem, line, column = rdf.parse(source.text, PARSERS[syntax])
+  -- That is what the Turtle parser says when its stack is full.
+  terms = source:parsed(terms, problem == "memory exhausted" and "this is nested too deeply" or problem, line, column)
   local parts, defined = {}, {}
   for _, part in pairs(PARTS) do
     parts[part] = {}

@@ -22,7 +22,8 @@ return function(source, axioms)
 
   local function expand(short)
     local prefix, rest = short:match("^([^:]*):(.*)")
-    return (prefixes[prefix or ""] or fail('%s: the prefix of "%s" is not declared', source.name, short)) .. (rest or short)
+    local namespace = prefixes[prefix or ""] or fail('%s: the prefix of "%s" is not declared', source.name, short)
+    return namespace .. (rest or short)
   end
 
   local function read(parent, name, children, text, first, value, ...)
@@ -30,7 +31,8 @@ return function(source, axioms)
     if iri and children == 0 then
       return parent == "Declaration" and { name, iri } or iri
     elseif name == "Literal" then
-      return { name, text, attribute("lang", first, value, ...) or "", attribute("datatypeIRI", first, value, ...) or "" }
+      local language = attribute("lang", first, value, ...)
+      return { name, text, language or "", attribute("datatypeIRI", first, value, ...) or "" }
     end
     local form = { Axioms.HEADS[name], first and tonumber(attribute("cardinality", first, value, ...) or "") }
     for _ = 1, children do
