@@ -4,6 +4,39 @@
 
 #include "ontology/ontology.h"
 
+/* Keeps each attribute's first statement. */
+static void drop_repeats(mn_ontology *ontology, mn_statements *statements) {
+    long long kept = 0;
+    ontology->mark++;
+    for (long long i = 0; i < statements->count; i++) {
+        long long *mark = &ontology->attributes[statements->data[i].attribute].mark;
+        statements->data[kept] = statements->data[i];
+        kept += *mark != ontology->mark;
+        *mark = ontology->mark;
+    }
+    statements->count = kept;
+}
+
+/* The statements of some classes, less those that repeat an attribute. */
+static int gather(mn_ontology *ontology, const mn_term_list *owners, mn_statements **out,
+                  mn_error *error) {
+    MN_OWNED(mn_statements) found = NULL;
+    MN_TRY(MN_NEW_ZEROED(found, 1, error));
+    for (long long i = 0; i < owners->count; i++) {
+        const mn_statements *own = &ontology->terms[owners->data[i]].statements;
+        for (long long j = 0; j < own->count; j++) {
+            MN_TRY(mn_statements_add(found, own->data[j], error));
+        }
+    }
+    drop_repeats(ontology, found);
+    *out = MN_TAKE(found);
+    return MN_OK;
+}
+
+int mn_ontology_in_use(mn_ontology *ontology, mn_statements **out, mn_error *error) {
+    return gather(ontology, &ontology->classes, out, error);
+}
+
 int mn_ontology_attributes(mn_ontology *ontology, long long term, bool inherited,
                            mn_statements **out, mn_error *error) {
     MN_TRY(mn_ontology_check_class(ontology, term, error));
@@ -11,20 +44,7 @@ int mn_ontology_attributes(mn_ontology *ontology, long long term, bool inherited
     ontology->mark++;
     MN_TRY(inherited ? mn_ontology_reach(ontology, term, MN_PARENTS, &owners, error)
                      : mn_term_list_add(&owners, term, error));
-    MN_OWNED(mn_statements) found = NULL;
-    MN_TRY(MN_NEW_ZEROED(found, 1, error));
-    for (long long i = 0; i < owners.count; i++) {
-        const mn_statements *own = &ontology->terms[owners.data[i]].statements;
-        for (long long j = 0; j < own->count; j++) {
-            long long *mark = &ontology->attributes[own->data[j].attribute].mark;
-            if (*mark != ontology->mark) {
-                *mark = ontology->mark;
-                MN_TRY(mn_statements_add(found, own->data[j], error));
-            }
-        }
-    }
-    *out = MN_TAKE(found);
-    return MN_OK;
+    return gather(ontology, &owners, out, error);
 }
 
 /* A class's attributes with a statement for each alternative, whose amount is its share. */
@@ -51,18 +71,6 @@ static int single_values(mn_ontology *ontology, long long term, mn_statements **
     }
     *out = MN_TAKE(singles);
     return MN_OK;
-}
-
-/* Keeps each attribute's first statement, unless the attribute has the current mark. */
-static void drop_repeats(mn_ontology *ontology, mn_statements *statements) {
-    long long kept = 0;
-    for (long long i = 0; i < statements->count; i++) {
-        long long *mark = &ontology->attributes[statements->data[i].attribute].mark;
-        statements->data[kept] = statements->data[i];
-        kept += *mark != ontology->mark;
-        *mark = ontology->mark;
-    }
-    statements->count = kept;
 }
 
 typedef struct {
@@ -97,7 +105,6 @@ static int walk_on(walker *self, long long term, int length, mn_error *error) {
     }
     MN_OWNED(mn_statements) next = NULL;
     MN_TRY(single_values(self->ontology, term, &next, error));
-    self->ontology->mark++;
     drop_repeats(self->ontology, next);
     self->classes[length] = term;
     for (long long i = 0; i < next->count; i++) {

@@ -221,6 +221,12 @@ static int attributes(lua_State *L) {
         L, mn_ontology_attributes(ontology, start, inherited, push_statements(L), &error), &error);
 }
 
+static int in_use(lua_State *L) {
+    mn_ontology *ontology = self(L);
+    mn_error error;
+    return finish_statements(L, mn_ontology_in_use(ontology, push_statements(L), &error), &error);
+}
+
 static int walks(lua_State *L) {
     mn_ontology *ontology = self(L);
     const long long start = check_position(L, 2);
@@ -264,6 +270,7 @@ int open_ontology(lua_State *L) {
                                        {"relatives", relatives},
                                        {"ends", ends},
                                        {"attributes", attributes},
+                                       {"in_use", in_use},
                                        {"walks", walks},
                                        {"columns", columns},
                                        {"matrix", matrix},

@@ -10,8 +10,8 @@ local function set_of(list)
 end
 
 local VERBS = set_of "is are has have can may affects causes contains exhibits forms includes induces influences \z
-  involves looks appears \z
-  makes occurs presents produces requires resembles shows uses lies runs overlaps predicts provides"
+  involves looks appears makes occurs presents produces requires resembles shows uses lies runs overlaps \z
+  predicts provides"
 local PREPOSITIONS =
   set_of "about along around as at between by for from in inside into like near of on to with within"
 

@@ -175,11 +175,9 @@ end
 ---@return string[]
 function Ontology:relations()
   local relations, seen = {}, {}
-  for _, class in ipairs(self.graph:classes()) do
-    for _, statement in ipairs(self.graph:attributes(class, false)) do
-      local relation = self.graph:parts(statement.attribute)
-      relations[#relations + 1], seen[relation] = not seen[relation] and relation or nil, true
-    end
+  for _, statement in ipairs(self.graph:in_use()) do
+    local relation = self.graph:parts(statement.attribute)
+    relations[#relations + 1], seen[relation] = not seen[relation] and relation or nil, true
   end
   return names_of(self, relations)
 end
@@ -247,11 +245,14 @@ function Ontology:sentences(class, options)
   local label, description = self:label(class), self:description(class)
   local wanted, branches, sentences = filter(self, options.relations), options.branches, {}
   if not branches then
-    branches = {}
-    if description and wanted { kind = "morphology", relation = words.DESCRIPTION } then
-      branches[1] = { { relation = words.DESCRIPTION, kind = "morphology", value = description, alternatives = {} } }
+    local attributes = self:attributes(class)
+    if description then
+      local name = words.DESCRIPTION
+      table.insert(attributes, 1,
+        { name = name, relation = name, kind = "morphology", value = description, alternatives = {}, from = class })
     end
-    for _, attribute in ipairs(self:attributes(class)) do
+    branches = {}
+    for _, attribute in ipairs(attributes) do
       branches[#branches + 1] = wanted(attribute) and { attribute } or nil
     end
   end

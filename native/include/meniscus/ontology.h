@@ -103,6 +103,9 @@ int mn_ontology_relatives(mn_ontology *ontology, long long term, mn_relatives wh
 /* The classes with nothing above, or below. A cycle at an end is given by its first class. */
 int mn_ontology_ends(mn_ontology *ontology, mn_ends which, mn_indices **out, mn_error *error);
 
+/* Each attribute that any class has, as the first of them has it. */
+int mn_ontology_in_use(mn_ontology *ontology, mn_statements **out, mn_error *error);
+
 /* Each attribute once, as the nearest class has it. */
 int mn_ontology_attributes(mn_ontology *ontology, long long term, _Bool inherited,
                            mn_statements **out, mn_error *error);

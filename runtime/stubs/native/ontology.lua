@@ -98,6 +98,10 @@ function Graph:ends(which) end
 ---@return mn.native.Statement[]
 function Graph:attributes(class, inherited) end
 
+---Each attribute that any class has.
+---@return mn.native.Statement[]
+function Graph:in_use() end
+
 ---The steps of every walk, one walk after another.
 ---@param class integer
 ---@param depth integer

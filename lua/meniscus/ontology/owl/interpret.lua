@@ -107,7 +107,10 @@ end
 local function amount_in(value)
   if is_literal(value) and value[4] ~= "" and value[4] ~= vocabulary.XSD .. "string" then
     local amount = words.amount(words.tidy(value[2]))
-    return amount == true and 1 or amount == false and 0 or amount and math.abs(amount) < 1e38 and amount or nil
+    if type(amount) == "boolean" then
+      return amount and 1 or 0
+    end
+    return amount and math.abs(amount) < 1e38 and amount or nil
   end
 end
 
