@@ -73,17 +73,18 @@ local function noise_of_a_guess(unlabelled, counts, trust)
 end
 
 ---Lets guesses and their smoothed scores correct each other, so that images which look alike come to agree.
----@param evidence mn.Tensor the descriptions' log odds
----@param missing mn.Tensor 1 for each class with no label
+---@param standard mn.Tensor the descriptions' scores
+---@param trust mn.Tensor in each class's description
 ---@param open mn.Tensor a column with 1 for each unlabelled row
 ---@param smooth fun(guesses: mn.Tensor): mn.Tensor
 ---@return mn.Tensor guesses
-local function refine(evidence, missing, open, smooth)
+local function refine(standard, trust, open, smooth)
+  local evidence = standard + trust:log()
   local guesses = evidence:softmax()
   for _ = 1, ROUNDS do
-    local odds = evidence + AGREEMENT * smooth(guesses)
+    local odds = evidence + AGREEMENT * trust:sqrt() * smooth(guesses)
     local shares = (odds:softmax() * open):sum(1) + 1e-6
-    guesses = (odds - BALANCE * (shares / shares:mean()):log() * missing):softmax()
+    guesses = (odds - BALANCE * (shares / shares:mean()):log() * trust):softmax()
   end
   return guesses
 end
@@ -147,8 +148,8 @@ function Prior.fit(learner, answers, described, pool)
     local added = inverse:matmul(gaps - direct)
     return scores + gaps - noise * added, added
   end
-  local guesses = refine(standard + trust:log(), counts:eq(0), open, function(guessed)
-    return fit(guessed, 0) * trust:sqrt()
+  local guesses = refine(standard, trust, open, function(guessed)
+    return (fit(guessed, 0))
   end)
   local final, added = fit(guesses, standard * trust * DIRECT_SHARE)
 

@@ -5,13 +5,13 @@ return {
   summary = "Recognise classes from their descriptions",
   details = "`predict` then covers the described classes, with labels or without, and `next` looks for a first example "
     .. "of each. The descriptions are kept in the project, and replace any earlier ones.",
-  example = 'meniscus describe frames/ defects.csv --about "a grey steel surface"\nmeniscus describe frames/ --remove',
+  example = "meniscus describe frames/ defects.csv\nmeniscus describe frames/ --remove",
 
   arguments = function(parser)
     shared.pool_argument(parser)
     local help = 'A CSV with the columns class,description, any other ontology, or "printing".'
     parser:argument("ontology", help):argname("ONTOLOGY"):args("?")
-    parser:option("--about", "What all of the images show, in a few words."):argname("PHRASE")
+    parser:option("--about", 'What all of the images show, such as "a grey steel surface".'):argname("PHRASE")
     parser:option("--seen", "Another process's images, in a folder for each described class."):argname("FOLDER")
     parser:option("--language-encoder", "A SigLIP model on the hub or in a folder."):argname("NAME")
     parser:flag("--remove", "Remove the descriptions. Labels stay.")
