@@ -25,7 +25,7 @@ describe("the command line", function()
       assert.matches(name, overview, 1, true)
       for line in usage.command(name).example:gmatch("[^\n]+") do
         local words = {}
-        for word in line:gsub(" >.*", ""):gmatch("%S+") do
+        for word in line:gsub(" >.*", ""):gsub('"[^"]*"', "quoted"):gmatch("%S+") do
           words[#words + 1] = word
         end
         assert(usage.parse(name, table.move(words, 3, #words, 1, {})))
