@@ -79,7 +79,8 @@ local function prior_of(self)
   if described and (self.store:setting("classifier") or "ridge") ~= "ridge" then
     fail("descriptions need --classifier ridge; or remove them with `meniscus describe POOL --remove`")
   end
-  return described and require "meniscus.describe.prior".fit(learner_of(self), gather(self.store, self.pool), described, self.pool)
+  local learner = described and learner_of(self)
+  return learner and require "meniscus.describe.prior".fit(learner, gather(self.store, self.pool), described, self.pool)
 end
 
 ---Changes what the model sees of each image, or only shows it. Every label is kept.

@@ -73,7 +73,7 @@ local function labelled_set(source, given)
   local pool, store = source --[[@as mn.Pool]], nil ---@type mn.Pool, mn.Store?
   local project = type(source) == "table" and rawget(source, "store") and source --[[@as any]]
   if project or type(source) == "string" then
-    pool, store = settings.peek(project and project.pool.path or source, {
+    pool, store = settings.peek(project and project.pool.path or tostring(source), {
       project = project and project.store.folder or nil,
       encoder = given.encoder --[[@as any]],
       precision = given.precision,

@@ -60,7 +60,7 @@ end
 
 -- Where images are all of about one size, small differences in it would only add noise. Not so for crops.
 function PROJECTIONS.size(centred, block)
-  local components = PROJECTIONS.measures(centred)
+  local components = PROJECTIONS.measures(centred, block)
   local least = block.of_objects and VARIED_OBJECTS or VARIED_SIZES
   return centred:std(1):mean() > least and components or components * 0, 0
 end
