@@ -155,6 +155,15 @@ describe("images with descriptions", function()
     assert.equal(24, select(2, result.out:gsub("\n[^,]+,[lr]o%l+,[%d.]+,[nr]", "")))
   end)
 
+  it("leave a pool of one class to it once that has ten labels", function()
+    local other = mn.open(folder, { encoder = "shape", project = support.folder() })
+    fixtures.notices(other.describe, other, mn.ontology.parse(ONTOLOGY), { language_encoder = siglip })
+    for _, name in ipairs(other.pool:names(mn.indices.range(10))) do
+      other:teach { [name] = "round" }
+    end
+    assert.is_true(select(2, fixtures.notices(other.predict, other)).labels:counts(3)[1] >= 22)
+  end)
+
   it("get the project's own answers from an exported model, alone or in a batch", function()
     local model, others = mn.model.load(path), fixtures.frames(4, 2)
     local _, expected = fixtures.notices(project.predict, project, others)

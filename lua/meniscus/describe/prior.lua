@@ -35,7 +35,7 @@ Prior.__index = Prior
 -- The noise of a guess is the number of guesses over this, since they are wrong together.
 local GUESSES, LEAST_NOISE, NOISE_RISE = 80, 0.5, 2
 local TELLING_LABELS, TELLING_IN_CLASS = 10, 5
-local HALVING_LABELS = 10
+local HALVING_LABELS, FAIR_SHORTFALL = 10, 1.3
 local ROUNDS, AGREEMENT, BALANCE = 5, 6, 0.6
 local DIRECT_SHARE = 0.03
 local STEADYING_IMAGES = 3
@@ -70,6 +70,19 @@ local function noise_of_a_guess(unlabelled, counts, trust)
   local told = math.min(counts:minimum(TELLING_IN_CLASS):sum() / TELLING_LABELS, 1)
   local fewness = told > 0 and trust[counts:gt(0)]:mean() or 0
   return math.max(unlabelled / GUESSES, LEAST_NOISE) * (1 + NOISE_RISE * told ^ 2 * fewness)
+end
+
+---Where the unlabelled images are as well covered as a label that is held out, the labels are a fair sample of the
+---pool. A class with most of them is then common, and the guesses should know it.
+---@param taught mn.RidgeClassifier
+---@param open mn.Tensor
+---@param counts mn.Tensor
+---@return mn.Tensor log_odds for each class
+local function commonness(taught, open, counts)
+  local covered = taught.scores:sum(2):dot(open) / math.max(open:sum(), 1)
+  local fair = 1 - covered < FAIR_SHORTFALL * (1 - taught.held_out:sum(2):mean())
+  local common = counts:ge(TELLING_IN_CLASS) * counts:gt(counts:sum() / 2)
+  return fair and 2 * (1 + counts):log() * common or counts * 0
 end
 
 ---Lets guesses and their smoothed scores correct each other, so that images which look alike come to agree.
@@ -128,11 +141,12 @@ function Prior.fit(learner, answers, described, pool)
   end
 
   local open, weights, scores = tensor.ones(size), tensor.zeros(size, #classes), tensor.zeros(size, #classes)
-  local sharpness = Classifier.USUAL_SHARPNESS
+  local sharpness, common = Classifier.USUAL_SHARPNESS, tensor.zeros(#classes)
   if labelled > 0 then
     local taught, widen = Classifier.fit(learner, answers, situation), tensor.identity(#classes):slice(1, 1, labelled)
     open[rows], weights[rows] = 0, taught.weights:matmul(widen)
     scores, sharpness = taught.scores:matmul(widen), taught.sharpness
+    common = commonness(taught, open, counts)
   end
 
   local trust = 1 / (1 + (counts / HALVING_LABELS) ^ 2)
@@ -148,7 +162,7 @@ function Prior.fit(learner, answers, described, pool)
     local added = inverse:matmul(gaps - direct)
     return scores + gaps - noise * added, added
   end
-  local guesses = refine(standard, trust, open, function(guessed)
+  local guesses = refine(standard + common, trust, open, function(guessed)
     return (fit(guessed, 0))
   end)
   local final, added = fit(guesses, standard * trust * DIRECT_SHARE)
