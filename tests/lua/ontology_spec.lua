@@ -122,7 +122,8 @@ describe("an ontology", function()
 
   it("reads back whatever names it writes", function()
     local odd = mn.ontology.new()
-    for _, name in ipairs { 'a, "b": c', "# x", "- y", "1.5", "yes", "p or q", "<é>", "label", "a b.", "parent" } do
+    for _, name in ipairs { 'a, "b": c', "# x", "- y", "1.5", "yes", "p or q", "<é>", "label", "a b.", "parent",
+      "a thin line", "x = y", "p - q", "[a, b]" } do
       odd:add_class(name, { description = '"' .. name, parents = { "Ontology(" } })
       odd:add_attribute(name, name, name):add_attribute(name, "is a", { name, "z" }):add_attribute(name, "n", 0.1)
     end
@@ -151,12 +152,23 @@ describe("the notation", function()
     ["crack\n  A thin line."] = "line 2, column 3: this reads as a sentence",
     ["crack\n  shape:\n    round"] = "line 2, column 9: expected a value on this line",
     ["crack\n  shape: caf\xE9"] = "line 2, column 13: this is not UTF-8",
+    ["crack\n  a thin dark line"] = "line 2, column 3: this reads as a sentence",
+    ["crack\n  description: thin\n    and dark"] = "line 3, column 5: a value cannot run on",
+    ["crack\n  shape = round"] = "line 2, column 3: put a class alone on a line",
+    ["crack - thin line"] = "line 1, column 1: put a class alone on a line",
+    ["crack\n  shape: [thin, long]"] = "without brackets",
+    ["crack\n  size: 1\n  size: 2"] = 'line 3, column 9: "crack" has another value for "size"',
+    ["| class |\n|---|\n| crack |"] = "Markdown table",
     ['{"@context": {}}'] = "does not read this syntax",
   } do
     it("says " .. message, function()
       refuses(message, parse, text)
     end)
   end
+
+  it("keeps both of two descriptions", function()
+    assert.equal("Thin. Dark.", parse("crack\n  description: Thin.\n  description: Dark."):description("crack"))
+  end)
 end)
 
 describe("an ontology in CSV", function()
@@ -178,6 +190,14 @@ describe("an ontology in CSV", function()
     refuses('line 4, column 2: "3mm" is not a number', parse, "class,size\na,1\nb,2\nc,3mm")
     refuses("line 2, column 3: this cell has no heading", parse, "class,description\na,thin, dark")
     refuses("must name the columns", parse, "crack,a thin dark line\npore,a small round hole")
+    refuses('line 3, column 2: "A" has another value for "size"', parse, "class,size\na,1\nA,2")
+    refuses('line 2, column 2: write "1,5" with a point', parse, 'class,size\na,"1,5"')
+  end)
+
+  it("knows Y and N from axes, and a misspelt description from an attribute", function()
+    local ontology = parse 'class,dark,axis,Descripton\na,Y,Y,"thin, long"\nb,N,Z,'
+    assert.same({ "dark", "axis: Y", "axis: Z" }, ontology:matrix().attributes)
+    assert.equal("thin, long", ontology:description("a"))
   end)
 end)
 
@@ -203,6 +223,30 @@ describe("meniscus ontology", function()
     local result = run("check defects --json", "a\n shape: x\nb\n shape: x\nc\n shape: y\nd\n shape: y\n cause: z\ne")
     local alike = json.decode(result.out).alike
     assert.same({ 1, 2, { "a", "b" }, { "c", "d" } }, { result.status, #alike, alike[1].classes, alike[2].classes })
+  end)
+
+  it("leaves out a spreadsheet's totals, notes and row numbers, and says so", function()
+    local result = run("convert defects", "id,kind,dark,total,notes\n1,a,1,1,ask Bo\nid,kind,dark,total,notes\n"
+      .. "2,b,0,0,\n,Total,1,1,\nSource: the lab book")
+    assert.equal("a\n  dark: yes\n\nb\n  dark: no\n", result.out)
+    for _, part in ipairs { "line 3 ", "line 5 ", "line 6 ", "column 1,", "column 4,", "column 5,", 'under "kind"' } do
+      assert.truthy(result.err:find(part, 1, true), result.err)
+    end
+  end)
+
+  it("warns of a misspelt parent, and of a first row that may be a class", function()
+    assert.matches('did you mean "crack"', run("show defects", "crack\nhairline\n  is a: crak").err)
+    assert.matches("taken for the headings", run("show defects", "crack,thin line\npore,round hole").err)
+  end)
+
+  it("replaces only files that it wrote, and tells before it tunes", function()
+    local _, folder = run "convert defects own.txt"
+    assert.equal(0, run(("convert printing %s/own.txt"):format(folder)).status)
+    for _, command in ipairs { "convert printing defects", "tune printing --data missing --out defects" } do
+      local result, scratch = run(command)
+      assert.matches("Meniscus did not write it", result.err)
+      assert.equal(DEFECTS, support.read(scratch .. "/defects"))
+    end
   end)
 
   it("converts, but not onto its input", function()

@@ -1,8 +1,7 @@
 ---`meniscus ontology tune`.
-local fail = require "meniscus.fail"
-local files = require "meniscus.host.files"
 local mn = require "meniscus"
 local notify = require "meniscus.notify"
+local output = require "meniscus.ontology.output"
 local scripts = require "meniscus.scripts"
 local shared = require "meniscus.cli.shared"
 
@@ -34,8 +33,8 @@ end
 ---@param given table
 ---@param ontology mn.Ontology
 local function run(given, ontology)
-  if given.out and files.resolve(given.out) and files.resolve(given.out) == files.resolve(given.file) then
-    fail("%s is the expert's ontology; save the tuned one under another name", given.out)
+  if given.out then
+    output.check(given.out, given.file)
   end
   local tuning = mn.ontology.tune(ontology, given.data, {
     operators = given.operator,

@@ -1,16 +1,37 @@
 -- An ontology as a table: a row for each class, with a description or a column for each attribute.
-local Ontology = require "meniscus.ontology.ontology"
+local Draft = require "meniscus.ontology.draft"
 local Sheet = require "meniscus.tables.sheet"
 local fail = require "meniscus.fail"
 local lpeg = require "lpeg"
 local words = require "meniscus.ontology.words"
 
-local CLASS_HEADINGS = { "class", "classname", "defect", "name", "label" }
-local ROLES = { description = "description", sentence = "description", definition = "description", label = "label" }
-for _, heading in ipairs { "parent", "parents", "isa", "superclass", "subclassof" } do
+local function set_of(list)
+  local set = {}
+  for member in list:gmatch("%S+") do
+    set[member] = true
+  end
+  return set
+end
+
+local CLASS_HEADINGS = { "class", "classname", "defect", "defectname", "name", "label" }
+local ROLES = { desc = "description", sentence = "description", definition = "description", label = "label" }
+for heading in pairs(set_of "parent parents isa superclass subclassof") do
   ROLES[heading] = "parent"
 end
-local BLANKS = { [""] = true, ["-"] = true, ["n/a"] = true, ["#n/a"] = true, nan = true }
+local BLANKS = set_of "- n/a #n/a nan"
+BLANKS[""] = true
+
+-- What a spreadsheet holds besides classes and attributes, by key.
+local TOTALS = set_of "total totals subtotal grandtotal sum"
+local STATISTICS = set_of "mean average median count"
+local SERIALS = set_of "id classid defectid index no no. nr nr. # unnamed:0"
+local REMARKS = set_of "note notes comment comments remark remarks"
+
+---Takes in plurals and the usual misspellings of "description".
+local function role_of(heading)
+  local key = words.key(heading)
+  return ROLES[key] or key:find("^d[ei]s?cri?p?t%a*ns?$") and "description" or nil
+end
 
 local function tidy_row(sheet, row)
   local cells, line = sheet.cells:row(row)
@@ -47,6 +68,21 @@ local function amount_of(cell, sheet)
   return cell:lower() == "x" or words.amount(sheet.delimiter ~= "," and cell:gsub("^([+-]?%d+),", "%1.") or cell)
 end
 
+---Spells out Y and N. They are a yes and a no only where a column has nothing else, since Y may be an axis.
+local function spell_answers(rows, column)
+  local answers, any_no = { y = "yes", n = "no" }, false
+  for _, row in ipairs(rows) do
+    local cell = (row[column] or ""):lower()
+    if not answers[cell] and not BLANKS[cell] then
+      return
+    end
+    any_no = any_no or cell == "n"
+  end
+  for _, row in ipairs(any_no and rows or {}) do
+    row[column] = answers[(row[column] or ""):lower()] or ""
+  end
+end
+
 ---Whether a column holds numbers. One that mostly does must do so throughout, so that no slip turns it into words.
 local function is_numeric(sheet, rows, column, heading)
   local numbers, others, first = 0, 0, nil
@@ -54,6 +90,9 @@ local function is_numeric(sheet, rows, column, heading)
     local cell = row[column] or ""
     if amount_of(cell, sheet) ~= nil then
       numbers = numbers + 1
+    elseif cell:find("^[+-]?%d+,%d+$") then
+      fail('%s line %d, column %d: write "%s" with a point if it is a number, or with a semicolon if it is two values',
+        sheet.name, row.line, column, cell)
     elseif not BLANKS[cell:lower()] then
       others, first = others + 1, first or row
     end
@@ -70,50 +109,87 @@ local separator = lpeg.S ",;|"
 local word = lpeg.C((1 - separator - " or ") ^ 1)
 local CHOICES = lpeg.Ct((separator + " " + lpeg.Ct(word * (" or " * lpeg.P " " ^ 0 * word ^ -1) ^ 0)) ^ 0)
 
-local function read_cell(ontology, class, column, cell, sheet)
+local function read_cell(draft, class, column, cell, sheet)
   if column.role == "description" or column.role == "label" then
-    local before = column.role == "description" and ontology:description(class)
-    ontology:add_class(class, { [column.role] = before and before ~= cell and before .. " " .. cell or cell })
+    draft:add_text(class, column.role, cell)
   elseif column.numeric then
-    ontology:add_attribute(class, column.heading, amount_of(cell, sheet))
+    draft:add_attribute(class, column.heading, amount_of(cell, sheet))
   else
     for _, alternatives in ipairs(CHOICES:match(cell)) do
       if column.role == "parent" and #alternatives == 1 then
-        ontology:add_parent(class, alternatives[1])
+        draft:add_parent(class, alternatives[1])
       else
-        ontology:add_attribute(class, column.role and words.IS_A or column.heading, alternatives)
+        draft:add_attribute(class, column.role and words.IS_A or column.heading, alternatives)
       end
     end
   end
 end
 
+---With no heading for the classes they come first, unless that column numbers the rows and names follow it.
+local function guess_class_column(sheet, header, headings)
+  local first = header < #sheet.cells and tidy_row(sheet, header + 1) or {}
+  local numbered = (headings[1] == "" or SERIALS[words.key(headings[1] or "")]) and (first[1] or ""):find("^%d+$")
+  return numbered and headings[2] and not role_of(headings[2]) and amount_of(first[2] or "0", sheet) == nil and 2 or 1
+end
+
+---What a row is, if it is no class.
+---@return string?
+local function other_row(row, class_column, headings)
+  local name = row[class_column] or ""
+  local key, alone = words.key(name), #table.concat(row) == #(row[1] or "")
+  if TOTALS[key:match("^(.-):?$")] then
+    return "a total"
+  elseif name:lower() == headings[class_column]:lower() and table.concat(row):lower() == table.concat(headings):lower()
+  then
+    return "the headings again"
+  elseif alone and #headings > 1 and (row[1]:find("^[#*]+ ?%a") or row[1]:find(": ") or row[1]:find(" .*%.$")) then
+    return "a note"
+  end
+end
+
+local function read_rows(draft, sheet, header, headings, class_column)
+  local rows = {}
+  for index = header + 1, #sheet.cells do
+    local row, line = tidy_row(sheet, index)
+    local other, name = other_row(row, class_column, headings), row[class_column] or ""
+    if other then
+      draft:warn("line %d is left out, as it reads as %s and not a class", line, other)
+    elseif #row > #headings then
+      fail("%s line %d, column %d: this cell has no heading; put quotes around a cell that holds a %q", sheet.name,
+        line, #row, sheet.delimiter)
+    elseif name == "" then
+      fail("%s line %d, column %d: the class has no name", sheet.name, line, class_column)
+    else
+      if STATISTICS[name:lower()] then
+        draft:warn('"%s" on line %d is taken for a class; delete the line if it sums up the others', name, line)
+      end
+      row.line, rows[#rows + 1] = line, row
+      draft.ontology:add_class(name)
+    end
+  end
+  return rows
+end
+
 ---@param source mn.OntologySource
 ---@return mn.Ontology
 return function(source)
-  local sheet, ontology, rows = Sheet.parse(source.text, source.name), Ontology.new(), {}
+  local sheet, draft = Sheet.parse(source.text, source.name), Draft.new(source.name)
   if #sheet.cells == 0 then
-    return ontology
+    return draft.ontology
   end
   local header, headed = find_header(sheet)
-  local class_column = headed or 1
   local headings, header_line = tidy_row(sheet, header)
-  for index = header + 1, #sheet.cells do
-    local row, line = tidy_row(sheet, index)
-    if #row > #headings then
-      fail("%s line %d, column %d: this cell has no heading; put quotes around a cell that holds a %q", sheet.name,
-        line, #row, sheet.delimiter)
-    elseif (row[class_column] or "") == "" then
-      fail("%s line %d, column %d: the class has no name", sheet.name, line, class_column)
-    end
-    row.line, rows[#rows + 1] = line, row
-    ontology:add_class(row[class_column])
-  end
+  local class_column = headed or guess_class_column(sheet, header, headings)
+  local rows = read_rows(draft, sheet, header, headings, class_column)
 
-  local columns, seen = {}, {}
+  local columns, seen, surely_headings = {}, {}, headed
   for index, heading in ipairs(headings) do
     local key = words.key(heading)
-    if index ~= class_column and heading ~= "" then
-      local role = ROLES[key]
+    if index ~= class_column and (heading == "" or TOTALS[key] or SERIALS[key] or REMARKS[key]) then
+      draft:warn('column %d, "%s", is left out; give it another heading if it describes the classes', index, heading)
+    elseif index ~= class_column then
+      local role = role_of(heading)
+      spell_answers(rows, index)
       local numeric = not role and is_numeric(sheet, rows, index, heading)
       local is_data = not headed
         and (numeric and words.amount(heading) ~= nil or not numeric and heading:find(" .+ .+ "))
@@ -122,15 +198,24 @@ return function(source)
           sheet.name, header_line, index, heading, is_data and "is no heading" or "comes twice")
       end
       columns[#columns + 1], seen[key] = { index = index, heading = heading, role = role, numeric = numeric }, true
+      surely_headings = surely_headings or class_column == 1 and (role or numeric)
     end
   end
+  if not surely_headings then
+    draft:warn('line %d is taken for the headings, with the classes under "%s"; if that is right, call it "class"',
+      header_line, headings[class_column])
+  end
+
   for _, row in ipairs(rows) do
     for _, column in ipairs(columns) do
       local cell = row[column.index] or ""
       if #cell > 4 or not BLANKS[cell:lower()] then
-        read_cell(ontology, row[class_column], column, cell, sheet)
+        local done, problem = pcall(read_cell, draft, row[class_column], column, cell, sheet)
+        if not done then
+          fail("%s line %d, column %d: %s", sheet.name, row.line, column.index, problem)
+        end
       end
     end
   end
-  return ontology
+  return draft.ontology
 end

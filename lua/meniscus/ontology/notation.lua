@@ -1,4 +1,4 @@
-local Ontology = require "meniscus.ontology.ontology"
+local Draft = require "meniscus.ontology.draft"
 local lpeg = require "lpeg"
 local words = require "meniscus.ontology.words"
 
@@ -49,10 +49,26 @@ local KEYWORDS = {
 }
 local TAB = (" "):rep(8)
 
+---Why a bare name is probably no class, if so.
+---@param name string
+---@return string?
+local function doubt_about(name)
+  if not name:find("[ ,;=]") then
+    return nil
+  elseif name:find(" ") and name:sub(-1) == "." or name:find("^[Aa]n? %S+ %S") then
+    return 'this reads as a sentence; start it with "description:", or quote a class'
+  elseif name:find("[,;]") then
+    return "put a class with a comma or a semicolon in quotes; name a table's file .csv"
+  elseif name:find("=") or name:find(" %- ") or name:find(" – ") or name:find(" — ") then
+    return 'put a class alone on a line, with "RELATION: value" or "description: text" below it; or quote the class'
+  end
+end
+
 ---Adds the classes, so that they keep their order and spelling though a line above names them.
 ---@return any[] statements for each line with a colon, its start, its text, and the class that it is under
 local function read_classes(source, ontology)
   local statements, depths, classes, open = {}, {}, {}, 0
+  local statement_depth = math.huge -- of the line above, if it has a colon
   for start, text in source.text:gmatch("()([^\r\n]+)") do
     local indent, name, bare, stop, rest = LINE:match(text)
     if stop then
@@ -64,16 +80,19 @@ local function read_classes(source, ontology)
       while open > 0 and depths[open] >= depth do
         open = open - 1
       end
+      local doubt = bare and not rest and doubt_about(name)
       if rest and rest <= #text then
+        statement_depth = open > 0 and depth or math.huge
         local count = #statements
         statements[count + 1], statements[count + 2], statements[count + 3] = start, text, classes[open] or false
       elseif rest and open > 0 then
         source:fail(start + rest - 1, "expected a value on this line; a subclass has no colon")
-      elseif bare and name:sub(-1) == "." and name:find(" ") then
-        source:fail(start + #indent, 'this reads as a sentence; start it with "description:", or quote a class')
-      elseif bare and name:find("[,;]") then
-        source:fail(start + #indent, "put a class with a comma or a semicolon in quotes; name a table's file .csv")
+      elseif depth > statement_depth then
+        source:fail(start + #indent, "a value cannot run on to a second line; join the lines, or line a subclass up")
+      elseif doubt then
+        source:fail(start + #indent, "%s", doubt)
       else
+        statement_depth = math.huge
         ontology:add_class(name, open > 0 and { parents = { classes[open] } } or nil)
         open = open + 1
         depths[open], classes[open] = depth, name
@@ -89,6 +108,9 @@ local function read_values(source, start, text, rest)
   if stop then
     source:fail(start + stop - 1, 'expected a value; write one that holds a comma or a quote as "a, b"')
   end
+  if text:find("^%[.*,.*%]%s*$", rest) then
+    source:fail(start + rest - 1, "write a list without brackets")
+  end
   for _, given in ipairs(values) do
     if type(given) == "number" and #values > 1 then
       source:fail(start + rest - 1, "a number must stand alone, with a point for its decimal mark")
@@ -97,19 +119,19 @@ local function read_values(source, start, text, rest)
   return values
 end
 
-local function add_values(ontology, class, relation, keyword, values)
+local function add_values(draft, class, relation, keyword, values)
   for _, given in ipairs(values) do
     if not class then
-      ontology:set_kind(given, relation)
+      draft.ontology:set_kind(given, relation)
     elseif keyword == "parent" and type(given) ~= "table" then
-      ontology:add_parent(class, tostring(given))
+      draft:add_parent(class, tostring(given))
     else
-      ontology:add_attribute(class, keyword and words.IS_A or relation, given)
+      draft:add_attribute(class, keyword and words.IS_A or relation, given)
     end
   end
 end
 
-local function read_statement(source, ontology, start, text, class)
+local function read_statement(source, draft, start, text, class)
   local indent, relation, bare, _, rest = LINE:match(text)
   local key = bare and words.key(words.tidy(relation))
   local keyword, done, problem = KEYWORDS[key], nil, nil
@@ -121,12 +143,12 @@ local function read_statement(source, ontology, start, text, class)
     if type(answer) ~= "boolean" then
       source:fail(start + rest - 1, "expected yes or no")
     end
-    done = ontology:add_class(class, { recognise = answer })
+    done = draft.ontology:add_class(class, { recognise = answer })
   elseif keyword and keyword ~= "parent" then
-    done, problem = pcall(ontology.add_class, ontology, class, { [keyword] = TEXT:match(text, rest) })
+    done, problem = pcall(draft.add_text, draft, class, keyword, TEXT:match(text, rest))
   else
     local values = read_values(source, start, text, rest)
-    done, problem = pcall(add_values, ontology, class, class and relation or key, keyword, values)
+    done, problem = pcall(add_values, draft, class, class and relation or key, keyword, values)
   end
   if not done then
     source:fail(start + rest - 1, "%s", problem)
@@ -136,12 +158,12 @@ end
 ---@param source mn.OntologySource
 ---@return mn.Ontology
 function notation.read(source)
-  local ontology = Ontology.new()
-  local statements = read_classes(source, ontology)
+  local draft = Draft.new(source.name)
+  local statements = read_classes(source, draft.ontology)
   for index = 1, #statements, 3 do
-    read_statement(source, ontology, table.unpack(statements, index, index + 2))
+    read_statement(source, draft, table.unpack(statements, index, index + 2))
   end
-  return ontology
+  return draft.ontology
 end
 
 local function quote(name)
@@ -151,7 +173,7 @@ end
 ---In quotes, if it could be read as anything else, or make the file look like another syntax.
 local function spell(name)
   local risky = name:find('[,;:"#<(@{[]') or name:find("^[*-]") or name:find("%.$") or (" " .. name .. " "):find(" or ")
-  return (risky or words.amount(name) ~= nil) and quote(name) or name
+  return (risky or doubt_about(name) or words.amount(name) ~= nil) and quote(name) or name
 end
 
 local function spell_all(names, between)

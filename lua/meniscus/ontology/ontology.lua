@@ -431,11 +431,8 @@ end
 ---@param path string
 ---@return mn.Ontology
 function Ontology:save(path)
-  local ending = tidy(path, "a path"):lower():match("%.(%w+)$") or ""
-  if (" csv tsv rdf xml owx ofn omn nt json "):find(" " .. ending .. " ", 1, true) then
-    fail("cannot write .%s; choose .ttl for Turtle, or .txt for Meniscus's notation", ending)
-  end
-  require "meniscus.host.files".save(path, (ending == "ttl" or ending == "owl") and self:turtle() or self:text())
+  tidy(path, "a path")
+  require "meniscus.ontology.output".save(self, path)
   return self
 end
 

@@ -66,6 +66,8 @@ return function(source)
     source:fail(1, "Meniscus does not read this syntax; save the ontology as Turtle or RDF/XML")
   elseif source.text:find("^%s*```") then
     source:fail(1, "take away the lines of ``` around the text")
+  elseif source.text:find("\n[ \t]*|[ :]*%-%-%-") then
+    source:fail(1, "this holds a Markdown table; save the table as CSV")
   end
   local ending = source.name:lower():match("%.(%a+)$")
   return (ending == "csv" or ending == "tsv" or TABLE:match(source.text)) and "CSV" or "notation"

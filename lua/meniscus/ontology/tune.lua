@@ -83,6 +83,11 @@ local function tune(ontology, source, given)
   if given.decode ~= nil and (type(given.decode) ~= "function" or embedded_by == "attributes") then
     fail('a decoder is a function(subject, steps), and serves only the embeddings "bert" and "siglip"')
   end
+  if method == "match" and given.encoder then
+    fail('the method "match" reads images with SigLIP; for another encoder, choose a method such as "ridge"')
+  elseif method ~= "match" and given.about then
+    fail('`about` serves only the method "match", on images')
+  end
   local rounds, pull = options.count("rounds", given.rounds or 100), check_share("pull", given.pull or 0.1)
   local threshold = given.threshold and check_share("threshold", given.threshold)
 

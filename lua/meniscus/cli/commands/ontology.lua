@@ -1,5 +1,6 @@
 local mn = require "meniscus"
 local notify = require "meniscus.notify"
+local output = require "meniscus.ontology.output"
 local shared = require "meniscus.cli.shared"
 local text = require "meniscus.text"
 local tuning = require "meniscus.cli.tune_ontology"
@@ -61,12 +62,11 @@ local convert = {
       :args "?"
   end,
   run = function(arguments)
-    local ontology, resolve = load(arguments), require "meniscus.host.files".resolve
+    local ontology = load(arguments)
     if not arguments.out then
       io.write(ontology:text())
-    elseif resolve(arguments.out) and resolve(arguments.out) == resolve(arguments.file) then
-      require "meniscus.fail"("%s is the file that is being converted; choose another name", arguments.out)
     else
+      output.check(arguments.out, arguments.file)
       notify("wrote %s to %s", text.count(#ontology:save(arguments.out):classes(), "class"), arguments.out)
     end
     for _, passed in ipairs(ontology.passed_over) do
