@@ -54,7 +54,8 @@ local function gcn_features(study, set, validation, variants)
 end
 
 local function load_data(study)
-  local path, encoder, nodes = study.data or study.folder .. "/droplets", study.settings.encoder, study.settings.nodes
+  local path = study.data or study.folder .. "/kept/droplets"
+  local encoder, nodes = study.settings.encoder, study.settings.nodes
   if nodes ~= NODES[1] and nodes ~= NODES[2] then
     fail('nodes are "%s" or "%s", not "%s"', NODES[1], NODES[2], nodes)
   elseif not study.data and not lfs.attributes(path .. "/settings.csv") then

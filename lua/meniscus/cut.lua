@@ -4,6 +4,7 @@ local folder = require "meniscus.objects.folder"
 local folders = require "meniscus.folders"
 local indices = require "meniscus.indices"
 local json = require "meniscus.host.json"
+local keep_apart = require "meniscus.pool.keep_apart"
 local labels = require "meniscus.objects.labels"
 local lfs = require "lfs"
 local notify = require "meniscus.notify"
@@ -120,6 +121,22 @@ local function stage(out)
   })
 end
 
+---@param pool mn.Pool
+---@param parents string[]
+---@param items mn.Indices of the parents
+---@param earlier table[] the objects of the cut that this one would replace
+---@return table<string, string>? ids of the parents, by name; nothing if that cut had none of them
+local function identify(pool, parents, items, earlier)
+  local ids, present, related = {}, {}, not earlier[1]
+  for parent, id in ipairs(pool.native:ids(items)) do
+    ids[parents[parent]], present[id] = id, true
+  end
+  for _, object in ipairs(earlier) do
+    related = related or present[object.parent_id]
+  end
+  return related and ids or nil
+end
+
 ---@param cut mn.Cut
 local function report_empty(cut)
   local empty = cut.counts:eq(0):nonzero()
@@ -150,7 +167,11 @@ local function cut_images(source, given)
   local least_area = options.count("the least area", given.least_area or 1)
   local margin = options.count("the margin", given.margin or 4, 0)
   local earlier, pool = folder.claim(out), settings.peek(source, { project = given.project })
-  folder.keep_apart(folders.make(out), source)
+  if files.resolve(out) == files.resolve(source) then
+    fail("the crops of %s need a folder of their own", source)
+  end
+  -- The project in the folder of an earlier cut is that of its crops, so only the folders above it matter.
+  keep_apart(folder.holds_crops(out) and files.resolve(out):match("^.*/") or out, source)
   local staged <close> = stage(out)
 
   local view = view_for(pool, given)
@@ -162,6 +183,8 @@ local function cut_images(source, given)
       source, text.shell_word(source))
   end
   cut.out = out
+  local ids = identify(pool, cut.parents, items, earlier)
+    or fail("%s holds the crops of other images; choose another folder, or delete it. Nothing was changed.", out)
   report_empty(cut)
 
   -- In this order, whenever it stops, the tables list every crop in the folder.
@@ -172,7 +195,8 @@ local function cut_images(source, given)
   end
   files.save(out .. "/" .. folder.OBJECTS, objects_table)
   files.save(out .. "/" .. folder.PARENTS, parents_table)
-  local record = { source = files.resolve(source), view = view:text(), least_area = least_area }
+  local record = { source = files.resolve(source), view = view:text(), least_area = least_area, ids = ids }
+  record.unit = um_per_px and "micrometres" or "pixels"
   files.save(out .. "/" .. folder.RECORD, json.encode(record))
   for _, move in ipairs(moves) do
     assert(os.rename(staged.path .. "/" .. move[1], out .. "/" .. move[2]))

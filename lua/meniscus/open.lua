@@ -130,6 +130,10 @@ function Project:next(count, strategy)
     end
     picked = indices.concat { picked, items }
   end
+  local idle = strategy.idle and strategy.idle()
+  if idle then
+    notify("%s", idle)
+  end
   if strategy.learn then
     self.store:set(setting, json.encode(memory))
   end

@@ -3,6 +3,7 @@ local fail = require "meniscus.fail"
 local labelled_set = require "meniscus.learning.labelled_set"
 local new_comparison = require "meniscus.learning.comparison"
 local new_episode = require "meniscus.learning.episode"
+local notify = require "meniscus.notify"
 local options = require "meniscus.options"
 local replicate = require "meniscus.replicate"
 local strategies = require "meniscus.learning.strategy"
@@ -88,7 +89,7 @@ local function simulate(set, given)
 
   local runs = replicate(replications, function(random)
     local episode, curves, spent = new_episode(labelled, random, given.classifier), {}, {}
-    local limit = math.min(budget, episode.size)
+    local limit, idle = math.min(budget, episode.size), nil
     if episode.spent >= limit then
       fail("tuning takes %d labels, which leaves none to ask for within %d", episode.spent, limit)
     end
@@ -100,10 +101,17 @@ local function simulate(set, given)
         curve[#curve + 1] = episode:scores().macro_f1
         spent[#curve] = episode.spent
       end
-      curves[index] = curve
+      curves[index], idle = curve, idle or strategy.idle and strategy.idle()
     end
-    return { labels = spent, curves = curves }
+    return { labels = spent, curves = curves, idle = idle }
   end, { seed = given.seed, jobs = given.jobs })
+  local reasons = {}
+  for _, run in ipairs(runs) do
+    reasons[#reasons + 1] = run.idle
+  end
+  if reasons[1] then
+    notify("%s, and still did in the last round of %d of %d replications", reasons[1], #reasons, #runs)
+  end
   return new_comparison(labelled, names, runs)
 end
 

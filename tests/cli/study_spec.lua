@@ -54,6 +54,13 @@ describe("a study", function()
     assert.equal(2, study("%s --with sides --out %s", script, out).status)
   end)
 
+  it("replaces no results but its own", function()
+    local out = support.folder()
+    support.write(out .. "/results.csv", "mine")
+    assert.matches("results.csv exists", study("%s --out %s", script, out).err)
+    assert.equal("mine", support.read(out .. "/results.csv"))
+  end)
+
   it("keeps text as text in its report", function()
     local page = support.read(mn.study(script, { out = support.folder() }) .. "/report.html")
     assert.matches("<p>a &amp; &lt;script&gt;</p>", page, 1, true)

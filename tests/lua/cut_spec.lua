@@ -92,6 +92,21 @@ describe("cutting", function()
     assert.same({ "drop", "satellite" }, { predictions:of("3_001.png"), (predictions:of("3_002.png")) })
   end)
 
+  it("never takes other images for the earlier ones because of their names", function()
+    local source, later = support.folder(), scenes.folder(1, function()
+      return scenes.shoot(disc(40, 70, 12), 9)
+    end)
+    support.must("cp %s/[12].png %s", frames, source)
+    local out = cut(source).out
+    local project = mn.open(out, { encoder = "shape" })
+    project:teach { ["1_001.png"] = "drop", ["2_002.png"] = "satellite" }
+    fixtures.refused("crops of other images", mn.cut, later, { out = out })
+    support.must("cp %s/1.png %s && cd %s && mv 2.png renamed.png", later, source, source)
+    local counts = project:predict():by_parent()
+    support.refuses("1.png has changed", counts.outline, counts, support.folder())
+    assert.matches("1 of 2 labels", (select(2, cut(source, { out = out, margin = 7 }))))
+  end)
+
   it("finds the drops of real frames, and not their nozzle", function()
     local real = support.data("inkjet-microdrop")
     if not real then
@@ -136,6 +151,15 @@ describe("a pool of crops", function()
       return string.unpack(">I3", string.char(table.unpack(picture[y + 1][x + 1]:totable())))
     end
     assert.same({ style.colour(1), style.colour(2) }, { colour_at(120, 57), (colour_at(100, 108)) })
+  end)
+
+  it("warns of sizes in another unit, and takes in no outlines or crops of another pool", function()
+    local out, bare = cut(frames, { um_per_px = 2 }).out, cut(frames).out
+    mn.open(out, { encoder = "shape" }):teach { ["1_001.png"] = "drop", ["1_002.png"] = "satellite" }
+    local done = support.shell("%s predict %s %s --by parent --outlines %s/a/b", support.program, out, bare, out)
+    assert.matches("learnt sizes in micrometres.* are in pixels.*would add to its images", done.err)
+    fixtures.refused("would add to its images", mn.cut, frames, { out = out .. "/a/b" })
+    assert.is_nil(lfs.attributes(out .. "/a"))
   end)
 
   it("is the only kind that has parents", function()

@@ -160,6 +160,8 @@ describe("the strategy", function()
     assert.same({ 8, 16, 24, 32 }, comparison.labels)
     assert.same({ "mcral:surprise", "mcral:surprise-2" }, { first.name, second.name })
     assert.same({ first.mean, default.mean[3] }, { second.mean, first.mean[3] })
+    local early = { strategies = { "mcral" }, budget = 8, batch = 8, replications = 1 }
+    assert.matches("until each class has 7 labels.* 1 of 1", (fixtures.notices(mn.simulate, pool, early)))
     fixtures.refused("none of the strategies", mn.simulate, pool, { rewards = { "bonus" } })
   end)
 

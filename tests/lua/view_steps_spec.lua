@@ -180,6 +180,8 @@ describe("a project's view", function()
     assert.equal(1, refused.status)
     assert.matches("fits none .* reaches outside the image, which is 200x150", refused.err)
     assert.equal(2, view("--region 1,2").status)
+    assert.same({ 2, 2 }, { view("--reset --sheet plain").status, view("--rig 9 --without rig").status })
+    assert.matches("would add to its images", view("--reset --sheet " .. folder .. "/1.png").err)
     local shown = view("--without flatten").out
     assert.matches("0,0,100,90", shown)
     assert.not_matches("flatten", shown)

@@ -3,6 +3,7 @@ local fail = require "meniscus.fail"
 local files = require "meniscus.host.files"
 local folders = require "meniscus.folders"
 local json = require "meniscus.host.json"
+local keep_apart = require "meniscus.pool.keep_apart"
 
 local shared = {}
 
@@ -120,11 +121,9 @@ end
 ---@return string
 function shared.figure_stem(out, name, pool)
   local stem = out:gsub("%.png$", ""):gsub("%.svg$", ""):gsub("/$", "/" .. name)
-  local folder, images = folders.make(stem:match("^.*/") or "."), pool and files.resolve(pool)
-  if not files.is_writable(folder) then
+  keep_apart(stem .. ".png", pool)
+  if not files.is_writable(folders.make(stem:match("^.*/") or ".")) then
     fail("cannot write %s.png; choose another place with --out", stem)
-  elseif images and (files.resolve(folder) .. "/"):sub(1, #images + 1) == images .. "/" then
-    fail("%s.png would become one of the images in %s; choose another place with --out", stem, pool)
   end
   return stem
 end

@@ -64,6 +64,9 @@ function catalogue.classes(type)
   return classes
 end
 
+-- Fields of these families of classes are shared between the library's files, and are not for users.
+local INNER = { native = true, map = true }
+
 ---A class's public members, then those that it inherits.
 ---@param class mn.help.Topic
 ---@return mn.help.Topic[]
@@ -71,7 +74,7 @@ function catalogue.members(class)
   local members, seen = {}, {}
   local function add(list)
     for _, member in ipairs(list) do
-      local is_hidden = member.is_hidden or (member.type or ""):find("^mn%.native%.")
+      local is_hidden = member.is_hidden or INNER[(member.type or ""):match("^mn%.(%l+)%.")]
       members[#members + 1] = not seen[member.key] and not is_hidden and member or nil
       seen[member.key] = true
     end

@@ -12,6 +12,7 @@ local trace = require "meniscus.trace"
 ---@field choose fun(round: mn.Round, count: integer, state: table): integer[]|mn.Indices picks `count` open images
 ---@field learn? fun(round: mn.Round, state: table) is called once after new answers; what it puts in `state` is kept
 ---@field sample? integer asks that the rounds of a large pool hold the same images each time, this many; at most 5,000
+---@field idle? fun(): string? why its latest picks were left to another strategy, if they were
 ---@field configure? fun(options: mn.McralOptions): mn.StrategyTable the same strategy with another reward or state
 
 ---A built-in strategy's name, a script's path, or what such a script returns.
@@ -39,7 +40,7 @@ function strategies.load(strategy)
     local subject = name and ("%s must return"):format(strategy) or "a strategy is"
     fail("%s a function(round, count), or a table with one as `choose`", subject)
   end
-  options.check(value, { "name", "choose", "learn", "sample", "configure" })
+  options.check(value, { "name", "choose", "learn", "sample", "idle", "configure" })
   if value.sample and options.count("a strategy's sample", value.sample) > LARGEST_SAMPLE then
     fail("a strategy's sample holds at most %d images, not %d", LARGEST_SAMPLE, value.sample)
   end
@@ -48,6 +49,7 @@ function strategies.load(strategy)
     choose = value.choose,
     learn = value.learn,
     sample = value.sample,
+    idle = value.idle,
     configure = value.configure,
   }
 end

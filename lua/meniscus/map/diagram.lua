@@ -119,7 +119,7 @@ local function cuts_of(map, others, given, advice)
     for index, value in ipairs(type(values) == "table" and values or { values }) do
       cuts[place][index] = Space.value(setting, value)
     end
-  end)
+  end, true)
   return cuts
 end
 

@@ -187,14 +187,15 @@ end
 ---Goes through a table that the user keyed by name, in a fixed order and without the constant columns.
 ---@param given table<string, any>?
 ---@param visit fun(setting: mn.Setting, value: any)
-function Space:each(given, visit)
+---@param strict? boolean refuses a constant column instead
+function Space:each(given, visit, strict)
   local names = {}
   for name in pairs(type(given or {}) == "table" and (given or {}) or { given }) do
     names[#names + 1] = type(name) == "string" and name or fail("give settings by name, as { %s = ... }", self[1].name)
   end
   table.sort(names)
   for _, name in ipairs(names) do
-    if not self:constant(name) then
+    if strict or not self:constant(name) then
       visit(self:find(name), assert(given)[name])
     end
   end

@@ -9,6 +9,7 @@ local strategies = require "meniscus.learning.strategy"
 local tensor = require "meniscus.tensor"
 
 local NEEDED = Problem.VALIDATION + Problem.SEEDS
+local TOO_EARLY = ("mcral leaves the asking to the default strategy until each class has %d labels"):format(NEEDED)
 
 ---A round, with its images in the pool's order, which does not change as answers arrive.
 ---@class mn.mcral.Sample
@@ -126,12 +127,13 @@ local function new_strategy(given)
   given = options.check(given, { "reward", "state", "episodes", "budget" })
   local _, reward_name = policy.reward(given.reward or policy.PAPER_REWARD)
   policy.state(given.state)
-  local default, waiting = strategies.load("default"), nil
+  local default, waiting, is_idle = strategies.load("default"), nil, false
 
   ---@param round mn.Round
   ---@param count integer
   local function choose(round, count)
     local sample = sample_of(round)
+    is_idle = not sample
     if not sample then
       return default.choose(round, count, {})
     end
@@ -147,6 +149,9 @@ local function new_strategy(given)
     name = given.reward and "mcral:" .. reward_name or "mcral",
     sample = Problem.MOST_IMAGES,
     choose = choose,
+    idle = function()
+      return is_idle and TOO_EARLY or nil
+    end,
     configure = function(changes)
       local reward, state = changes.reward or given.reward, changes.state or given.state
       return new_strategy { reward = reward, state = state, episodes = given.episodes, budget = given.budget }

@@ -1,10 +1,12 @@
 local Reasons = require "meniscus.model.reasons"
+local crops = require "meniscus.objects.folder"
 local descriptions = require "meniscus.describe.descriptions"
 local fail = require "meniscus.fail"
 local json = require "meniscus.host.json"
 local lfs = require "lfs"
 local native = require "meniscus.native.model"
 local new_predictions = require "meniscus.model.predictions"
+local notify = require "meniscus.notify"
 local options = require "meniscus.options"
 local pools = require "meniscus.pool"
 local spelling = require "meniscus.spelling"
@@ -63,7 +65,7 @@ function models.of(classifier, pool, no_event)
   local encoder, texts = pool.encoder, { no_event = no_event, group = pool.grouping.pattern }
   if encoder then
     texts.encoder, texts.encoder_weights, texts.precision = encoder:name(), encoder:weights(), encoder:precision()
-    texts.view = pool.view:text()
+    texts.view, texts.unit = pool.view:text(), crops.unit(pool.path)
     local gcn = encoder:gcn()
     if gcn then
       texts["gcn.first"], texts["gcn.second"] = table.unpack(gcn:layers())
@@ -177,6 +179,12 @@ function Model:predict(source, given)
   local columns, second = columns_in(self, pool), language_encoder(self)
   if second and pool.table then
     fail("this model's descriptions read images, and %s is a table of features", pool.path)
+  end
+  local learnt = self.native:text("unit")
+  local unit = learnt and crops.unit(pool.path)
+  if unit and unit ~= learnt then
+    local words = "the model learnt sizes in %s, but those of %s are in %s, so its answers may be wrong. "
+    notify(words .. "Cut both with --um-per-px, or neither.", learnt, pool.path, unit)
   end
   local embed = second and require "meniscus.describe.language".embedder(pool, second)
   local function features_of(items)

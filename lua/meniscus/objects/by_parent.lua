@@ -4,6 +4,7 @@ local fail = require "meniscus.fail"
 local files = require "meniscus.host.files"
 local folder = require "meniscus.objects.folder"
 local folders = require "meniscus.folders"
+local keep_apart = require "meniscus.pool.keep_apart"
 local notify = require "meniscus.notify"
 local options = require "meniscus.options"
 local style = require "meniscus.plot.style"
@@ -95,18 +96,19 @@ function ParentCounts:outline(path)
   local view = require "meniscus.view".new(self.record.view)
   local plain = require "meniscus.viewing".scales_of(view)
   local pool = require "meniscus.pool".open(self.record.source, { view = view, encode = false })
-  folder.keep_apart(folders.make(path), self.record.source)
-  folder.keep_apart(path, self.crops)
-  draw_key(self.classes, path .. "/key.png")
+  keep_apart(path, self.record.source)
+  keep_apart(path, self.crops)
+  draw_key(self.classes, folders.make(path) .. "/key.png")
   for row, parent in ipairs(self.parents) do
-    local picture <close> = pool:image(parent)
+    local item = pool:find(parent, { hint = false })
+    if not item or pool.native:ids({ item })[1] ~= self.record.ids[parent] then
+      fail("%s has changed or left %s since it was cut; cut the images again", parent, self.record.source)
+    end
+    local picture <close> = pool:image(item)
     local mask <close>, colours = view:objects(picture, self.record.least_area), {}
     local found = #mask:measure().area
     for object = 1, math.max(found, 1) do
       colours[object] = self.colours[row][object] or UNCLASSIFIED
-    end
-    if self.colours[row][found + 1] then
-      fail("%s has changed since it was cut; cut it again", parent)
     end
     local file = ("%s/%s.png"):format(path, parent:gsub("#", "_"))
     folders.make(file:match("^.*/"))

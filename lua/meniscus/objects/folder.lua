@@ -1,7 +1,6 @@
 ---A folder of crops: what `mn.cut` keeps there beside them, and how it is read back.
 local Sheet = require "meniscus.tables.sheet"
 local fail = require "meniscus.fail"
-local files = require "meniscus.host.files"
 local json = require "meniscus.host.json"
 local lfs = require "lfs"
 
@@ -15,14 +14,18 @@ function folder.holds_crops(path)
   return lfs.attributes(path .. "/" .. folder.RECORD, "mode") == "file"
 end
 
----Refuses to put new images in a folder of a pool, where they would be taken for more of its own.
----@param path string which exists
----@param pool string
-function folder.keep_apart(path, pool)
-  if (files.resolve(path) .. "/"):find((files.resolve(pool) or pool) .. "/", 1, true) == 1 then
-    lfs.rmdir(path)
-    fail("%s is inside %s, and would add to its images; choose another folder", path, pool)
-  end
+---@param path string a folder of crops
+---@return table
+local function read_record(path)
+  local file <close> = assert(io.open(path .. "/" .. folder.RECORD))
+  return json.decode(file:read("a"))
+end
+
+---What the sizes of a folder's images are in, if they are crops.
+---@param path string
+---@return "pixels"|"micrometres"|nil
+function folder.unit(path)
+  return folder.holds_crops(path) and read_record(path).unit or nil
 end
 
 ---Reads some columns of one of our tables, which a spreadsheet may have saved since.
@@ -49,7 +52,8 @@ end
 ---@field source string the parents' folder
 ---@field view string
 ---@field least_area integer
----@field objects { file: string, parent: string, x: number, y: number, area: number }[] areas are in pixels
+---@field ids table<string, string> each parent's content, by its name
+---@field objects { file: string, parent: string, parent_id: string, x: number, y: number, area: number }[] in pixels
 ---@field parents { parent: string, searched: number }[]
 
 ---@param path string
@@ -58,9 +62,11 @@ function folder.read(path)
   if type(path) ~= "string" or not folder.holds_crops(path) then
     fail("%s was not made by meniscus cut, so its images have no parents", tostring(path))
   end
-  local file <close> = assert(io.open(path .. "/" .. folder.RECORD))
-  local record = json.decode(file:read("a"))
+  local record = read_record(path)
   record.objects = read_rows(path .. "/" .. folder.OBJECTS, { "file", "parent", "x", "y", "area_px" })
+  for _, object in ipairs(record.objects) do
+    object.parent_id = record.ids[object.parent] or fail("%s: no %s was cut", folder.OBJECTS, object.parent)
+  end
   record.parents = read_rows(path .. "/" .. folder.PARENTS, { "parent", "searched_px" })
   return record
 end

@@ -1,5 +1,6 @@
 ---Carries labels over a second cut. They follow a crop's content, which another margin or scale changes, so here they
 ---go by the object instead: the one of about the same area, in the same place of the same parent.
+---A parent is known by its content, since a camera gives tomorrow's frames the same names.
 local Answers = require "meniscus.learning.answers"
 local Store = require "meniscus.project.store"
 local indices = require "meniscus.indices"
@@ -63,8 +64,8 @@ function labels.restore(path, held, objects)
   end
   local ids, by_parent, answers = ids_in(path), {}, {}
   for _, object in ipairs(objects) do
-    by_parent[object.parent] = by_parent[object.parent] or {}
-    table.insert(by_parent[object.parent], object)
+    by_parent[object.parent_id] = by_parent[object.parent_id] or {}
+    table.insert(by_parent[object.parent_id], object)
   end
   local present = {}
   for name, id in pairs(ids) do
@@ -72,7 +73,7 @@ function labels.restore(path, held, objects)
   end
   local unchanged = 0
   for _, old in ipairs(held) do
-    local new = not present[old.answer.item] and successor(old.object, by_parent[old.object.parent] or {})
+    local new = not present[old.answer.item] and successor(old.object, by_parent[old.object.parent_id] or {})
     unchanged = unchanged + (present[old.answer.item] and 1 or 0)
     if new then
       old.answer.item, old.answer.file = ids[new.file], new.file

@@ -24,10 +24,17 @@ local tables = require "meniscus.tables"
 local Run = {}
 Run.__index = Run
 
+local OUTPUTS = { "results.csv", "sweeps.csv", "report.html" }
+
 ---@param fields table
 ---@return mn.StudyRun
 function Run.new(fields)
   fields.facts = {}
+  for _, name in ipairs(lfs.attributes(fields.folder .. "/kept/facts.json") and {} or OUTPUTS) do
+    if lfs.attributes(fields.folder .. "/" .. name) then
+      fail("%s/%s exists, and is not a study's work in progress; choose another --out", fields.folder, name)
+    end
+  end
   return setmetatable(fields, Run)
 end
 

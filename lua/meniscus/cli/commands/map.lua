@@ -1,3 +1,4 @@
+local lfs = require "lfs"
 local mn = require "meniscus"
 local notify = require "meniscus.notify"
 local shared = require "meniscus.cli.shared"
@@ -73,6 +74,11 @@ return {
     return arguments.problem
       or sources > 1 and "give only one of a table of settings, --pattern and --class"
       or sources == 0 and not mn.pool.is_table(arguments.pool) and "give a table of settings, or --pattern"
+      or arguments.pattern and arguments.settings and "--pattern names the settings, so leave out --settings"
+      or arguments.class and lfs.attributes(arguments.pool, "mode") == "directory"
+        and "--class is for a plain table; with a folder, give a table of settings or --pattern"
+      or arguments.class and next(shared.settings(arguments))
+        and "a plain table has no project, so --group, --encoder and their like do not apply"
       or not arguments.from.by_name ~= not arguments.want and "advice needs both --from and --want"
       or (limited or arguments.probability) and not arguments.want and "limits on advice need --from and --want"
       or nil

@@ -46,7 +46,20 @@ return {
     shared.project_option(parser)
   end,
 
+  check = function(arguments)
+    for _, step in ipairs(arguments.without) do
+      if arguments[step] then
+        return ("give --%s or --without %s, not both"):format(step, step)
+      end
+    end
+    local format = arguments.sheet and (arguments.sheet:match("%.%a+$") or "")
+    return format and format ~= ".png" and format ~= ".svg" and "--sheet must end in .png or .svg" or nil
+  end,
+
   run = function(arguments)
+    if arguments.sheet then
+      shared.figure_stem(arguments.sheet, "view", arguments.pool)
+    end
     local changes = { auto = arguments.auto, reset = arguments.reset, black = arguments.black, white = arguments.white }
     for _, step in ipairs(viewing.STEPS) do
       changes[step] = arguments[step]
