@@ -99,7 +99,7 @@ local function with_bonus(split, bonus)
   local result = result_of(scores, labelled)
   result.bonus_share = values(steps, function(step)
     return step.rewards[2] ~= 0 and 1 or 0
-  end):mean()
+  end):sum() / math.max(#steps, 1) -- the smallest pool is all seeds, and takes no step
   return result, labelled, predicted
 end
 

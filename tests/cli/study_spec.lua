@@ -115,6 +115,9 @@ describe("the pinch-off study", function()
   it("needs eight images of each class", function()
     local done = study("pinch-off --data %s --out %s", labelled_table(21), support.folder())
     assert.matches("needs 8 images of each class", done.err)
+    local least = { data = labelled_table(24), methods = { "mcral-intrinsic" }, replications = 1 }
+    least.out = support.folder()
+    assert.matches("and 0%% of its steps", support.read(mn.study("pinch-off", least) .. "/report.html"))
   end)
 
   it("never tests on a validation image, or on its group", function()
