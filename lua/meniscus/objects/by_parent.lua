@@ -104,7 +104,7 @@ function ParentCounts:outline(path)
     if not item or pool.native:ids({ item })[1] ~= self.record.ids[parent] then
       fail("%s has changed or left %s since it was cut; cut the images again", parent, self.record.source)
     end
-    local picture <close> = pool:image(item)
+    local picture <close> = pool:image(parent)
     local mask <close>, colours = view:objects(picture, self.record.least_area), {}
     local found = #mask:measure().area
     for object = 1, math.max(found, 1) do
