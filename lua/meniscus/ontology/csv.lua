@@ -182,7 +182,7 @@ return function(source)
   local class_column = headed or guess_class_column(sheet, header, headings)
   local rows = read_rows(draft, sheet, header, headings, class_column)
 
-  local columns, seen, surely_headings = {}, {}, headed
+  local columns, seen, surely_headings = {}, {}, headed ~= nil
   for index, heading in ipairs(headings) do
     local key = words.key(heading)
     if index ~= class_column and (heading == "" or TOTALS[key] or SERIALS[key] or REMARKS[key]) then
@@ -198,7 +198,7 @@ return function(source)
           sheet.name, header_line, index, heading, is_data and "is no heading" or "comes twice")
       end
       columns[#columns + 1], seen[key] = { index = index, heading = heading, role = role, numeric = numeric }, true
-      surely_headings = surely_headings or class_column == 1 and (role or numeric)
+      surely_headings = surely_headings or class_column == 1 and (role ~= nil or numeric)
     end
   end
   if not surely_headings then
