@@ -213,6 +213,7 @@ end
 function Project:model()
   local prior = prior_of(self)
   if prior then
+    prior:warn()
     ---@diagnostic disable-next-line: invisible
     return require "meniscus.model".of(prior, self.pool, self.store:setting("no event"))
   elseif descriptions.load(self.store) then

@@ -93,6 +93,19 @@ describe("a table with descriptions", function()
     assert.is_true(accuracy(predictions, truth) > 0.95)
   end)
 
+  it("warns of attributes that say nothing of the features, and of a label that is nearly a described name", function()
+    local project = described(ALL, { 1, 2, 3, 4, 5, 6, 7 })
+    assert.equal("", (fixtures.notices(project.model, project)))
+    project:teach { [tostring(8 * EACH)] = "tiny cracks" }
+    assert.matches('"tiny cracks" and the described "tiny_crack"', (fixtures.notices(project.model, project)))
+    local lines = { "class,odd" } -- the parity of the bits, which moves no mean
+    for class, odd in ipairs { 0, 1, 1, 0, 1, 0, 0, 1 } do
+      lines[class + 1] = NAMES[class] .. "," .. odd
+    end
+    fixtures.notices(project.describe, project, fixtures.file("parity.csv", table.concat(lines, "\n")))
+    assert.matches("no better than chance", (fixtures.notices(project.model, project)))
+  end)
+
   it("matches labels however they are spelt, and lists the classes", function()
     local project = described(ALL, {})
     project:teach { ["21"] = "smear", ["141"] = "Tiny Crack", ["1"] = "other" }

@@ -6,9 +6,14 @@ local tensor = require "meniscus.tensor"
 
 local attributes = {}
 
+-- Fewer classes cannot show whether attributes carry over, and more folds would only cost time.
+local LEAST_TO_JUDGE, MOST_FOLDS = 6, 30
+
 ---@param task mn.DescribingTask
----@return mn.Reading? reading nothing until two described classes have examples
-function attributes.read(task)
+---@return number[][] vectors of every description
+---@return mn.Tensor[] means a row for each class that has examples
+---@return integer[] known the description of each mean
+local function examples_of(task)
   local situation, described = task.situation, task.described
   local positions, vectors, means, known = situation.shortlist.points.positions, {}, {}, {}
   for index, description in ipairs(described.classes) do
@@ -24,13 +29,41 @@ function attributes.read(task)
       means[#means + 1], known[#known + 1] = positions:take(rows):mean(1, true), task.by_class[class]
     end
   end
+  return vectors, means, known
+end
+
+---Whether the attributes place a class that is left out no better than the middle of the others does.
+---@param task mn.DescribingTask
+---@return boolean
+function attributes.mislead(task)
+  local vectors, listed, known = examples_of(task)
+  local classes = indices(known)
+  if classes:counts(#vectors):gt(0):sum() < LEAST_TO_JUDGE then
+    return false
+  end
+  local means, gain = tensor.concat(listed), 0
+  means = means / (means:std(1) + 1e-6)
+  for fold = 1, math.min(#known, MOST_FOLDS) do
+    local kept = classes:totensor():ne(known[fold]):nonzero()
+    local others = means:take(kept)
+    local placed = native.fit(others, classes:take(kept), vectors):linear { vectors[known[fold]] }
+    gain = gain + ((others:mean(1) - means[fold]) ^ 2):sum() - ((placed - means[fold]) ^ 2):sum()
+  end
+  return gain <= 0
+end
+
+---@param task mn.DescribingTask
+---@return mn.Reading? reading nothing until two described classes have examples
+function attributes.read(task)
+  local vectors, means, known = examples_of(task)
   if indices(known):counts(#vectors):gt(0):sum() < 2 then
     return nil
   end
 
   local ridge = native.fit(tensor.concat(means), known, vectors)
-  local count = #described.attributes
+  local count = #task.described.attributes
   local effects = ridge:linear(tensor.identity(count)) - ridge:linear(tensor.zeros(1, count))
+  local positions = task.situation.shortlist.points.positions
   return { values = positions, classes = ridge:linear(vectors), attributes = effects, parts = {} }
 end
 

@@ -6,7 +6,9 @@ local Classifier = require "meniscus.learning.classifier"
 local descriptions = require "meniscus.describe.descriptions"
 local indices = require "meniscus.indices"
 local json = require "meniscus.host.json"
+local notify = require "meniscus.notify"
 local random = require "meniscus.random"
+local spelling = require "meniscus.spelling"
 local tensor = require "meniscus.tensor"
 
 ---What descriptions of either kind are read for.
@@ -27,6 +29,7 @@ local tensor = require "meniscus.tensor"
 ---@class mn.Prior: mn.Classifier
 ---@field situation mn.Situation
 ---@field labelled integer the first so many classes have labels
+---@field private task mn.DescribingTask
 ---@field private weights mn.Tensor a row for each row of the shortlist
 ---@field private parts table<string, mn.Tensor|string>
 local Prior = {}
@@ -174,6 +177,7 @@ function Prior.fit(learner, answers, described, pool)
   parts.ceiling = tensor { labelled > 0 and (#answers.items + 1) / (#answers.items + 2) or 1 }
   return setmetatable({
     situation = situation,
+    task = task,
     classes = classes,
     labelled = labelled,
     scores = final,
@@ -181,6 +185,22 @@ function Prior.fit(learner, answers, described, pool)
     weights = weights + added,
     parts = parts,
   }, Prior)
+end
+
+---Says where the answers for classes with no label are likely to be wrong.
+function Prior:warn()
+  local task, unlabelled = self.task, table.move(self.classes, self.labelled + 1, #self.classes, 1, {})
+  for class = 1, self.labelled do
+    local name = self.classes[class]
+    local meant = not task.by_class[class] and #name > 3 and spelling.nearest(name, unlabelled)
+    if meant and meant:match("%d+") == name:match("%d+") then
+      notify('the label "%s" and the described "%s" count as two classes; spell them alike if they are one', name, meant)
+    end
+  end
+  if unlabelled[1] and task.pool.table and require "meniscus.describe.attributes".mislead(task) then
+    notify("the attributes fail to predict the classes that have examples, so answers for the others may be no better "
+      .. "than chance; label one example of each")
+  end
 end
 
 ---The native model: a ridge classifier's, in which every row of the shortlist has weights.
