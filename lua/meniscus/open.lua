@@ -76,11 +76,13 @@ end
 ---@return mn.Prior? prior nothing without descriptions, or while they cannot be used
 local function prior_of(self)
   local described = descriptions.load(self.store)
-  if described and (self.store:setting("classifier") or "ridge") ~= "ridge" then
+  if not described then
+    return nil
+  elseif (self.store:setting("classifier") or "ridge") ~= "ridge" then
     fail("descriptions need --classifier ridge; or remove them with `meniscus describe POOL --remove`")
   end
-  local learner = described and learner_of(self)
-  return learner and require "meniscus.describe.prior".fit(learner, gather(self.store, self.pool), described, self.pool)
+  local learner = learner_of(self)
+  return require "meniscus.describe.prior".fit(learner, gather(self.store, self.pool), described, self.pool)
 end
 
 ---Changes what the model sees of each image, or only shows it. Every label is kept.

@@ -158,6 +158,7 @@ describe("the notation", function()
     ["crack - thin line"] = "line 1, column 1: put a class alone on a line",
     ["crack\n  shape: [thin, long]"] = "without brackets",
     ["crack\n  size: 1\n  size: 2"] = 'line 3, column 9: "crack" has another value for "size"',
+    ["crack\n  size: 1e999"] = "line 2, column 9: an attribute's number cannot be inf",
     ["| class |\n|---|\n| crack |"] = "Markdown table",
     ['{"@context": {}}'] = "does not read this syntax",
   } do

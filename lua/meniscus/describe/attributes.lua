@@ -8,6 +8,8 @@ local attributes = {}
 
 -- Fewer classes cannot show whether attributes carry over, and more folds would only cost time.
 local LEAST_TO_JUDGE, MOST_FOLDS = 6, 30
+-- A cosine of 0.3 accounts for under a tenth of how a class differs from the rest.
+local LEAST_COSINE = 0.3
 
 ---@param task mn.DescribingTask
 ---@return number[][] vectors of every description
@@ -32,7 +34,7 @@ local function examples_of(task)
   return vectors, means, known
 end
 
----Whether the attributes place a class that is left out no better than the middle of the others does.
+---Whether the attributes fail to say in which direction a class that is left out lies from the others.
 ---@param task mn.DescribingTask
 ---@return boolean
 function attributes.mislead(task)
@@ -41,15 +43,15 @@ function attributes.mislead(task)
   if classes:counts(#vectors):gt(0):sum() < LEAST_TO_JUDGE then
     return false
   end
-  local means, gain = tensor.concat(listed), 0
+  local means, folds, cosines = tensor.concat(listed), math.min(#known, MOST_FOLDS), 0
   means = means / (means:std(1) + 1e-6)
-  for fold = 1, math.min(#known, MOST_FOLDS) do
+  for fold = 1, folds do
     local kept = classes:totensor():ne(known[fold]):nonzero()
     local others = means:take(kept)
-    local placed = native.fit(others, classes:take(kept), vectors):linear { vectors[known[fold]] }
-    gain = gain + ((others:mean(1) - means[fold]) ^ 2):sum() - ((placed - means[fold]) ^ 2):sum()
+    local direction = native.fit(others, classes:take(kept), vectors):linear { vectors[known[fold]] }
+    cosines = cosines + (direction:normalise() * (means[fold] - others:mean(1, true)):normalise()):sum()
   end
-  return gain <= 0
+  return cosines / folds < LEAST_COSINE
 end
 
 ---@param task mn.DescribingTask

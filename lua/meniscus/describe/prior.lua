@@ -194,7 +194,7 @@ function Prior:warn()
     local name = self.classes[class]
     local meant = not task.by_class[class] and #name > 3 and spelling.nearest(name, unlabelled)
     if meant and meant:match("%d+") == name:match("%d+") then
-      notify('the label "%s" and the described "%s" count as two classes; spell them alike if they are one', name, meant)
+      notify('the label "%s" and the described "%s" are two classes; if they are one, spell them alike', name, meant)
     end
   end
   if unlabelled[1] and task.pool.table and require "meniscus.describe.attributes".mislead(task) then

@@ -142,7 +142,7 @@ local function other_row(row, class_column, headings)
   elseif name:lower() == headings[class_column]:lower() and table.concat(row):lower() == table.concat(headings):lower()
   then
     return "the headings again"
-  elseif alone and #headings > 1 and (row[1]:find("^[#*]+ ?%a") or row[1]:find(": ") or row[1]:find(" .*%.$")) then
+  elseif alone and #headings > 1 and (row[1]:find("^[#*]+ ") or row[1]:find(": ") or row[1]:find(" .*%.$")) then
     return "a note"
   end
 end
@@ -210,8 +210,8 @@ return function(source)
     for _, column in ipairs(columns) do
       local cell = row[column.index] or ""
       if #cell > 4 or not BLANKS[cell:lower()] then
-        local done, problem = pcall(read_cell, draft, row[class_column], column, cell, sheet)
-        if not done then
+        local problem = Draft.attempt(read_cell, draft, row[class_column], column, cell, sheet)
+        if problem then
           fail("%s line %d, column %d: %s", sheet.name, row.line, column.index, problem)
         end
       end

@@ -29,6 +29,15 @@ function Draft:warn(format, ...)
   notify("%s", warning)
 end
 
+---Runs a step, so that the reader can say where in the user's file it failed, in place of where in ours.
+---@param step function
+---@param ... any
+---@return string? problem
+function Draft.attempt(step, ...)
+  local done, problem = pcall(step, ...)
+  return not done and (tostring(problem):gsub("^[^\n]-%.lua:%d+: ", "")) or nil
+end
+
 ---A second description continues the first.
 ---@param class string
 ---@param field "description"|"label"|"iri"

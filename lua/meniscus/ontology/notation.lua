@@ -134,7 +134,7 @@ end
 local function read_statement(source, draft, start, text, class)
   local indent, relation, bare, _, rest = LINE:match(text)
   local key = bare and words.key(words.tidy(relation))
-  local keyword, done, problem = KEYWORDS[key], nil, nil
+  local keyword, problem = KEYWORDS[key], nil
   if not class and not words.KINDS[key] then
     source:fail(start + #indent, '"%s:" is under no class; put a class alone on a line, and indent what describes it',
       relation)
@@ -143,14 +143,14 @@ local function read_statement(source, draft, start, text, class)
     if type(answer) ~= "boolean" then
       source:fail(start + rest - 1, "expected yes or no")
     end
-    done = draft.ontology:add_class(class, { recognise = answer })
+    draft.ontology:add_class(class, { recognise = answer })
   elseif keyword and keyword ~= "parent" then
-    done, problem = pcall(draft.add_text, draft, class, keyword, TEXT:match(text, rest))
+    problem = Draft.attempt(draft.add_text, draft, class, keyword, TEXT:match(text, rest))
   else
     local values = read_values(source, start, text, rest)
-    done, problem = pcall(add_values, draft, class, class and relation or key, keyword, values)
+    problem = Draft.attempt(add_values, draft, class, class and relation or key, keyword, values)
   end
-  if not done then
+  if problem then
     source:fail(start + rest - 1, "%s", problem)
   end
 end
