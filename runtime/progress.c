@@ -28,10 +28,13 @@ static void show(progress *self, long long done, long long total) {
     }
     self->shown = now;
     fprintf(stderr, "%s%s: %lld", terminal ? "\r\033[K" : "", self->title, done);
-    if (done > 0 && total >= done) {
+    if (total > 0) {
+        fprintf(stderr, " of %lld", total);
+    }
+    if (done > 0 && total > done) {
         const double left = (now - self->started) / (double)done * (double)(total - done);
         const bool minutes = left > 100;
-        fprintf(stderr, " of %lld, about %.0f %s left", total, minutes ? left / 60 : left + 0.5,
+        fprintf(stderr, ", about %.0f %s left", minutes ? left / 60 : left + 0.5,
                 minutes ? "min" : "s");
     }
     fputs(terminal ? "" : "\n", stderr);
