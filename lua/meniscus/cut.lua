@@ -8,7 +8,7 @@ local keep_apart = require "meniscus.pool.keep_apart"
 local labels = require "meniscus.objects.labels"
 local lfs = require "lfs"
 local notify = require "meniscus.notify"
-local options = require "meniscus.options"
+local option = require "meniscus.options"
 local settings = require "meniscus.project.settings"
 local text = require "meniscus.text"
 local viewing = require "meniscus.viewing"
@@ -43,15 +43,15 @@ end
 
 ---The project's view if it has steps, and otherwise the proposed one.
 ---@param pool mn.Pool
----@param given mn.CutOptions
+---@param options mn.CutOptions
 ---@return mn.View
-local function view_for(pool, given)
+local function view_for(pool, options)
   local view = pool.view or fail("%s is a table of features, so it has no images to cut", pool.path)
   if view:text() == viewing.scales_of(view):text() then
     local propose = require "meniscus.viewing.propose"
-    view = view:with((propose(pool, view, { count = PROPOSAL_IMAGES, polarity = given.polarity })))
+    view = view:with((propose(pool, view, { count = PROPOSAL_IMAGES, polarity = options.polarity })))
   end
-  return view:with { polarity = given.polarity, threshold = given.threshold, silhouette = false, follow = false }
+  return view:with { polarity = options.polarity, threshold = options.threshold, silhouette = false, follow = false }
 end
 
 ---The start of the names of a parent's crops. It leads into no subfolder, since that would be taken for a class.
@@ -154,19 +154,19 @@ end
 ---print(cut, cut.measures.diameter:max() * 1.5)
 ---```
 ---@param source string a folder, or one image
----@param given mn.CutOptions
+---@param options mn.CutOptions
 ---@return mn.Cut
-local function cut_images(source, given)
-  given = options.check(given, { "out", "um_per_px", "polarity", "threshold", "least_area", "margin", "project" })
-  local out, um_per_px = given.out, given.um_per_px
+local function cut_images(source, options)
+  options = option.check(options, { "out", "um_per_px", "polarity", "threshold", "least_area", "margin", "project" })
+  local out, um_per_px = options.out, options.um_per_px
   if type(source) ~= "string" or type(out) ~= "string" then
     fail('cutting takes the path of the images and a folder for the crops, as in mn.cut("frames", { out = "drops" })')
   elseif um_per_px ~= nil and not (type(um_per_px) == "number" and um_per_px > 0) then
     fail("the micrometres per pixel must be a number above 0, not %s", tostring(um_per_px))
   end
-  local least_area = options.count("the least area", given.least_area or 1)
-  local margin = options.count("the margin", given.margin or 4, 0)
-  local earlier, pool = folder.claim(out), settings.peek(source, { project = given.project })
+  local least_area = option.count("the least area", options.least_area or 1)
+  local margin = option.count("the margin", options.margin or 4, 0)
+  local earlier, pool = folder.claim(out), settings.peek(source, { project = options.project })
   if files.resolve(out) == files.resolve(source) then
     fail("the crops of %s need a folder of their own", source)
   end
@@ -174,7 +174,7 @@ local function cut_images(source, given)
   keep_apart(folder.holds_crops(out) and files.resolve(out):match("^.*/") or out, source)
   local staged <close> = stage(out)
 
-  local view = view_for(pool, given)
+  local view = view_for(pool, options)
   local parents, measures = pool.native:cut(view, staged.path, least_area, margin, um_per_px or 0)
   pool:report_problems()
   local cut, moves, items = arrange(pool, parents:slice(2, 1, 1):reshape(-1), measures)

@@ -2,7 +2,7 @@ local fail = require "meniscus.fail"
 local files = require "meniscus.host.files"
 local folders = require "meniscus.folders"
 local new_random = require "meniscus.random"
-local options = require "meniscus.options"
+local option = require "meniscus.options"
 local scenes = require "meniscus.droplet_scenes"
 local shadowgraph = require "meniscus.shadowgraph"
 
@@ -36,7 +36,7 @@ end
 
 ---The jet that the settings make: its speed and volume, roughly from 0 to 1, and where it breaks.
 local function jet_of(settings, random)
-  settings = options.check(settings, SETTINGS)
+  settings = option.check(settings, SETTINGS)
   local suction = 1 - share(settings, "back_pressure")
   local voltage, time = share(settings, "dwell_voltage"), share(settings, "dwell_time")
   local function jitter()
@@ -151,15 +151,15 @@ end
 ---@field run? string the run's folder
 ---@field outcome? mn.PinchOff the run's
 
----@param given mn.DropletOptions
+---@param options mn.DropletOptions
 ---@return mn.DropletCamera
-local function camera_of(given)
-  if given.lighting and not (given.hard and (given.lighting == "usual" or given.lighting == "unseen")) then
+local function camera_of(options)
+  if options.lighting and not (options.hard and (options.lighting == "usual" or options.lighting == "unseen")) then
     fail('lighting is "usual" or "unseen", and needs hard = true')
-  elseif given.runs and given.count or given.frames and not given.runs then
+  elseif options.runs and options.count or options.frames and not options.runs then
     fail("give either a count of single frames, or runs and the frames in each")
   end
-  return given.hard and (given.lighting or "usual") or "easy"
+  return options.hard and (options.lighting or "usual") or "easy"
 end
 
 ---Writes a labelled set of frames, as `CLASS/NAME.png`, and their process settings, as `settings.csv`.
@@ -170,13 +170,14 @@ end
 ---print(#mn.droplets.write("runs", { runs = 2, frames = 8 }))
 ---```
 ---@param folder string
----@param given? mn.DropletOptions
+---@param options? mn.DropletOptions
 ---@return mn.DropletFrame[]
-function droplets.write(folder, given)
-  given = options.check(given, { "count", "seed", "hard", "lighting", "runs", "frames" })
-  local camera, length = camera_of(given), options.count("frames", given.frames or 16, 5)
-  local count = given.runs and options.count("runs", given.runs) or options.count("count", given.count or PAPER_COUNT)
-  local random = new_random(options.count("seed", given.seed or 1, 0))
+function droplets.write(folder, options)
+  options = option.check(options, { "count", "seed", "hard", "lighting", "runs", "frames" })
+  local camera, length = camera_of(options), option.count("frames", options.frames or 16, 5)
+  local count = options.runs and option.count("runs", options.runs)
+    or option.count("count", options.count or PAPER_COUNT)
+  local random = new_random(option.count("seed", options.seed or 1, 0))
   local frames, lines, truth = {}, { "file," .. table.concat(SETTINGS, ",") }, { "file,label,run,outcome" }
 
   local function save(scene, frame)
@@ -192,16 +193,16 @@ function droplets.write(folder, given)
   for i, class in ipairs(deal_classes(count, random)) do
     local jet, settings = find_jet(class, random)
     local scene, run = scenes.pinch_off(jet, random, camera), ("run_%04d"):format(i)
-    if not given.runs then
+    if not options.runs then
       save(scene, { file = ("%s/frame_%04d.png"):format(class, i), class = class, settings = settings })
     end
-    for index, moment in ipairs(given.runs and scenes.run(scene, length, random) or {}) do
+    for index, moment in ipairs(options.runs and scenes.run(scene, length, random) or {}) do
       local file, shown = ("%s/frame_%04d.png"):format(run, index), moment.event and class or "no event"
       save(moment.scene, { file = file, class = shown, settings = settings, run = run, outcome = class })
     end
   end
   files.save(folder .. "/settings.csv", table.concat(lines, "\n") .. "\n")
-  if given.runs then
+  if options.runs then
     files.save(folder .. "/truth.csv", table.concat(truth, "\n") .. "\n")
   end
   return frames
@@ -215,9 +216,9 @@ end
 ---@param seed? integer 1 unless given
 ---@return mn.Pool
 function droplets.pool(count, seed)
-  local mn, random = require "meniscus", new_random(options.count("seed", seed or 1, 0))
+  local mn, random = require "meniscus", new_random(option.count("seed", seed or 1, 0))
   local encoder, rows = mn.encoder.open("shape"), {}
-  local classes = deal_classes(options.count("count", count or PAPER_COUNT), random)
+  local classes = deal_classes(option.count("count", count or PAPER_COUNT), random)
   for i, class in ipairs(classes) do
     rows[i] = encoder:encode(photograph(find_jet(class, random), random))
   end

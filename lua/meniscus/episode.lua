@@ -1,6 +1,6 @@
 local labelled_set = require "meniscus.learning.labelled_set"
 local new_episode = require "meniscus.learning.episode"
-local options = require "meniscus.options"
+local option = require "meniscus.options"
 local random = require "meniscus.random"
 
 ---@class mn.EpisodeOptions
@@ -19,12 +19,12 @@ local random = require "meniscus.random"
 ---print(episode:scores().macro_f1, episode:round().uncertainty:mean())
 ---```
 ---@param set string|mn.Pool class folders, or a table with a `label` column
----@param given? mn.EpisodeOptions
+---@param options? mn.EpisodeOptions
 ---@return mn.Episode
-local function episode(set, given)
-  given = options.check(given, { "seed", "group", "encoder", "precision", "tune", "classifier" })
-  local generator = random(options.count("seed", given.seed or 1, 0), 1)
-  return new_episode(labelled_set(set, given), generator, given.classifier)
+local function episode(set, options)
+  options = option.check(options, { "seed", "group", "encoder", "precision", "tune", "classifier" })
+  local generator = random(option.count("seed", options.seed or 1, 0), 1)
+  return new_episode(labelled_set(set, options), generator, options.classifier)
 end
 
 return episode

@@ -10,7 +10,7 @@ local json = require "meniscus.host.json"
 local location = require "meniscus.project.location"
 local new_round = require "meniscus.learning.round"
 local notify = require "meniscus.notify"
-local options = require "meniscus.options"
+local option = require "meniscus.options"
 local random = require "meniscus.random"
 local settings = require "meniscus.project.settings"
 local strategies = require "meniscus.learning.strategy"
@@ -47,17 +47,17 @@ local KEYS = { "encoder", "classifier", "precision", "white", "group", "no_event
 ---print(project:predict())
 ---```
 ---@param path string
----@param given? mn.ProjectOptions
+---@param options? mn.ProjectOptions
 ---@return mn.Project
-local function open(path, given)
-  given = options.check(given, KEYS)
+local function open(path, options)
+  options = option.check(options, KEYS)
   if type(path) ~= "string" then
     fail("a pool is the path of a folder or a table, not a %s", type(path))
   end
-  local pool = settings.peek(path, given)
-  local store = given.project and Store.open(given.project) or Store.open(location.choose(path))
-  settings.keep(store, pool, given)
-  local author = given.author or os.getenv("USER") or os.getenv("LOGNAME") or "unknown"
+  local pool = settings.peek(path, options)
+  local store = options.project and Store.open(options.project) or Store.open(location.choose(path))
+  settings.keep(store, pool, options)
+  local author = options.author or os.getenv("USER") or os.getenv("LOGNAME") or "unknown"
   return setmetatable({ pool = pool, store = store, author = author }, Project)
 end
 
@@ -113,7 +113,7 @@ end
 ---@param strategy? mn.Strategy
 ---@return string[] names
 function Project:next(count, strategy)
-  count, strategy = options.count("the number of images", count or 1), strategies.load(strategy)
+  count, strategy = option.count("the number of images", count or 1), strategies.load(strategy)
   local prior = strategy.name == "default" and prior_of(self)
   local learner, setting = learner_of(self), "strategy " .. strategy.name
   local revision, answers = self.store:revision(), gather(self.store, self.pool)
@@ -199,10 +199,10 @@ end
 ---print(project:predict():of("4")) -- a blot, though none has a label
 ---```
 ---@param ontology string|mn.Ontology an ontology, or whatever `mn.ontology.load` takes
----@param given? mn.DescribeOptions
-function Project:describe(ontology, given)
-  given = options.check(given, { "about", "seen", "language_encoder" })
-  descriptions.save(self.store, require "meniscus.describe"(self.pool, ontology, given))
+---@param options? mn.DescribeOptions
+function Project:describe(ontology, options)
+  options = option.check(options, { "about", "seen", "language_encoder" })
+  descriptions.save(self.store, require "meniscus.describe"(self.pool, ontology, options))
 end
 
 ---Goes back to labels alone.
@@ -246,17 +246,17 @@ end
 ---project:teach_from_folders()
 ---print(project:tune { iterations = 10 })
 ---```
----@param given? mn.TuneOptions
+---@param options? mn.TuneOptions
 ---@return number? weighted_f1 on the few labels that chose the weights, so it is optimistic
-function Project:tune(given)
-  given = options.check(given, { "undo", "iterations" })
+function Project:tune(options)
+  options = option.check(options, { "undo", "iterations" })
   local tuning, score = require "meniscus.project.tuning", nil
-  if given.undo then
+  if options.undo then
     tuning.forget(self.store)
   else
     tuning.check(self.store)
     self.pool:encode() -- which can renumber the items
-    score = tuning.tune(self.store, self.pool, gather(self.store, self.pool), given.iterations)
+    score = tuning.tune(self.store, self.pool, gather(self.store, self.pool), options.iterations)
   end
   self.pool, self.kept = settings.peek(self.pool.path, { project = self.store.folder }), nil
   return score
@@ -264,10 +264,10 @@ end
 
 ---Classifies the pool, or other images.
 ---@param source? string|mn.Tensor|mn.Pool a folder, an image or a table of features
----@param given? mn.PredictOptions
+---@param options? mn.PredictOptions
 ---@return mn.Predictions
-function Project:predict(source, given)
-  return self:model():predict(source or self.pool, given)
+function Project:predict(source, options)
+  return self:model():predict(source or self.pool, options)
 end
 
 ---What each item shows: its label if it has one, and else its prediction.

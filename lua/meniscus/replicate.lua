@@ -1,7 +1,7 @@
 local fail = require "meniscus.fail"
 local json = require "meniscus.host.json"
 local notify = require "meniscus.notify"
-local options = require "meniscus.options"
+local option = require "meniscus.options"
 local process = require "meniscus.host.process"
 local random = require "meniscus.random"
 local trace = require "meniscus.trace"
@@ -21,19 +21,19 @@ local workers = require "meniscus.host.workers"
 ---```
 ---@param count integer
 ---@param work fun(random: mn.Random, index: integer): any returns plain data: numbers, strings, and tables of them
----@param given? mn.ReplicateOptions
+---@param options? mn.ReplicateOptions
 ---@return any[] results in order
-local function replicate(count, work, given)
-  given = options.check(given, { "seed", "jobs", "title" })
-  local seed = options.count("seed", given.seed or 1, 0)
-  local jobs = options.count("jobs", given.jobs or process.threads())
+local function replicate(count, work, options)
+  options = option.check(options, { "seed", "jobs", "title" })
+  local seed = option.count("seed", options.seed or 1, 0)
+  local jobs = option.count("jobs", options.jobs or process.threads())
   local outcomes = workers.run(function(index)
     math.randomseed(seed, index)
     local done, reply = xpcall(function()
       return json.encode { result = work(random(seed, index), index) }
     end, trace.locate)
     return done and reply or error(reply, 0)
-  end, options.count("replications", count), jobs, given.title or "replications")
+  end, option.count("replications", count), jobs, options.title or "replications")
 
   local results, finished = {}, 0
   for index, outcome in ipairs(outcomes) do

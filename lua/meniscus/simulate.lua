@@ -4,7 +4,7 @@ local labelled_set = require "meniscus.learning.labelled_set"
 local new_comparison = require "meniscus.learning.comparison"
 local new_episode = require "meniscus.learning.episode"
 local notify = require "meniscus.notify"
-local options = require "meniscus.options"
+local option = require "meniscus.options"
 local replicate = require "meniscus.replicate"
 local strategies = require "meniscus.learning.strategy"
 
@@ -35,14 +35,14 @@ local function list_of(value)
 end
 
 ---Replaces each strategy that takes a reward and a state by one for each reward.
----@param given mn.SimulateOptions
+---@param options mn.SimulateOptions
 ---@return mn.Strategy[]
-local function with_rewards(given)
-  local expanded, rewards, unused = {}, list_of(given.rewards), given.rewards or given.state
-  for _, strategy in ipairs(list_of(given.strategies or "default")) do
+local function with_rewards(options)
+  local expanded, rewards, unused = {}, list_of(options.rewards), options.rewards or options.state
+  for _, strategy in ipairs(list_of(options.strategies or "default")) do
     if strategies.load(strategy).configure then
       for index = 1, math.max(#rewards, 1) do
-        expanded[#expanded + 1] = strategies.configure(strategy, { reward = rewards[index], state = given.state })
+        expanded[#expanded + 1] = strategies.configure(strategy, { reward = rewards[index], state = options.state })
       end
       unused = nil
     else
@@ -77,18 +77,18 @@ end
 ---print(mn.simulate(mn.droplets.pool(60), { strategies = { "default", lonely }, budget = 20, replications = 3 }))
 ---```
 ---@param set string|mn.Pool class folders, or a table with a `label` column
----@param given? mn.SimulateOptions
+---@param options? mn.SimulateOptions
 ---@return mn.Comparison
-local function simulate(set, given)
-  given = options.check(given, KEYS)
-  local budget, batch = options.count("budget", given.budget or 100), options.count("batch", given.batch or 5)
-  local replications = options.count("replications", given.replications or 10)
-  local contenders, names = line_up(with_rewards(given))
-  classifiers.find(given.classifier)
-  local labelled = labelled_set(set, given)
+local function simulate(set, options)
+  options = option.check(options, KEYS)
+  local budget, batch = option.count("budget", options.budget or 100), option.count("batch", options.batch or 5)
+  local replications = option.count("replications", options.replications or 10)
+  local contenders, names = line_up(with_rewards(options))
+  classifiers.find(options.classifier)
+  local labelled = labelled_set(set, options)
 
   local runs = replicate(replications, function(random)
-    local episode, curves, spent = new_episode(labelled, random, given.classifier), {}, {}
+    local episode, curves, spent = new_episode(labelled, random, options.classifier), {}, {}
     local limit, idle = math.min(budget, episode.size), nil
     if episode.spent >= limit then
       fail("tuning takes %d labels, which leaves none to ask for within %d", episode.spent, limit)
@@ -104,7 +104,7 @@ local function simulate(set, given)
       curves[index], idle = curve, idle or strategy.idle and strategy.idle()
     end
     return { labels = spent, curves = curves, idle = idle }
-  end, { seed = given.seed, jobs = given.jobs })
+  end, { seed = options.seed, jobs = options.jobs })
   local reasons = {}
   for _, run in ipairs(runs) do
     reasons[#reasons + 1] = run.idle

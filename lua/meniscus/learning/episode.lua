@@ -4,7 +4,7 @@ local Space = require "meniscus.learning.space"
 local fail = require "meniscus.fail"
 local indices = require "meniscus.indices"
 local new_round = require "meniscus.learning.round"
-local options = require "meniscus.options"
+local option = require "meniscus.options"
 local random = require "meniscus.random"
 local split = require "meniscus.learning.split"
 local statistics = require "meniscus.statistics"
@@ -104,7 +104,7 @@ end
 ---@return string class
 function Episode:ask(image)
   local round = self:round()
-  if round.open[options.count("the image", image)] == 0 then
+  if round.open[option.count("the image", image)] == 0 then
     fail("image %d has an answer already", image)
   end
   return answer(self, round.items:take { image })[1]
@@ -115,7 +115,7 @@ end
 ---@param count? integer 1 by default
 ---@return string[] classes the answers
 function Episode:step(strategy, count)
-  count, strategy = options.count("count", count or 1), strategies.load(strategy)
+  count, strategy = option.count("count", count or 1), strategies.load(strategy)
   local round = new_round(self.learner, self.answers, random(self.seed, self.spent), strategy.sample)
   return answer(self, strategies.ask(strategy, round, count, self.memory, self.spent))
 end

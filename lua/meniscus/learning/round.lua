@@ -1,7 +1,7 @@
 local fail = require "meniscus.fail"
 local indices = require "meniscus.indices"
 local lazy = require "meniscus.learning.lazy"
-local options = require "meniscus.options"
+local option = require "meniscus.options"
 local posterior = require "meniscus.learning.posterior"
 local tensor = require "meniscus.tensor"
 local text = require "meniscus.text"
@@ -151,7 +151,7 @@ end
 ---@param score fun(last: integer?): mn.Tensor is given the last pick, or nothing at first
 ---@return integer[] images
 function Round:greedy(count, score)
-  count = options.count("the number of images to pick", count, 0)
+  count = option.count("the number of images to pick", count, 0)
   local distances = self._situation.shortlist.distances
   local open, picks = self.open:copy(), {}
   local fresh = #self.answered > 0 and unlike(distances:take(self.answered)) * open or open:copy()

@@ -2,7 +2,7 @@
 local fail = require "meniscus.fail"
 local indices = require "meniscus.indices"
 local json = require "meniscus.host.json"
-local options = require "meniscus.options"
+local option = require "meniscus.options"
 local scripts = require "meniscus.scripts"
 local trace = require "meniscus.trace"
 
@@ -40,8 +40,8 @@ function strategies.load(strategy)
     local subject = name and ("%s must return"):format(strategy) or "a strategy is"
     fail("%s a function(round, count), or a table with one as `choose`", subject)
   end
-  options.check(value, { "name", "choose", "learn", "sample", "idle", "configure" })
-  if value.sample and options.count("a strategy's sample", value.sample) > LARGEST_SAMPLE then
+  option.check(value, { "name", "choose", "learn", "sample", "idle", "configure" })
+  if value.sample and option.count("a strategy's sample", value.sample) > LARGEST_SAMPLE then
     fail("a strategy's sample holds at most %d images, not %d", LARGEST_SAMPLE, value.sample)
   end
   return {
@@ -56,16 +56,16 @@ end
 
 ---Gives a strategy a reward or a state, if there is one to give.
 ---@param strategy? mn.Strategy
----@param given mn.McralOptions
+---@param options mn.McralOptions
 ---@return mn.StrategyTable
-function strategies.configure(strategy, given)
+function strategies.configure(strategy, options)
   strategy = strategies.load(strategy)
-  if not (given.reward or given.state) then
+  if not (options.reward or options.state) then
     return strategy
   elseif not strategy.configure then
     fail('the strategy "%s" has no use for a reward or a state; "mcral" has', strategy.name)
   end
-  return strategies.load(strategy.configure(given))
+  return strategies.load(strategy.configure(options))
 end
 
 ---@param strategy mn.StrategyTable

@@ -1,7 +1,7 @@
 ---The protocols of the scripts that steer an agent: its rewards and its state.
 local fail = require "meniscus.fail"
 local lfs = require "lfs"
-local options = require "meniscus.options"
+local option = require "meniscus.options"
 local scripts = require "meniscus.scripts"
 local tensor = require "meniscus.tensor"
 local trace = require "meniscus.trace"
@@ -103,14 +103,14 @@ function policy.state(state)
 end
 
 ---Checks the options of training, and fills in the paper's.
----@param given? mn.TrainOptions
+---@param options? mn.TrainOptions
 ---@return { reward: (fun(step: mn.Step): number), episodes: integer, budget: integer }
-function policy.training(given)
-  given = options.check(given, { "reward", "episodes", "budget" })
+function policy.training(options)
+  options = option.check(options, { "reward", "episodes", "budget" })
   return {
-    reward = policy.reward(given.reward or policy.PAPER_REWARD),
-    episodes = options.count("episodes", given.episodes or 5),
-    budget = options.count("budget", given.budget or 30),
+    reward = policy.reward(options.reward or policy.PAPER_REWARD),
+    episodes = option.count("episodes", options.episodes or 5),
+    budget = option.count("budget", options.budget or 30),
   }
 end
 

@@ -4,7 +4,7 @@ local graph = require "meniscus.graph"
 local indices = require "meniscus.indices"
 local mlp = require "meniscus.mlp"
 local observe = require "meniscus.mcral.observation"
-local options = require "meniscus.options"
+local option = require "meniscus.options"
 local policy = require "meniscus.mcral.policy"
 local random = require "meniscus.random"
 local tensor = require "meniscus.tensor"
@@ -56,28 +56,28 @@ function Problem.of_each_class(labels, classes, first, last)
 end
 
 ---As `mn.mcral.problem`.
----@param given mn.ProblemOptions
+---@param options mn.ProblemOptions
 ---@return mn.Problem
-function Problem.new(given)
-  given = options.check(given, KEYS)
-  if not (given.features and given.seeds and given.validation) then
+function Problem.new(options)
+  options = option.check(options, KEYS)
+  if not (options.features and options.seeds and options.validation) then
     fail("a problem needs features, seeds and a validation set")
-  elseif #given.features > Problem.MOST_IMAGES then
-    fail("an agent has an output for each image, and at most %d, not %d", Problem.MOST_IMAGES, #given.features)
+  elseif #options.features > Problem.MOST_IMAGES then
+    fail("an agent has an output for each image, and at most %d, not %d", Problem.MOST_IMAGES, #options.features)
   end
   local self = setmetatable({
-    size = #given.features,
-    features = given.features,
-    classes = options.count("classes", given.classes, 2),
-    validation = given.validation,
-    seed = options.count("seed", given.seed or 0, 0),
-    neighbours = graph.connect(given.features, { k = 10, metric = "manhattan", weights = "heat" }):symmetrise("union"),
-    columns = policy.state(given.state),
+    size = #options.features,
+    features = options.features,
+    classes = option.count("classes", options.classes, 2),
+    validation = options.validation,
+    seed = option.count("seed", options.seed or 0, 0),
+    neighbours = graph.connect(options.features, { metric = "manhattan", weights = "heat" }):symmetrise("union"),
+    columns = policy.state(options.state),
     fits = {},
   }, Problem)
   local known, open = tensor.zeros(self.size), tensor.ones(self.size)
-  known[given.seeds.images] = indices(given.seeds.labels):totensor()
-  open[indices.concat { given.seeds.images, given.closed or {} }] = 0
+  known[options.seeds.images] = indices(options.seeds.labels):totensor()
+  open[indices.concat { options.seeds.images, options.closed or {} }] = 0
   self.start = observe(self, known, open, self.neighbours:density())
   return self
 end

@@ -3,7 +3,7 @@
 local Problem = require "meniscus.mcral.problem"
 local indices = require "meniscus.indices"
 local mcral = require "meniscus.mcral"
-local options = require "meniscus.options"
+local option = require "meniscus.options"
 local policy = require "meniscus.mcral.policy"
 local strategies = require "meniscus.learning.strategy"
 local tensor = require "meniscus.tensor"
@@ -67,10 +67,10 @@ end
 ---@field scores fun(): mn.Tensor trains as far as the answers reach, and says what each image is worth asking about
 
 ---@param sample mn.mcral.Sample
----@param given mn.McralOptions
+---@param options mn.McralOptions
 ---@return mn.mcral.Run
-local function start_run(sample, given)
-  local problem, run, known, used = problem_of(sample, given.state), { sample = sample }, {}, 0
+local function start_run(sample, options)
+  local problem, run, known, used = problem_of(sample, options.state), { sample = sample }, {}, 0
   local agent = problem:agent()
   local function next_answer()
     used = used + 1
@@ -96,7 +96,8 @@ local function start_run(sample, given)
   end
 
   run.scores = coroutine.wrap(function()
-    mcral.train(agent, problem, expert, { reward = given.reward, episodes = given.episodes, budget = given.budget })
+    local plan = { reward = options.reward, episodes = options.episodes, budget = options.budget }
+    mcral.train(agent, problem, expert, plan)
     while true do
       local now = problem.start
       for position, image in ipairs(run.sample.labelled) do
@@ -121,12 +122,12 @@ local function continues(old, new)
     and old.features == new.features
 end
 
----@param given? mn.McralOptions
+---@param options? mn.McralOptions
 ---@return mn.StrategyTable
-local function new_strategy(given)
-  given = options.check(given, { "reward", "state", "episodes", "budget" })
-  local _, reward_name = policy.reward(given.reward or policy.PAPER_REWARD)
-  policy.state(given.state)
+local function new_strategy(options)
+  options = option.check(options, { "reward", "state", "episodes", "budget" })
+  local _, reward_name = policy.reward(options.reward or policy.PAPER_REWARD)
+  policy.state(options.state)
   local default, waiting, is_idle = strategies.load("default"), nil, false
 
   ---@param round mn.Round
@@ -137,7 +138,7 @@ local function new_strategy(given)
     if not sample then
       return default.choose(round, count, {})
     end
-    local run = waiting and continues(waiting.sample, sample) and waiting or start_run(sample, given)
+    local run = waiting and continues(waiting.sample, sample) and waiting or start_run(sample, options)
     local scores = tensor.zeros(round.size)
     -- A run that ends in an error must not be kept.
     run.sample, waiting = sample, nil
@@ -146,15 +147,15 @@ local function new_strategy(given)
   end
 
   return {
-    name = given.reward and "mcral:" .. reward_name or "mcral",
+    name = options.reward and "mcral:" .. reward_name or "mcral",
     sample = Problem.MOST_IMAGES,
     choose = choose,
     idle = function()
       return is_idle and TOO_EARLY or nil
     end,
     configure = function(changes)
-      local reward, state = changes.reward or given.reward, changes.state or given.state
-      return new_strategy { reward = reward, state = state, episodes = given.episodes, budget = given.budget }
+      local reward, state = changes.reward or options.reward, changes.state or options.state
+      return new_strategy { reward = reward, state = state, episodes = options.episodes, budget = options.budget }
     end,
   }
 end

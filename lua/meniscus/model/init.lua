@@ -7,7 +7,7 @@ local lfs = require "lfs"
 local native = require "meniscus.native.model"
 local new_predictions = require "meniscus.model.predictions"
 local notify = require "meniscus.notify"
-local options = require "meniscus.options"
+local option = require "meniscus.options"
 local pools = require "meniscus.pool"
 local spelling = require "meniscus.spelling"
 local tensor = require "meniscus.tensor"
@@ -47,12 +47,12 @@ end
 ---print(mn.model.load("model.safetensors"):predict("frames"))
 ---```
 ---@param path string
----@param given? mn.ModelOptions
+---@param options? mn.ModelOptions
 ---@return mn.Model
-function models.load(path, given)
-  given = options.check(given, { "encoder", "language_encoder" })
-  local model = wrap(native.load(path), given.encoder)
-  model.language_encoder = given.language_encoder
+function models.load(path, options)
+  options = option.check(options, { "encoder", "language_encoder" })
+  local model = wrap(native.load(path), options.encoder)
+  model.language_encoder = options.language_encoder
   return model
 end
 
@@ -171,10 +171,10 @@ end
 
 ---Classifies a folder of images, one image, or a table of features.
 ---@param source string|mn.Tensor|mn.Pool
----@param given? mn.PredictOptions
+---@param options? mn.PredictOptions
 ---@return mn.Predictions
-function Model:predict(source, given)
-  local only = options.check(given, { "only" }).only
+function Model:predict(source, options)
+  local only = option.check(options, { "only" }).only
   local mask, pool = only and mask_of(self, only), pool_of(self, source)
   local columns, second = columns_in(self, pool), language_encoder(self)
   if second and pool.table then

@@ -2,7 +2,7 @@ local csv = require "meniscus.host.csv"
 local fail = require "meniscus.fail"
 local files = require "meniscus.host.files"
 local indices = require "meniscus.indices"
-local options = require "meniscus.options"
+local option = require "meniscus.options"
 local tables = require "meniscus.tables"
 local tensor = require "meniscus.tensor"
 local text = require "meniscus.text"
@@ -73,21 +73,21 @@ end
 ---Writes CSV with the columns file, label and confidence: a line for each name, copies too.
 ---With descriptions there is a fourth, basis: "labels", "ranking" or "no match".
 ---@param file file* such as `io.stdout`
----@param given? mn.WriteOptions
-function Predictions:write(file, given)
-  given = options.check(given, { "header", "prefix", "explain" })
+---@param options? mn.WriteOptions
+function Predictions:write(file, options)
+  options = option.check(options, { "header", "prefix", "explain" })
   local reasons = self.reasons
-  if given.explain and not reasons then
+  if options.explain and not reasons then
     fail("only descriptions can explain an answer, and there are none. Add them with: meniscus describe")
   end
-  local header = { "file", "label", "confidence", reasons and "basis", given.explain and "because" or nil }
-  file:write(given.header == false and "" or tables.line(header))
+  local header = { "file", "label", "confidence", reasons and "basis", options.explain and "because" or nil }
+  file:write(options.header == false and "" or tables.line(header))
   for names, items in self.pool:chunks() do
-    for index = 1, given.prefix and #names or 0 do
-      names[index] = given.prefix .. names[index]
+    for index = 1, options.prefix and #names or 0 do
+      names[index] = options.prefix .. names[index]
     end
     local labels = self.labels:take(items):lookup(self.classes)
-    local more = reasons and { reasons:basis(items), given.explain and reasons:because(items) or nil } or {}
+    local more = reasons and { reasons:basis(items), options.explain and reasons:because(items) or nil } or {}
     file:write(csv.format(CONFIDENCE_DIGITS, names, labels, self.confidence[items], table.unpack(more)))
   end
 end

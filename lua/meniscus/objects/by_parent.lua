@@ -6,7 +6,7 @@ local folder = require "meniscus.objects.folder"
 local folders = require "meniscus.folders"
 local keep_apart = require "meniscus.pool.keep_apart"
 local notify = require "meniscus.notify"
-local options = require "meniscus.options"
+local option = require "meniscus.options"
 local style = require "meniscus.plot.style"
 local tables = require "meniscus.tables"
 local tensor = require "meniscus.tensor"
@@ -61,14 +61,14 @@ end
 
 ---Writes CSV with the columns parent, label, count and area_fraction: a line for each parent and class.
 ---@param file file* such as `io.stdout`
----@param given? mn.WriteOptions
-function ParentCounts:write(file, given)
-  given = options.check(given, { "header", "prefix" })
-  file:write(given.header == false and "" or tables.line { "parent", "label", "count", "area_fraction" })
+---@param options? mn.WriteOptions
+function ParentCounts:write(file, options)
+  options = option.check(options, { "header", "prefix" })
+  file:write(options.header == false and "" or tables.line { "parent", "label", "count", "area_fraction" })
   for row, parent in ipairs(self.parents) do
     local names = {}
     for class = 1, #self.classes do
-      names[class] = (given.prefix or "") .. parent
+      names[class] = (options.prefix or "") .. parent
     end
     file:write(csv.format(DIGITS, names, self.classes, self.counts[row], self.fractions[row]))
   end

@@ -1,7 +1,7 @@
 ---The protocol between an operator script and the search that calls it.
 local Genome = require "meniscus.ontology.genome"
 local fail = require "meniscus.fail"
-local options = require "meniscus.options"
+local option = require "meniscus.options"
 local scripts = require "meniscus.scripts"
 local trace = require "meniscus.trace"
 
@@ -57,7 +57,7 @@ function operators.load(operator)
     local subject = name and ("%s must return"):format(operator) or "an operator is"
     fail("%s a function(genome, random), or a table with a function as `genome` or `embedding`", subject)
   end
-  options.check(value, { "name", "genome", "embedding" })
+  option.check(value, { "name", "genome", "embedding" })
   return {
     name = value.name or name or "mine",
     genome = value.genome and checking_genome(value.genome),

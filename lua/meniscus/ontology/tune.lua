@@ -6,7 +6,7 @@ local embedding = require "meniscus.ontology.embedding"
 local fail = require "meniscus.fail"
 local new_random = require "meniscus.random"
 local operators = require "meniscus.ontology.operator"
-local options = require "meniscus.options"
+local option = require "meniscus.options"
 local replicate = require "meniscus.replicate"
 local search = require "meniscus.ontology.search"
 local sets = require "meniscus.zsl.set"
@@ -66,38 +66,38 @@ end
 
 ---@param ontology mn.Ontology
 ---@param source string|mn.Pool
----@param given? mn.TuneOptions
+---@param options? mn.TuneOptions
 ---@return mn.Tuning
-local function tune(ontology, source, given)
-  given = options.check(given, KEYS)
+local function tune(ontology, source, options)
+  options = option.check(options, KEYS)
   local chosen, names = {}, {}
-  for index, operator in ipairs(given.operators and given.operators[1] and given.operators or { "default" }) do
+  for index, operator in ipairs(options.operators and options.operators[1] and options.operators or { "default" }) do
     chosen[index] = operators.load(operator)
     names[index] = chosen[index].name
   end
-  local method = given.method or sets.has_images(source) and "match" or "ridge"
-  local embedded_by = given.embedding or method == "match" and "siglip" or "attributes"
+  local method = options.method or sets.has_images(source) and "match" or "ridge"
+  local embedded_by = options.embedding or method == "match" and "siglip" or "attributes"
   if method == "match" and (not sets.has_images(source) or embedded_by == "attributes" or embedded_by == "bert") then
     fail('the method "match" compares images with SigLIP\'s sentences; choose another method, such as "ridge"')
   end
-  if given.decode ~= nil and (type(given.decode) ~= "function" or embedded_by == "attributes") then
+  if options.decode ~= nil and (type(options.decode) ~= "function" or embedded_by == "attributes") then
     fail('a decoder is a function(subject, steps), and serves only the embeddings "bert" and "siglip"')
   end
-  if method == "match" and given.encoder then
+  if method == "match" and options.encoder then
     fail('the method "match" reads images with SigLIP; for another encoder, choose a method such as "ridge"')
-  elseif method ~= "match" and given.about then
+  elseif method ~= "match" and options.about then
     fail('`about` serves only the method "match", on images')
   end
-  local rounds, pull = options.count("rounds", given.rounds or 100), check_share("pull", given.pull or 0.1)
-  local threshold = given.threshold and check_share("threshold", given.threshold)
+  local rounds, pull = option.count("rounds", options.rounds or 100), check_share("pull", options.pull or 0.1)
+  local threshold = options.threshold and check_share("threshold", options.threshold)
 
-  local encoder = method == "match" and embedded_by or given.encoder
-  local set = sets.open(source, { most = MOST_EXAMPLES, encoder = encoder, group = given.group })
+  local encoder = method == "match" and embedded_by or options.encoder
+  local set = sets.open(source, { most = MOST_EXAMPLES, encoder = encoder, group = options.group })
   set.features = method == "match" and set.features:normalise() or sets.condense(set.features)
-  local expert = Genome.new(ontology, { classes = all_classes(ontology, set), any_branch = given.any_branch })
-  local decode = given.decode or method == "match" and as_looks(given.about or "a photo") or nil
+  local expert = Genome.new(ontology, { classes = all_classes(ontology, set), any_branch = options.any_branch })
+  local decode = options.decode or method == "match" and as_looks(options.about or "a photo") or nil
   local embed = embedding(expert, embedded_by, decode)
-  local unseen = options.count("unseen", given.unseen or math.max(2, (3 * #set.classes + 5) // 10), 2)
+  local unseen = option.count("unseen", options.unseen or math.max(2, (3 * #set.classes + 5) // 10), 2)
   local least_seen = Split.least_seen(method)
   if #set.classes < unseen + least_seen then
     local needs = "%d to hold out and %d to tune on"
@@ -117,7 +117,7 @@ local function tune(ontology, source, given)
     }, new_random(split.seed))
   end
 
-  local runs = replicate(options.count("replications", given.replications or 20), function(random)
+  local runs = replicate(option.count("replications", options.replications or 20), function(random)
     local split, outcomes = Split.new(set, unseen, random), {}
     local test = Split.judge({ split:test("strict") }, method)
     for index, operator in ipairs(chosen) do
@@ -127,9 +127,9 @@ local function tune(ontology, source, given)
       outcomes[index] = { before, after, after - before, changed, counts.explored, counts.exploited }
     end
     return outcomes
-  end, { seed = given.seed, jobs = given.jobs })
+  end, { seed = options.seed, jobs = options.jobs })
 
-  local whole = Split.new(set, tensor.zeros(#set.classes), new_random(given.seed or 1))
+  local whole = Split.new(set, tensor.zeros(#set.classes), new_random(options.seed or 1))
   local facts = { method = method, embedding = embedded_by, classes = #set.classes, unseen = unseen }
   return Tuning.new(facts, names, tensor(runs), run(whole, chosen[1]).genome)
 end

@@ -1,7 +1,7 @@
 -- Reads what users pass as data: lists, tensors and series of them.
 local column = require "meniscus.host.column"
 local fail = require "meniscus.fail"
-local options = require "meniscus.options"
+local option = require "meniscus.options"
 
 local data = {}
 
@@ -23,7 +23,7 @@ function data.options(given, keys)
   for key in ("title width height " .. keys):gmatch("%S+") do
     list[#list + 1] = key
   end
-  return options.check(given, list)
+  return option.check(given, list)
 end
 
 ---@param count integer
@@ -103,7 +103,7 @@ end
 
 local function one_series(given, keys, where)
   local main, series = keys[1], {}
-  given = is_bare(given) and { [main] = given } or options.check(given, keys)
+  given = is_bare(given) and { [main] = given } or option.check(given, keys)
   for _, key in ipairs(keys) do
     series[key] = given[key]
     if NUMERIC[key] and (key == main or given[key] ~= nil) then

@@ -4,7 +4,7 @@ local indices = require "meniscus.indices"
 local lfs = require "lfs"
 local native = require "meniscus.native.pool"
 local notify = require "meniscus.notify"
-local options = require "meniscus.options"
+local option = require "meniscus.options"
 local text = require "meniscus.text"
 local views = require "meniscus.view"
 
@@ -58,27 +58,27 @@ end
 ---print(pool, pool:features():size(2), pool:names { 1, 2 }[1])
 ---```
 ---@param source string|mn.Tensor
----@param given? mn.PoolOptions
+---@param options? mn.PoolOptions
 ---@return mn.Pool
-function pools.open(source, given)
-  given = options.check(given, { "encoder", "precision", "view", "group", "labels", "encode" })
+function pools.open(source, options)
+  options = option.check(options, { "encoder", "precision", "view", "group", "labels", "encode" })
   local path = type(source) == "string" and source or "the matrix"
-  local self = setmetatable({ path = path, options = given, grouping = {}, reported = 0 }, Pool)
+  local self = setmetatable({ path = path, options = options, grouping = {}, reported = 0 }, Pool)
   if type(source) ~= "string" or pools.is_table(source) then
-    self.table = require "meniscus.pool.table".read(source, given.labels)
+    self.table = require "meniscus.pool.table".read(source, options.labels)
     self.native = native.of_table(self.table.rows, self.table.names)
   else
     self.native = native.open(source)
-    self.view = given.view or views.new()
-    if not given.view then
+    self.view = options.view or views.new()
+    if not options.view then
       self.native:cover(self.view)
     end
   end
   self:report_problems()
-  if given.group then
-    groups.assign(self, given.group)
+  if options.group then
+    groups.assign(self, options.group)
   end
-  return given.encode == false and self or self:encode()
+  return options.encode == false and self or self:encode()
 end
 
 ---Names on standard error the images that were left out since the last call, and fails if none is left.
@@ -187,12 +187,12 @@ end
 ---The item that a name stands for: a path within the pool, a longer or a Windows path, or a bare name if only one
 ---image has it.
 ---@param name string
----@param given? mn.FindOptions
+---@param options? mn.FindOptions
 ---@return integer? item
 ---@return string? problem why there is none
-function Pool:find(name, given)
+function Pool:find(name, options)
   self.finder = self.finder or require "meniscus.pool.finder"(self)
-  return self.finder(name, not given or options.check(given, { "hint" }).hint ~= false)
+  return self.finder(name, not options or option.check(options, { "hint" }).hint ~= false)
 end
 
 ---The files that were left out, and why.
@@ -214,9 +214,9 @@ end
 
 ---A contact sheet of some images, or of a sample of 24.
 ---@param items? mn.Indices|integer[]|string[] items, or their names
----@param given? mn.plot.SheetOptions the captions are the names unless given
+---@param options? mn.plot.SheetOptions the captions are the names unless given
 ---@return mn.Figure
-function Pool:sheet(items, given)
+function Pool:sheet(items, options)
   local images, names = {}, {}
   items = (type(items) == "string" or type(items) == "number") and { items } or items
   for index, item in ipairs(items or indices.range(math.min(#self, 24))) do
@@ -224,7 +224,7 @@ function Pool:sheet(items, given)
     names[index] = type(item) == "string" and item or self:names({ item --[[@as integer]] })[1]
   end
   local settings = { captions = names, view = self.view }
-  for key, value in pairs(given or {}) do
+  for key, value in pairs(options or {}) do
     settings[key] = value
   end
   return require "meniscus.plot".sheet(images, settings)

@@ -1,7 +1,7 @@
 local Run = require "meniscus.study.run"
 local fail = require "meniscus.fail"
 local files = require "meniscus.host.files"
-local options = require "meniscus.options"
+local option = require "meniscus.options"
 local process = require "meniscus.host.process"
 local scripts = require "meniscus.scripts"
 local spelling = require "meniscus.spelling"
@@ -57,7 +57,7 @@ local function settle(defaults, changes)
     names[#names + 1] = name
   end
   table.sort(names)
-  changes = options.check(changes, names)
+  changes = option.check(changes, names)
   for _, name in ipairs(names) do
     settings[name] = tostring(changes[name] or defaults[name])
   end
@@ -66,25 +66,25 @@ end
 
 ---Runs a whole experiment, and writes `results.csv` and `report.html`. If it was stopped, it goes on from there.
 ---@param name string a built-in study's, or a script's path
----@param given? mn.StudyOptions
+---@param options? mn.StudyOptions
 ---@return string folder that holds the results
-local function study(name, given)
-  given = options.check(given, KEYS)
+local function study(name, options)
+  options = option.check(options, KEYS)
   local script, title = scripts.load("studies", "study", tostring(name))
   if type(script) ~= "table" or not (script.run and script.methods and script.replications) then
     fail("%s must return a table with methods, replications and run; see: meniscus help mn.StudyScript", name)
   end
-  local usual = script.replications[given.quick and "quick" or "full"]
+  local usual = script.replications[options.quick and "quick" or "full"]
   local run = Run.new {
-    folder = given.out or title .. (given.quick and "-quick" or ""),
-    data = given.data,
-    methods = choose_methods(script, given.methods),
-    replications = options.count("replications", given.replications or usual),
-    quick = given.quick or false,
-    settings = settle(script.settings or {}, given.with),
-    group = given.group,
-    seed = options.count("seed", given.seed or 1, 0),
-    jobs = options.count("jobs", given.jobs or process.threads()),
+    folder = options.out or title .. (options.quick and "-quick" or ""),
+    data = options.data,
+    methods = choose_methods(script, options.methods),
+    replications = option.count("replications", options.replications or usual),
+    quick = options.quick or false,
+    settings = settle(script.settings or {}, options.with),
+    group = options.group,
+    seed = option.count("seed", options.seed or 1, 0),
+    jobs = option.count("jobs", options.jobs or process.threads()),
   }
   run:depend_on(run.settings)
   run:depend_on {

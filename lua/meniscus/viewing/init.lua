@@ -3,7 +3,7 @@ local fail = require "meniscus.fail"
 local image = require "meniscus.image"
 local json = require "meniscus.host.json"
 local notify = require "meniscus.notify"
-local options = require "meniscus.options"
+local option = require "meniscus.options"
 local sample = require "meniscus.viewing.sample"
 local text = require "meniscus.text"
 local views = require "meniscus.view"
@@ -48,27 +48,27 @@ function viewing.set_levels(view, black, white)
 end
 
 ---@param pool mn.Pool
----@param given mn.ViewOptions
+---@param options mn.ViewOptions
 ---@return mn.View
 ---@return string[] notes
-function viewing.change(pool, given)
-  given = options.check(given, KEYS)
+function viewing.change(pool, options)
+  options = option.check(options, KEYS)
   local view = pool.view or fail("%s is a table of features, so it has no view", pool.path)
-  view = given.reset and views.new() or given.auto and viewing.scales_of(view) or view
-  view = view:with(given.background ~= nil and { background = false } or {})
+  view = options.reset and views.new() or options.auto and viewing.scales_of(view) or view
+  view = view:with(options.background ~= nil and { background = false } or {})
   pool.native:cover(view)
-  viewing.set_levels(view, given.black, given.white)
-  if given.black and not (view:scale("u16") or view:scale("float")) then
+  viewing.set_levels(view, options.black, options.white)
+  if options.black and not (view:scale("u16") or view:scale("float")) then
     fail("%s has only 8-bit images, whose black is always 0", pool.path)
   end
 
   local notes, steps = {}, {}
-  if given.auto then
-    local polarity = given.polarity ~= "auto" and given.polarity or nil --[[@as "dark"|"bright"?]]
+  if options.auto then
+    local polarity = options.polarity ~= "auto" and options.polarity or nil --[[@as "dark"|"bright"?]]
     steps, notes = require "meniscus.viewing.propose"(pool, view, { count = PROPOSAL_IMAGES, polarity = polarity })
   end
   for _, step in ipairs(STEPS) do
-    local value = given[step]
+    local value = options[step]
     if step == "background" and value == "median" then
       value = sample.median(pool)
     elseif (step == "background" or step == "mask") and type(value) == "string" then
