@@ -1,8 +1,8 @@
 #pragma once
 
 #include <meniscus/tensor.h>
-#include <stdio.h>
 #include <stdbool.h>
+#include <stdio.h>
 
 #include "base/memory.h"
 
