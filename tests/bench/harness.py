@@ -22,7 +22,9 @@ def data(name):
 def meniscus(*words, stdin=None, **environment):
     """Runs the program and returns its output."""
     command = [PROGRAM, *map(str, words)]
-    done = subprocess.run(command, input=stdin, env=os.environ | environment, capture_output=True, text=True)
+    done = subprocess.run(
+        command, input=stdin, env=os.environ | environment, capture_output=True, text=True, check=False
+    )
     if done.returncode:
         sys.exit(done.stderr)
     return done.stdout
