@@ -102,12 +102,6 @@ void weigh_object(lua_State *L, int index) {
     }
 }
 
-void check_status(lua_State *L, int status, const mn_error *error) {
-    if (status != MN_OK) {
-        luaL_error(L, "%s", error->message);
-    }
-}
-
 int finish_object(lua_State *L, int status, const mn_error *error) {
     check_status(L, status, error);
     weigh_object(L, -1);

@@ -39,7 +39,12 @@ void *test_object(lua_State *L, int index, const object_type *type);
 void weigh_object(lua_State *L, int index);
 
 /* Raises the core's error, if the status is one. */
-void check_status(lua_State *L, int status, const mn_error *error);
+static inline void check_status(lua_State *L, int status, const mn_error *error) {
+    if (status != MN_OK) {
+        luaL_error(L, "%s", error->message);
+        __builtin_unreachable();
+    }
+}
 
 /* check_status(), then weigh_object() on the top of the stack. Returns 1. */
 int finish_object(lua_State *L, int status, const mn_error *error);
