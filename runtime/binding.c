@@ -12,6 +12,7 @@ typedef struct {
 } handle;
 
 static const long long LEAST_COLLECTION = 64LL << 20;
+static const long long HEAP_WEIGHT = 64;
 static const long long LEAST_HANDLES = 8192;
 static const long long HANDLE_WEIGHT = 160; /* twice its bytes on Lua's heap */
 
@@ -91,8 +92,11 @@ void weigh_object(lua_State *L, int index) {
     state->native_bytes -= self->bytes;
     self->bytes = self->type->bytes(self->object);
     state->native_bytes += self->bytes;
-    const bool heavy =
-        state->native_bytes > LEAST_COLLECTION && state->native_bytes > 2 * state->surviving_bytes;
+    /* A collection costs in proportion to Lua's own heap, so while that is small they come often.
+     */
+    const long long grown = state->native_bytes - state->surviving_bytes;
+    const bool heavy = grown > LEAST_COLLECTION && (grown > state->surviving_bytes ||
+                                                    grown > HEAP_WEIGHT * state->surviving_heap);
     const bool many = ++state->weighings > LEAST_HANDLES + state->surviving_heap / HANDLE_WEIGHT;
     if (heavy || many) {
         lua_gc(L, LUA_GCCOLLECT);
