@@ -26,7 +26,7 @@ static int run_command(lua_State *L) {
 /* The collector frees tensors in bursts. Left alone, glibc would hand each burst back to the system
  * and then fault the same pages in again, which costs more than the arithmetic. */
 static void keep_freed_memory(void) {
-    mallopt(M_MMAP_THRESHOLD, 32 << 20);
+    mallopt(M_MMAP_MAX, 0);
     mallopt(M_TRIM_THRESHOLD, 128 << 20);
 }
 
