@@ -300,6 +300,36 @@ function Project:export(path)
   return model
 end
 
+---Whether more labels are likely to help, and which classes are weak.
+---@return mn.Outlook
+function Project:outlook()
+  local learner = learner_of(self)
+  return require "meniscus.learning.outlook"(learner, (gather(self.store, self.pool)))
+end
+
+---The labels that are likeliest to be wrong, judging by the others.
+---@param count? integer 10 by default
+---@return mn.Suspect[]
+function Project:review(count)
+  local learner = learner_of(self)
+  count = option.count("the number of labels", count or 10)
+  local suspects = require "meniscus.learning.review"(learner, gather(self.store, self.pool), count)
+  for _, suspect in ipairs(suspects) do
+    suspect.name = self.pool:names({ suspect.item })[1]
+  end
+  return suspects
+end
+
+---Groups of images that look like each other and like no labelled one. Each may be a class that has no label yet.
+---@return string[][] groups of names
+function Project:strangers()
+  local learner, groups = learner_of(self), {}
+  for index, items in ipairs(require "meniscus.learning.strangers"(learner, (gather(self.store, self.pool)))) do
+    groups[index] = self.pool:names(items)
+  end
+  return groups
+end
+
 ---What is labelled, by class, and what to do next.
 ---@return mn.Status
 function Project:status()

@@ -10,7 +10,9 @@ local tensor = require "meniscus.tensor"
 ---@field situation mn.Situation
 ---@field weights mn.Tensor a row for each labelled row of the shortlist
 ---@field held_out mn.Tensor each label's scores, had it been left out with the rest of its group
+---@field items mn.Indices the item of each row of `held_out`
 ---@field labels mn.Indices
+---@field testable mn.Tensor 0 for a label whose class is unknown without it
 local Classifier = {}
 Classifier.__index = Classifier
 
@@ -143,7 +145,9 @@ function Classifier.fit(learner, answers, situation)
     weights = fit.weights * balance,
     scores = scores * balance,
     held_out = held_out * balance,
+    items = fit.items,
     labels = fit.labels,
+    testable = testable,
     sharpness = calibrate(held_out * balance, fit.labels, testable, usual),
   }, Classifier)
 end
