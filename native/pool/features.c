@@ -201,8 +201,8 @@ static int complete(mn_features *features, mn_pool *pool, encoding *work, mn_err
     return status;
 }
 
-int mn_features_of_pool(mn_pool *pool, const mn_encoder *encoder, const mn_view *view,
-                        const mn_task *task, mn_features **out, mn_error *error) {
+static int open_cache(const mn_pool *pool, const mn_encoder *encoder, const mn_view *view,
+                      mn_features **out, mn_error *error) {
     if (!pool->survey.root) {
         return MN_FAIL(error, MN_INVALID, "a table of features has no images to encode");
     }
@@ -215,7 +215,28 @@ int mn_features_of_pool(mn_pool *pool, const mn_encoder *encoder, const mn_view 
     for (long long i = 0; i < features->cache.count; i++) {
         adopt_rows(features, &features->cache.segments[i], pool);
     }
+    *out = MN_TAKE(features);
+    return MN_OK;
+}
 
+int mn_features_cached(const mn_pool *pool, const mn_encoder *encoder, const mn_view *view,
+                       mn_indices **out, mn_error *error) {
+    MN_OWNED(mn_features) features = NULL;
+    MN_TRY(open_cache(pool, encoder, view, &features, error));
+    MN_TRY(mn_indices_new(pool->item_count, out, error));
+    (*out)->count = 0;
+    for (int item = 0; item < pool->item_count; item++) {
+        if (features->rows[item]) {
+            (*out)->data[(*out)->count++] = item;
+        }
+    }
+    return MN_OK;
+}
+
+int mn_features_of_pool(mn_pool *pool, const mn_encoder *encoder, const mn_view *view,
+                        const mn_task *task, mn_features **out, mn_error *error) {
+    MN_OWNED(mn_features) features = NULL;
+    MN_TRY(open_cache(pool, encoder, view, &features, error));
     __attribute__((cleanup(end_encoding))) encoding work = {.pool = pool,
                                                             .encoder = encoder,
                                                             .view = view,

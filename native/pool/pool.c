@@ -107,6 +107,43 @@ int mn_pool_of_table(const mn_tensor *rows, const char *const *names, mn_pool **
     return MN_OK;
 }
 
+static int copy_entry(mn_pool *part, const mn_pool_entry *original, mn_error *error) {
+    mn_survey *survey = &part->survey;
+    mn_pool_entry *entry = &part->entries[part->entry_count++];
+    *entry = (mn_pool_entry){.id = original->id, .page = original->page};
+    MN_TRY(MN_FORMAT(entry->name, error, "%s", original->name));
+    if (!original->file) {
+        return MN_OK;
+    }
+    if (entry > part->entries && strcmp(entry[-1].file->path, original->file->path) == 0) {
+        entry->file = entry[-1].file;
+        return MN_OK;
+    }
+    entry->file = &survey->files[survey->count++];
+    *entry->file = (mn_surveyed_file){.facts = original->file->facts};
+    return MN_FORMAT(entry->file->path, error, "%s", original->file->path);
+}
+
+/* A part has no index, which would replace the whole pool's. */
+int mn_pool_part(const mn_pool *pool, const mn_indices *entries, mn_pool **out, mn_error *error) {
+    MN_OWNED(mn_pool) part = NULL;
+    MN_TRY(MN_NEW_ZEROED(part, 1, error));
+    MN_TRY(make_room(part, entries->count, error));
+    if (pool->survey.root) {
+        MN_TRY(MN_FORMAT(part->survey.root, error, "%s", pool->survey.root));
+        MN_TRY(MN_NEW(part->survey.files, entries->count, error));
+    }
+    for (long long i = 0; i < entries->count; i++) {
+        if (entries->data[i] < 0 || entries->data[i] >= pool->entry_count) {
+            return MN_FAIL(error, MN_INVALID, "the pool has only %lld entries", pool->entry_count);
+        }
+        MN_TRY(copy_entry(part, &pool->entries[entries->data[i]], error));
+    }
+    number_items(part);
+    *out = MN_TAKE(part);
+    return MN_OK;
+}
+
 void mn_pool_free(mn_pool *pool) {
     if (!pool) {
         return;

@@ -75,6 +75,14 @@ static int pool_of_table(lua_State *L) {
     return finish_object(L, mn_pool_of_table(rows, names, pool, &error), &error);
 }
 
+static int pool_part(lua_State *L) {
+    const mn_pool *pool = check_pool(L);
+    const mn_indices *entries = check_indices(L, 2);
+    mn_error error;
+    mn_pool **part = (mn_pool **)push_object(L, &pool_type);
+    return finish_object(L, mn_pool_part(pool, entries, part, &error), &error);
+}
+
 static int pool_length(lua_State *L) {
     lua_pushinteger(L, mn_pool_item_count(check_pool(L)));
     return 1;
@@ -182,6 +190,15 @@ static int pool_encode(lua_State *L) {
     return 2;
 }
 
+static int pool_cached(lua_State *L) {
+    const mn_pool *pool = check_pool(L);
+    const mn_encoder *encoder = check_encoder(L, 2);
+    const mn_view *view = check_view(L, 3);
+    mn_error error;
+    const int status = mn_features_cached(pool, encoder, view, push_indices(L), &error);
+    return finish_object(L, status, &error);
+}
+
 static int pool_cut(lua_State *L) {
     mn_pool *pool = check_pool(L);
     const mn_view *view = check_view(L, 2);
@@ -228,6 +245,8 @@ int open_pool(lua_State *L) {
         {"cover", pool_cover},
         {"read", pool_read},
         {"encode", pool_encode},
+        {"cached", pool_cached},
+        {"part", pool_part},
         {"cut", pool_cut},
         {0},
     };

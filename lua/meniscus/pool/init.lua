@@ -5,6 +5,7 @@ local lfs = require "lfs"
 local native = require "meniscus.native.pool"
 local notify = require "meniscus.notify"
 local option = require "meniscus.options"
+local tensor = require "meniscus.tensor"
 local text = require "meniscus.text"
 local views = require "meniscus.view"
 
@@ -63,7 +64,8 @@ end
 function pools.open(source, options)
   options = option.check(options, { "encoder", "precision", "view", "group", "labels", "encode" })
   local path = type(source) == "string" and source or "the matrix"
-  local self = setmetatable({ path = path, options = options, grouping = {}, reported = 0 }, Pool)
+  local encoding = { encoder = options.encoder, precision = options.precision }
+  local self = setmetatable({ path = path, options = encoding, grouping = {}, reported = 0 }, Pool)
   if type(source) ~= "string" or pools.is_table(source) then
     self.table = require "meniscus.pool.table".read(source, options.labels)
     self.native = native.of_table(self.table.rows, self.table.names)
@@ -96,23 +98,63 @@ function Pool:report_problems()
   end
 end
 
+---It is kept in the options, which a pool shares with its parts, so that its weights are loaded once.
+---@param self mn.Pool
+---@return mn.Encoder
+local function encoder_of(self)
+  local options = self.options
+  if type(options.encoder) ~= "userdata" then
+    local name = options.encoder --[[@as string?]]
+    options.encoder = require "meniscus.encoder".open(name, { precision = options.precision })
+  end
+  return options.encoder --[[@as mn.Encoder]]
+end
+
 ---Encodes the images, unless that is done. Leaving out a damaged one renumbers the items after it.
 ---@return mn.Pool self
 function Pool:encode()
   if self.table or self.cached then
     return self
   end
-  local encoder = self.options.encoder
-  if type(encoder) ~= "userdata" then
-    encoder = require "meniscus.encoder".open(encoder --[[@as string?]], { precision = self.options.precision })
-  end
-  local cached, warning = self.native:encode(encoder --[[@as mn.Encoder]], self.view)
-  self.encoder, self.cached, self.finder = encoder --[[@as mn.Encoder]], cached, nil
+  local encoder = encoder_of(self)
+  local cached, warning = self.native:encode(encoder, self.view)
+  self.encoder, self.cached, self.finder = encoder, cached, nil
   if warning then
     notify("the features could not be cached: %s", warning)
   end
   self:report_problems()
   return self
+end
+
+---The items whose features are at hand, found without encoding any.
+---@return mn.Indices
+function Pool:encoded()
+  return (self.table or self.cached) and indices.range(#self) or self.native:cached(encoder_of(self), self.view)
+end
+
+---A pool of some items alone, with their copies, numbered from 1 in the same order. It is encoded when its features
+---are needed, into the same cache.
+---```lua
+---mn.droplets.write("frames", { count = 20 })
+---local pool = mn.pool.open("frames", { encoder = "shape", encode = false })
+---print(pool:part(mn.indices.range(5)):encode(), #pool:encoded())
+---```
+---@param items mn.Indices|integer[]
+---@return mn.Pool
+function Pool:part(items)
+  local wanted = tensor.zeros(#self)
+  wanted[indices(items)] = 1
+  local entries = wanted:take(self.native:items(indices.range(self.native:entry_count()))):nonzero()
+  return setmetatable({
+    path = self.path,
+    options = self.options,
+    grouping = self.grouping,
+    view = self.view,
+    tuned = self.tuned,
+    reported = 0,
+    native = self.native:part(entries),
+    table = self.table and require "meniscus.pool.table".part(self.table, entries),
+  }, Pool)
 end
 
 ---@return integer

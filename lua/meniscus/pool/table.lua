@@ -55,6 +55,17 @@ function tables.read(source, labels)
   return read
 end
 
+---@param read mn.FeatureTable
+---@param rows mn.Indices
+---@return mn.FeatureTable
+function tables.part(read, rows)
+  local part = { rows = read.rows:take(rows), columns = read.columns }
+  for _, column in ipairs { "names", "labels", "groups" } do
+    part[column] = read[column] and rows:lookup(read[column])
+  end
+  return part
+end
+
 ---Headings such as `cls6:1`, which `embed` writes, divide a table into blocks. Any other table is one block.
 ---@param read mn.FeatureTable
 ---@return mn.FeatureBlock[]

@@ -17,6 +17,10 @@ int mn_features_of_pool(mn_pool *pool, const mn_encoder *encoder, const mn_view 
                         const mn_task *task, mn_features **out, mn_error *error);
 void mn_features_free(mn_features *features);
 
+/* The items that the cache has features for, in order. Nothing is encoded. */
+int mn_features_cached(const mn_pool *pool, const mn_encoder *encoder, const mn_view *view,
+                       mn_indices **out, mn_error *error);
+
 /* Why new features could not be cached, or null if they were. They are usable either way. */
 const char *mn_features_warning(const mn_features *features);
 

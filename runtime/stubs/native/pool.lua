@@ -59,6 +59,15 @@ function Pool:read(item) end
 ---@return string? warning why new features could not be cached
 function Pool:encode(encoder, view) end
 
+---@param encoder mn.Encoder
+---@param view mn.View
+---@return mn.Indices items those that the cache has features for
+function Pool:cached(encoder, view) end
+
+---@param entries mn.Indices|integer[]
+---@return mn.native.Pool
+function Pool:part(entries) end
+
 ---Saves each object as `ID_N.png`, and leaves out the images that cannot be read or do not fit the view.
 ---@param view mn.View
 ---@param folder string
