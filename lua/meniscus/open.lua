@@ -127,6 +127,9 @@ function Project:next(count, strategy)
   while #picked < count and answers:count() < #self.pool do
     local round = new_round(learner, answers, random(0, answers:count()), strategy.sample)
     local items = strategies.ask(strategy, round, count - #picked, memory, revision)
+    if #items == 0 then
+      break -- the rest belong to audits
+    end
     for _, item in ipairs(items) do
       answers:add(item)
     end
@@ -142,31 +145,12 @@ function Project:next(count, strategy)
   return self.pool:names(picked)
 end
 
----@param labels table
----@return mn.LabelRow[]
-local function rows_of(labels)
-  local rows = {}
-  for file, label in pairs(labels) do
-    if type(label) ~= "string" and not math.tointeger(label) then
-      fail("the label of %s must be a class's name, not a %s. Nothing was changed.", tostring(file), type(label))
-    end
-    rows[#rows + 1] = { file = tostring(file), label = tostring(label) }
-  end
-  table.sort(rows, function(a, b)
-    return a.file < b.file
-  end)
-  return rows
-end
-
 ---Records labels: all of them, or on any fault none. They are on disk when this returns.
 ---Besides a class, a label may be "can't tell" (or "?"), "bad image", or "no label" to withdraw one.
 ---@param labels string|table<string, string> a CSV with the columns file and label, or labels by image name
 ---@return mn.Taught
 function Project:teach(labels)
-  local rows = type(labels) == "string" and require "meniscus.tables.labels"(labels)
-    or type(labels) == "table" and rows_of(labels)
-    or fail("labels are a CSV's path or a table such as { [name] = class }, not a %s", type(labels))
-  return import.record(self.store, self.pool, import.resolve(self.pool, rows), self.author)
+  return import.record(self.store, self.pool, import.resolve(self.pool, import.rows(labels)), self.author)
 end
 
 ---Labels each image with the name of the pool's subfolder that it is in.
@@ -328,6 +312,33 @@ function Project:strangers()
     groups[index] = self.pool:names(items)
   end
   return groups
+end
+
+---Draws a random sample on which to judge the present model, and keeps it out of training for good.
+---While the model stays the same this gives the same audit, which a larger `count` extends.
+---```lua
+---mn.droplets.write("frames", { count = 60 })
+---local project = mn.open("frames", { encoder = "shape" })
+---for _, name in ipairs(project:next(20)) do
+---  project:teach { [name] = name:match("^[^/]+") }
+---end
+---local audit = project:audit { count = 30 }
+---for _, image in ipairs(audit:pending()) do
+---  audit:answer { [image.file] = image.file:match("^[^/]+") }
+---end
+---print(audit:result())
+---```
+---@param options? mn.AuditOptions
+---@return mn.Audit
+function Project:audit(options)
+  options = option.check(options, { "count", "images", "group" })
+  return require "meniscus.audit.draw"(self.store, self.pool, self:model(), options, self.author)
+end
+
+---The audits so far, oldest first.
+---@return mn.Audit[]
+function Project:audits()
+  return require "meniscus.audit".all(self.store)
 end
 
 ---What is labelled, by class, and what to do next.

@@ -219,7 +219,7 @@ function Prior:first_examples(count)
   local situation, classes = self.situation, #self.classes
   local claims = self.scores:argmax(2):one_hot(classes)
   local wanted = tensor.range(classes):gt(self.labelled) * claims:take(situation.skipped):sum(1):lt(MOST_UNTOLD)
-  claims[indices.concat { situation.labelled, situation.skipped }] = 0
+  claims[indices.concat { situation.labelled, situation.skipped, situation.withheld }] = 0
   local sought = (wanted * claims:any(1)):nonzero()
   local scores = claims:where(self.scores, -math.huge):take(sought, 2)
   local surest = scores:max(1):argsort(1, true):slice(1, math.min(count, #sought))

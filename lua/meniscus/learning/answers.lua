@@ -7,6 +7,7 @@ local text = require "meniscus.text"
 ---@field labels integer[] their classes
 ---@field classes string[] in the order in which they first came up
 ---@field skipped integer[] items that were asked about but got no class
+---@field withheld integer[] items of an audit: never asked about, and of no effect on the classifier
 ---@field private numbers table<string, integer>
 local Answers = {}
 Answers.__index = Answers
@@ -15,7 +16,7 @@ Answers.MOST_CLASSES = 1000
 
 ---@return mn.Answers
 function Answers.new()
-  return setmetatable({ items = {}, labels = {}, classes = {}, skipped = {}, numbers = {} }, Answers)
+  return setmetatable({ items = {}, labels = {}, classes = {}, skipped = {}, withheld = {}, numbers = {} }, Answers)
 end
 
 ---@param item integer one that has no answer yet

@@ -60,6 +60,7 @@ end
 ---@field labelled mn.Indices
 ---@field labels mn.Indices
 ---@field skipped mn.Indices
+---@field withheld mn.Indices
 
 ---@param space mn.Space
 ---@param pool mn.Pool
@@ -99,11 +100,13 @@ end
 ---@param fixed? integer instead, fills the shortlist up to this size with the first items, which stay the same
 ---@return mn.Situation
 function Learner:situation(answers, generator, fixed)
-  local space = self.space
+  local space, audited = self.space, tensor.zeros(self.size)
+  audited[answers.withheld] = 1
   if self.size == #space.diffusion then
     self.whole = self.whole or shortlist_of(space, indices.range(self.size), { positions = space.parts.landmarks })
     local labelled, labels, skipped = indices(answers.items), indices(answers.labels), indices(answers.skipped)
-    return { shortlist = self.whole, labelled = labelled, labels = labels, skipped = skipped }
+    local withheld = audited:nonzero()
+    return { shortlist = self.whole, labelled = labelled, labels = labels, skipped = skipped, withheld = withheld }
   end
 
   local unanswered = tensor.ones(self.size)
@@ -118,6 +121,7 @@ function Learner:situation(answers, generator, fixed)
     labelled = indices.range(#spread),
     labels = indices(answers.labels):take(spread),
     skipped = indices.range(#spread + 1, #spread + #skipped),
+    withheld = audited:take(items):nonzero(),
   }
 end
 

@@ -59,7 +59,7 @@ end
 
 function fields.open(round)
   local open = tensor.ones(round.size)
-  open[round.answered] = 0
+  open[indices.concat { round.answered, round._situation.withheld }] = 0
   return open
 end
 

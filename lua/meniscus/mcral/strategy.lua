@@ -30,13 +30,15 @@ local function sample_of(round)
   end
   local order = round.items:totensor():argsort()
   local places = order:totensor():argsort()
+  local unusable = 1 - round.open
+  unusable[round.labelled] = 0
   return {
     order = order,
     -- The round's features have a variance of a half in all, and the classifier wants 1 for each.
     features = round.features:take(order) * math.sqrt(2 * round.features:size(2)),
     labelled = places:take(round.labelled),
     labels = round.labels,
-    skipped = places:take(round.answered:slice(#round.labelled + 1)),
+    skipped = places:take(unusable:nonzero()),
     classes = classes,
     start = Problem.of_each_class(round.labels, classes, NEEDED, NEEDED):totensor():max(),
   }

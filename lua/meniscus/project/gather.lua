@@ -6,7 +6,7 @@ local import = require "meniscus.project.import"
 
 ---A row of a table changes when a feature is added or recomputed, so there a name in the `file` column counts too.
 ---@param pool mn.Pool
----@param answer mn.StoredAnswer
+---@param answer { item: string, file: string }
 ---@return integer?
 local function item_of(pool, answer)
   return pool.native:find(answer.item) or pool.table and pool.table.names and pool:find(answer.file, { hint = false })
@@ -25,15 +25,23 @@ local function gather(store, pool)
   end
 
   local answers, counts, absent = Answers.new(), {}, 0
+  local withheld = {}
+  for _, image in ipairs(store:drawn()) do
+    local item = pool.native:find(image.item) or image.of_pool == 1 and item_of(pool, image)
+    if item and not withheld[item] then
+      withheld[item], answers.withheld[#answers.withheld + 1] = true, item
+    end
+    withheld[image.item] = true
+  end
   local function add(item, kind, class)
-    if kind ~= "withdrawn" then
+    if kind ~= "withdrawn" and not withheld[item] then
       counts[kind] = (counts[kind] or 0) + 1
       answers:add(item, kind == "training" and class or nil)
     end
   end
   for index, answer in ipairs(stored) do
     if not items[index] then
-      absent = absent + (answer.kind ~= "withdrawn" and 1 or 0)
+      absent = absent + (answer.kind ~= "withdrawn" and not withheld[answer.item] and 1 or 0)
     elseif latest[items[index]] == index then
       add(items[index], answer.kind, answer.class)
     end

@@ -34,6 +34,36 @@ function import.meaning(label)
   return kind or "training", not kind and label or nil
 end
 
+---@param labels any a CSV's path, or labels by image name
+---@return mn.LabelRow[]
+function import.rows(labels)
+  if type(labels) == "string" then
+    return require "meniscus.tables.labels"(labels)
+  elseif type(labels) ~= "table" then
+    fail("labels are a CSV's path or a table such as { [name] = class }, not a %s", type(labels))
+  end
+  local rows = {}
+  for file, label in pairs(labels) do
+    if type(label) ~= "string" and not math.tointeger(label) then
+      fail("the label of %s must be a class's name, not a %s. Nothing was changed.", tostring(file), type(label))
+    end
+    rows[#rows + 1] = { file = tostring(file), label = tostring(label) }
+  end
+  table.sort(rows, function(a, b)
+    return a.file < b.file
+  end)
+  return rows
+end
+
+---@param row { file: string, label: string }
+---@return string label
+function import.checked(row)
+  if (utf8.len(row.label) or math.huge) > LONGEST_CLASS or text.tidy(row.label):find("%c") then
+    fail("the label of %s is not text of up to %d characters. Nothing was changed.", row.file, LONGEST_CLASS)
+  end
+  return row.label
+end
+
 ---@param pool mn.Pool
 ---@param rows mn.LabelRow[]
 ---@return mn.Assignment[]
@@ -68,18 +98,22 @@ end
 ---@return mn.Taught
 function import.record(store, pool, assignments, author)
   local agreed, conflicts = agree(assignments)
-  local items, answers = {}, {}
+  local items, answers, drawn = {}, {}, {}
   for index, assignment in ipairs(agreed) do
-    local label = assignment.label
-    if (utf8.len(label) or math.huge) > LONGEST_CLASS or text.tidy(label):find("%c") then
-      fail("the label of %s is not text of up to %d characters. Nothing was changed.", assignment.file, LONGEST_CLASS)
-    end
     items[index] = assignment.item
+  end
+  for _, image in ipairs(store:drawn()) do
+    drawn[image.item] = true
   end
   local ids, names = pool.native:ids(items), pool:names(items)
   for index, assignment in ipairs(agreed) do
-    local kind, class = import.meaning(assignment.label)
-    answers[index] = { item = ids[index], file = names[index], kind = kind, class = class }
+    local kind, class = import.meaning(import.checked(assignment))
+    local answer = { item = ids[index], file = names[index], kind = kind, class = class }
+    answers[#answers + 1] = not drawn[answer.item] and answer or nil
+  end
+  if #answers < #agreed then
+    local words = "passed over %s that an audit keeps out of training. An audit's answers go to: "
+    notify(words .. "meniscus audit POOL --answers FILE", text.count(#agreed - #answers, "image"))
   end
   local taught = store:record(answers, author, Answers.MOST_CLASSES) --[[@as mn.Taught]]
   taught.conflicts = conflicts

@@ -7,7 +7,7 @@ local text = require "meniscus.text"
 
 ---@class mn.Store
 ---@field folder string
----@field private database mn.host.Database
+---@field database mn.host.Database
 ---@field private move? fun(): string
 local Store = {}
 Store.__index = Store
@@ -46,6 +46,25 @@ local MIGRATIONS = {
       SELECT answer.id, item, file, kind, class.name AS class, author, time
       FROM answer LEFT JOIN class ON class.id = answer.class
       WHERE answer.id IN (SELECT max(id) FROM answer GROUP BY item);
+    CREATE TABLE audit (
+      id INTEGER PRIMARY KEY,
+      model TEXT NOT NULL,
+      source TEXT,
+      contents TEXT NOT NULL,
+      author TEXT NOT NULL,
+      time TEXT NOT NULL DEFAULT (strftime('%Y-%m-%dT%H:%M:%SZ'))
+    );
+    CREATE TABLE drawn (
+      audit INTEGER NOT NULL REFERENCES audit,
+      item TEXT NOT NULL,
+      file TEXT NOT NULL,
+      stratum INTEGER NOT NULL,
+      population INTEGER NOT NULL,
+      predicted INTEGER NOT NULL REFERENCES class,
+      group_name TEXT,
+      familiar INTEGER NOT NULL,
+      UNIQUE (item, audit)
+    );
   ]],
 }
 
@@ -76,7 +95,6 @@ function Store.open(folder, move)
   return setmetatable({ folder = folder, database = connection, move = move }, Store)
 end
 
----@private
 ---@return mn.host.Database
 function Store:for_writing()
   if self.move then
@@ -105,6 +123,12 @@ end
 ---@return mn.StoredAnswer[]
 function Store:answers()
   return self.database:query("SELECT * FROM current_answer ORDER BY id")
+end
+
+---The images that any audit has drawn. No answer about one of them counts as training, whatever its kind.
+---@return { item: string, file: string, of_pool: integer }[] images `of_pool` is 0 if it came from elsewhere
+function Store:drawn()
+  return self.database:query("SELECT item, file, source IS NULL AS of_pool FROM drawn JOIN audit ON audit.id = audit")
 end
 
 ---Changes whenever an answer is added.

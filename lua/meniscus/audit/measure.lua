@@ -1,0 +1,124 @@
+---From the answers about a sample that was drawn by predicted class, to figures for all that it was drawn from.
+local interval = require "meniscus.audit.interval"
+
+---One drawn image.
+---@class mn.AuditImage
+---@field item string its hash
+---@field file string its name when it was drawn
+---@field stratum integer the model's number for the class that it predicted
+---@field population integer how many images had that prediction
+---@field predicted string that class, by its present name
+---@field group? string
+---@field familiar integer 1 if its group also has a training label, else 0
+---@field kind? "audit"|"cant_tell"|"bad_image" nothing while it has no answer
+---@field class? string the answer
+---@field author? string
+---@field time? string
+
+---@class mn.AuditedClass
+---@field name string
+---@field found integer how many of the drawn images are of this class
+---@field recall? mn.Estimate the share of its images that the model finds; nothing if none was drawn
+---@field precision? mn.Estimate the share of the model's answers for it that are right
+
+---@class mn.AuditFigures
+---@field accuracy? mn.Estimate nothing until an image has been given a class
+---@field classes mn.AuditedClass[] by name
+---@field confusion number[][] estimated numbers of images, with a row for each true class and a column for each predicted
+
+---@class mn.Stratum
+---@field predicted string
+---@field population integer
+---@field answered integer
+
+---@param images mn.AuditImage[]
+---@return mn.Stratum[] strata
+---@return table<mn.AuditImage, mn.Stratum>
+local function stratify(images)
+  local strata, by_number, by_image = {}, {}, {}
+  for _, image in ipairs(images) do
+    local stratum = by_number[image.stratum]
+    if not stratum then
+      stratum = { predicted = image.predicted, population = image.population, answered = 0 }
+      strata[#strata + 1], by_number[image.stratum] = stratum, stratum
+    end
+    stratum.answered, by_image[image] = stratum.answered + (image.kind and 1 or 0), stratum
+  end
+  return strata, by_image
+end
+
+---The most that one unseen image of some strata could stand for. A stratum with no answer yet is unseen as a whole.
+---@param strata mn.Stratum[]
+---@param class? string only the strata of this prediction, or with `others` only the rest
+---@param others? boolean
+---@return number
+local function heaviest(strata, class, others)
+  local weight, unanswered = 0, 0
+  for _, stratum in ipairs(strata) do
+    if not class or (stratum.predicted == class) == not others then
+      weight = math.max(weight, stratum.answered > 0 and stratum.population / stratum.answered or 0)
+      unanswered = unanswered + (stratum.answered == 0 and stratum.population or 0)
+    end
+  end
+  return weight + unanswered
+end
+
+---@param images mn.AuditImage[]
+---@return string[] names in order
+---@return table<string, integer> numbers
+local function classes_of(images)
+  local names, numbers = {}, {}
+  for _, image in ipairs(images) do
+    numbers[image.predicted], numbers[image.class or image.predicted] = 0, 0
+  end
+  for name in pairs(numbers) do
+    names[#names + 1] = name
+  end
+  table.sort(names)
+  for number, name in ipairs(names) do
+    numbers[name] = number
+  end
+  return names, numbers
+end
+
+---@param images mn.AuditImage[]
+---@param counts? fun(image: mn.AuditImage): any which answered images to count; by default those that have a class
+---@return mn.AuditFigures
+local function measure(images, counts)
+  local strata, stratum_of = stratify(images)
+  local names, numbers = classes_of(images)
+  local all, by_truth, by_prediction, confusion = {}, {}, {}, {}
+  for row = 1, #names do
+    by_truth[row], by_prediction[row], confusion[row] = {}, {}, {}
+    for column = 1, #names do
+      confusion[row][column] = 0
+    end
+  end
+
+  for _, image in ipairs(images) do
+    if image.kind and (counts and counts(image) or not counts and image.class) then
+      local weight, row, column = image.population / stratum_of[image].answered, numbers[image.class], numbers[image.predicted]
+      local trial = { weight = weight, success = row == column, group = image.group }
+      table.insert(all, trial)
+      table.insert(by_prediction[column], trial)
+      if row then
+        table.insert(by_truth[row], trial)
+        confusion[row][column] = confusion[row][column] + weight
+      end
+    end
+  end
+
+  local classes = {}
+  for number, name in ipairs(names) do
+    local own = heaviest(strata, name)
+    classes[number] = {
+      name = name,
+      found = #by_truth[number],
+      recall = interval(by_truth[number], own, heaviest(strata, name, true)),
+      precision = interval(by_prediction[number], own, own),
+    }
+  end
+  return { accuracy = interval(all, heaviest(strata), heaviest(strata)), classes = classes, confusion = confusion }
+end
+
+return measure
