@@ -102,6 +102,10 @@ static int database_transaction(lua_State *L) {
     sqlite3 *database = check_database(L);
     luaL_checktype(L, 2, LUA_TFUNCTION);
     lua_settop(L, 2);
+    if (!sqlite3_get_autocommit(database)) {
+        lua_call(L, 0, 0);
+        return 0;
+    }
     check_result(L, database, sqlite3_exec(database, "BEGIN IMMEDIATE", NULL, NULL, NULL));
     const bool done = lua_pcall(L, 0, 0, 0) == LUA_OK;
     database = check_database(L);

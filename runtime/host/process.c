@@ -1,4 +1,5 @@
 /* Facts about this process, and its top-level error handling. */
+#include <poll.h>
 #include <stdio.h>
 #include <unistd.h>
 
@@ -44,6 +45,11 @@ static int process_clock(lua_State *L) {
     return 1;
 }
 
+static int process_sleep(lua_State *L) {
+    poll(NULL, 0, check_int(L, 1));
+    return 0;
+}
+
 static int process_threads(lua_State *L) {
     const mn_task task = silent_task(L);
     lua_pushinteger(L, mn_task_threads(&task));
@@ -63,13 +69,10 @@ static int process_version(lua_State *L) {
 
 int open_process(lua_State *L) {
     static const luaL_Reg FUNCTIONS[] = {
-        {"protect", process_protect},
-        {"persist", process_persist},
-        {"clock", process_clock},
-        {"threads", process_threads},
-        {"is_terminal", process_is_terminal},
-        {"version", process_version},
-        {0},
+        {"protect", process_protect}, {"persist", process_persist},
+        {"clock", process_clock},     {"sleep", process_sleep},
+        {"threads", process_threads}, {"is_terminal", process_is_terminal},
+        {"version", process_version}, {0},
     };
     luaL_newlib(L, FUNCTIONS);
     return 1;

@@ -9,7 +9,9 @@ local bindings = {}
 
 -- These would act on the test's own process: fork it, read its terminal, change its signals, or reach for the network.
 local LEFT_ALONE = {
+  ["meniscus.host.child"] = true,
   ["meniscus.host.download"] = true,
+  ["meniscus.host.http"] = true,
   ["meniscus.host.process"] = true,
   ["meniscus.host.workers"] = true,
 }

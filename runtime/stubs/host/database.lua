@@ -22,7 +22,7 @@ function Database:query(sql, ...) end
 ---@param sql string
 function Database:execute(sql) end
 
----Keeps all that the function does, or on any error none of it.
+---Keeps all that the function does, or on any error none of it. Within another, it is part of that one.
 ---@param work fun()
 function Database:transaction(work) end
 

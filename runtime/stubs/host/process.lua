@@ -20,6 +20,10 @@ function process.persist(body) end
 ---@return number
 function process.clock() end
 
+---Waits, unless Ctrl-C comes first.
+---@param milliseconds integer
+function process.sleep(milliseconds) end
+
 ---The number of threads that native calls use.
 ---@return integer
 function process.threads() end
