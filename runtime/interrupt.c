@@ -118,6 +118,11 @@ void catch_interrupts(lua_State *L) {
     sigaction(SIGINT, &action, NULL);
 }
 
+void catch_termination(void) {
+    const struct sigaction action = {.sa_handler = on_interrupt};
+    sigaction(SIGTERM, &action, NULL);
+}
+
 void survive_interrupts(bool survive) {
     surviving = survive;
 }

@@ -8,6 +8,9 @@
  * or more later, ends the process. Call it once the standard libraries are open. */
 void catch_interrupts(lua_State *L);
 
+/* From now on SIGTERM acts as Ctrl-C does. */
+void catch_termination(void);
+
 /* While this is set, a second Ctrl-C only says that the first was heard. */
 void survive_interrupts(bool survive);
 

@@ -20,6 +20,15 @@ function text.key(words)
   return unicode.fold((text.tidy(words):gsub("^(%-?%d+)%.0+$", "%1")))
 end
 
+---The bytes that a file goes by on disk, from its name in a pool, where those that are not UTF-8 are spelt out.
+---@param name string
+---@return string
+function text.unspell(name)
+  return (name:gsub("\\x(%x%x)", function(digits)
+    return string.char(tonumber(digits, 16))
+  end))
+end
+
 ---A count with its noun, as in "1 image" and "2 classes".
 ---@param count integer
 ---@param noun string

@@ -160,7 +160,7 @@ static int encode_batch(mn_features *features, encoding *work, long long count, 
                               work->rows + i * features->width);
         }
     }
-    if (segment->count > 0) {
+    if (segment->count > 0 && features->folder) {
         mn_segment_publish(segment, features->folder, &features->warning);
     }
     adopt_rows(features, segment, work->pool);
@@ -210,8 +210,10 @@ static int open_cache(const mn_pool *pool, const mn_encoder *encoder, const mn_v
     MN_TRY(MN_NEW_ZEROED(features, 1, error));
     features->width = mn_encoder_width(encoder);
     MN_TRY(MN_NEW_ZEROED(features->rows, pool->item_count, error));
-    MN_TRY(name_folder(features, encoder, view, error));
-    MN_TRY(mn_segment_list_open(features->folder, features->width, &features->cache, error));
+    if (!pool->survey.passing) {
+        MN_TRY(name_folder(features, encoder, view, error));
+        MN_TRY(mn_segment_list_open(features->folder, features->width, &features->cache, error));
+    }
     for (long long i = 0; i < features->cache.count; i++) {
         adopt_rows(features, &features->cache.segments[i], pool);
     }

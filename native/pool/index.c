@@ -34,9 +34,9 @@ static const char *read_record(const mn_mapping *index, size_t *offset, mn_file_
     return checksum == checksum_of(facts, path) ? path : NULL;
 }
 
-void mn_survey_recall(mn_survey *survey) {
+void mn_survey_recall(mn_survey *survey, const char *index_path) {
     MN_SCOPED_MAPPING index = {0};
-    if (!survey->index || mn_mapping_open(survey->index, &index, NULL) != MN_OK) {
+    if (!index_path || mn_mapping_open(index_path, &index, NULL) != MN_OK) {
         return;
     }
     size_t offset = 0;

@@ -6,6 +6,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/checksum.h"
+
 static int by_id_then_place(const void *a, const void *b) {
     const mn_pool_entry *first = *(mn_pool_entry *const *)a;
     const mn_pool_entry *second = *(mn_pool_entry *const *)b;
@@ -62,10 +64,15 @@ static int add_page(mn_pool *pool, mn_surveyed_file *file, int page, mn_error *e
 }
 
 int mn_pool_open(const char *path, const mn_task *task, mn_pool **out, mn_error *error) {
+    return mn_pool_open_some(path, (mn_pool_choice){0}, task, out, error);
+}
+
+int mn_pool_open_some(const char *path, mn_pool_choice choice, const mn_task *task, mn_pool **out,
+                      mn_error *error) {
     MN_OWNED(mn_pool) pool = NULL;
     MN_TRY(MN_NEW_ZEROED(pool, 1, error));
     mn_survey *survey = &pool->survey;
-    MN_TRY(mn_survey_take(path, task, survey, error));
+    MN_TRY(mn_survey_take(path, choice, task, survey, error));
 
     long long pages = 0;
     for (long long i = 0; i < survey->count; i++) {
@@ -132,6 +139,7 @@ int mn_pool_part(const mn_pool *pool, const mn_indices *entries, mn_pool **out, 
     if (pool->survey.root) {
         MN_TRY(MN_FORMAT(part->survey.root, error, "%s", pool->survey.root));
         MN_TRY(MN_NEW(part->survey.files, entries->count, error));
+        part->survey.passing = pool->survey.passing;
     }
     for (long long i = 0; i < entries->count; i++) {
         if (entries->data[i] < 0 || entries->data[i] >= pool->entry_count) {
@@ -272,6 +280,19 @@ long long mn_pool_find(const mn_pool *pool, const mn_digest *id) {
     mn_pool_entry **found =
         bsearch(id, pool->items, (size_t)pool->item_count, sizeof *pool->items, id_against_item);
     return found ? found - pool->items : -1;
+}
+
+void mn_pool_shard_sums(const mn_pool *pool, int shards, unsigned long long *sums) {
+    for (int shard = 0; shard < shards; shard++) {
+        sums[shard] = 0;
+    }
+    for (long long i = 0; shards > 0 && i < pool->survey.count; i++) {
+        const mn_surveyed_file *file = &pool->survey.files[i];
+        if (file->facts.pages || file->facts.suspect || file->problem) {
+            sums[mn_survey_shard(file->path, shards)] +=
+                mn_checksum(file->path, strlen(file->path), file->facts.stamp.size);
+        }
+    }
 }
 
 void mn_pool_cover(const mn_pool *pool, mn_view *view) {

@@ -1,5 +1,6 @@
 #include "pool/survey.h"
 
+#include <errno.h>
 #include <fts.h>
 #include <limits.h>
 #include <math.h>
@@ -207,29 +208,79 @@ static int by_path(const void *a, const void *b) {
     return strcmp(((const mn_surveyed_file *)a)->path, ((const mn_surveyed_file *)b)->path);
 }
 
-int mn_survey_take(const char *path, const mn_task *task, mn_survey *survey, mn_error *error) {
+static int add_listed(mn_survey *survey, const char *const *names, mn_error *error) {
+    for (; *names; names++) {
+        MN_SCOPED char *path = NULL;
+        MN_TRY(MN_FORMAT(path, error, "%s%s", survey->root, *names));
+        struct stat facts;
+        const bool found = stat(path, &facts) == 0;
+        MN_TRY(
+            add_file(survey, path, found ? &facts : NULL, found ? NULL : strerror(errno), error));
+    }
+    return MN_OK;
+}
+
+int mn_survey_shard(const char *path, int shards) {
+    const mn_digest digest = mn_digest_of_bytes(path, (long long)strlen(path));
+    unsigned number = 0;
+    memcpy(&number, &digest, sizeof number);
+    return (int)(number % (unsigned)shards);
+}
+
+static void keep_shard(mn_survey *survey, int shard, int shards) {
+    long long kept = 0;
+    for (long long i = 0; i < survey->count; i++) {
+        const mn_surveyed_file file = survey->files[i];
+        if (mn_survey_shard(file.path, shards) == shard) {
+            survey->files[kept++] = file;
+        } else {
+            free(file.path);
+            free(file.problem);
+        }
+    }
+    survey->count = kept;
+}
+
+static int recall_from(mn_survey *survey, const char *const *caches, mn_error *error) {
+    for (; *caches; caches++) {
+        MN_SCOPED char *index = NULL;
+        MN_TRY(MN_FORMAT(index, error, "%s/pools/%s", *caches, basename(survey->index)));
+        mn_survey_recall(survey, index);
+    }
+    mn_survey_remember(survey);
+    return MN_OK;
+}
+
+int mn_survey_take(const char *path, mn_pool_choice choice, const mn_task *task, mn_survey *survey,
+                   mn_error *error) {
     struct stat facts;
     char real_path[PATH_MAX];
     if (stat(path, &facts) != 0 || !realpath(path, real_path)) {
         return MN_FAIL_SYSTEM(error, "open", path);
     }
     survey->started = nanoseconds((struct timespec){.tv_sec = time(NULL)});
-    MN_TRY(name_index(real_path, survey, error));
+    survey->passing = choice.files;
+    MN_TRY(survey->passing ? MN_OK : name_index(real_path, survey, error));
 
     const bool folder = S_ISDIR(facts.st_mode);
     if (folder) {
         MN_TRY(
             MN_FORMAT(survey->root, error, "%s%s", path, path[strlen(path) - 1] == '/' ? "" : "/"));
-        MN_TRY(walk_folder(real_path, task, survey, error));
+        MN_TRY(choice.files ? add_listed(survey, choice.files, error)
+                            : walk_folder(real_path, task, survey, error));
     } else {
         const char *slash = strrchr(path, '/');
         MN_TRY(MN_FORMAT(survey->root, error, "%.*s", slash ? (int)(slash - path) + 1 : 0, path));
         MN_TRY(add_file(survey, path, &facts, NULL, error));
     }
+    if (choice.shards > 0) {
+        keep_shard(survey, choice.shard, choice.shards);
+    }
     if (survey->count > 0) {
         qsort(survey->files, (size_t)survey->count, sizeof *survey->files, by_path);
     }
-    mn_survey_recall(survey);
+    mn_survey_recall(survey, survey->index);
+    MN_TRY(choice.caches && survey->index ? recall_from(survey, choice.caches, error) : MN_OK);
     return examine_unknown(survey, !folder, task, error);
 }
 

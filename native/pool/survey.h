@@ -4,6 +4,7 @@
 
 #include <meniscus/digest.h>
 #include <meniscus/image.h>
+#include <meniscus/pool.h>
 #include <meniscus/task.h>
 #include <stdbool.h>
 #include <sys/stat.h>
@@ -31,19 +32,23 @@ typedef struct {
 } mn_surveyed_file;
 
 typedef struct {
-    char *root;  /* to put before a file's path: empty, or ending in a slash */
-    char *index; /* the index file, or null if there is no cache folder */
+    char *root;   /* to put before a file's path: empty, or ending in a slash */
+    char *index;  /* the index file, or null if there is no cache folder */
+    bool passing; /* its files were listed by the caller, and stay out of the cache */
     long long started;
     mn_surveyed_file *files; /* sorted by path */
     long long count, capacity;
 } mn_survey;
 
 /* Whether it succeeds or not, clear the survey afterwards. */
-int mn_survey_take(const char *path, const mn_task *task, mn_survey *survey, mn_error *error);
+int mn_survey_take(const char *path, mn_pool_choice choice, const mn_task *task, mn_survey *survey,
+                   mn_error *error);
 void mn_survey_clear(mn_survey *survey);
+
+int mn_survey_shard(const char *path, int shards);
 
 mn_stamp mn_stamp_of(const struct stat *facts);
 
 /* The index only saves time, so neither of these can fail. */
-void mn_survey_recall(mn_survey *survey);
+void mn_survey_recall(mn_survey *survey, const char *index_path);
 void mn_survey_remember(const mn_survey *survey);

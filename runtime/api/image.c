@@ -1,6 +1,7 @@
 #include "api/image.h"
 
 #include "api/tensor.h"
+#include "base/checksum.h"
 #include "image/image.h"
 #include "modules.h"
 
@@ -82,6 +83,13 @@ static int image_um_per_px(lua_State *L) {
     return side > 0 ? 1 : 0;
 }
 
+static int image_checksum(lua_State *L) {
+    const mn_image *image = check_image(L, 1);
+    lua_pushinteger(L,
+                    (lua_Integer)mn_checksum(image->samples, mn_image_bytes(image), image->width));
+    return 1;
+}
+
 static int image_save(lua_State *L) {
     const char *path = check_text(L, 2);
     mn_error error;
@@ -98,10 +106,15 @@ static int image_to_string(lua_State *L) {
 
 int open_image(lua_State *L) {
     static const luaL_Reg METHODS[] = {
-        {"to_tensor", image_to_tensor},  {"size", image_size},
-        {"format", image_format},        {"range", image_range},
-        {"um_per_px", image_um_per_px},  {"save", image_save},
-        {"__tostring", image_to_string}, {0},
+        {"to_tensor", image_to_tensor},
+        {"size", image_size},
+        {"format", image_format},
+        {"range", image_range},
+        {"um_per_px", image_um_per_px},
+        {"save", image_save},
+        {"checksum", image_checksum},
+        {"__tostring", image_to_string},
+        {0},
     };
     static const luaL_Reg FUNCTIONS[] = {
         {"read", image_read},

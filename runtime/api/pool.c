@@ -7,11 +7,15 @@
 #include "api/image.h"
 #include "api/tensor.h"
 #include "api/view.h"
+#include "host/unicode.h"
 #include "modules.h"
+#include "pool/pool.h"
 #include "progress.h"
 
 /* Roughly, with its name and its file's facts. */
 enum { BYTES_PER_ENTRY = 256 };
+
+enum { MOST_SHARDS = 10000 };
 
 static void free_pool(void *pool) {
     mn_pool_free(pool);
@@ -45,13 +49,40 @@ static const mn_indices *check_positions(lua_State *L, long long count) {
     return positions;
 }
 
+/* The strings of the list under `key` in the second argument, up to a null. Null without one. */
+static const char **option_paths(lua_State *L, const char *key) {
+    lua_pushstring(L, key);
+    if (!lua_istable(L, 2) || lua_rawget(L, 2) == LUA_TNIL) {
+        return NULL;
+    }
+    const int list = lua_gettop(L);
+    luaL_argcheck(L, lua_istable(L, list), 2, "paths come as a list");
+    const long long count = (long long)lua_rawlen(L, list);
+    const char **paths = push_scratch(L, count + 1, sizeof *paths);
+    for (long long i = 0; i < count; i++) {
+        luaL_argcheck(L, lua_rawgeti(L, list, i + 1) == LUA_TSTRING, 2, "paths are strings");
+        paths[i] = lua_tostring(L, -1);
+        lua_pop(L, 1);
+    }
+    paths[count] = NULL;
+    return paths;
+}
+
 static int pool_open(lua_State *L) {
+    lua_settop(L, 2);
     const char *path = check_text(L, 1);
+    check_options(L, 2, (const char *[]){"files", "shard", "shards", "caches", NULL});
+    mn_pool_choice choice = {.shards = option_int(L, 2, "shards", 0)};
+    const int shard = option_int(L, 2, "shard", 1);
+    luaL_argcheck(L, shard >= 1, 2, "shards are numbered from 1");
+    choice.shard = shard - 1;
+    choice.files = option_paths(L, "files");
+    choice.caches = option_paths(L, "caches");
     mn_pool **pool = (mn_pool **)push_object(L, &pool_type);
     progress shown;
     progress_begin(L, &shown, "reading files");
     mn_error error;
-    const int status = mn_pool_open(path, &shown.task, pool, &error);
+    const int status = mn_pool_open_some(path, choice, &shown.task, pool, &error);
     progress_end(&shown);
     return finish_object(L, status, &error);
 }
@@ -128,7 +159,8 @@ static int pool_names(lua_State *L) {
     const mn_indices *entries = check_positions(L, mn_pool_entry_count(pool));
     lua_newtable(L);
     for (long long i = 0; i < entries->count; i++) {
-        lua_pushstring(L, mn_pool_entry_name(pool, entries->data[i]));
+        const char *name = mn_pool_entry_name(pool, entries->data[i]);
+        (pool->survey.root ? push_spelling : lua_pushstring)(L, name);
         lua_rawseti(L, -2, i + 1);
     }
     return 1;
@@ -162,11 +194,25 @@ static int pool_problems(lua_State *L) {
     const mn_pool_problem *problem = NULL;
     for (long long i = 0; (problem = mn_pool_problem_at(pool, i)); i++) {
         lua_newtable(L);
-        lua_pushstring(L, problem->name);
+        push_spelling(L, problem->name);
         lua_setfield(L, -2, "name");
-        lua_pushstring(L, problem->message);
+        push_spelling(L, problem->message);
         lua_setfield(L, -2, "message");
         lua_rawseti(L, -2, i + 1);
+    }
+    return 1;
+}
+
+static int pool_shard_sums(lua_State *L) {
+    const mn_pool *pool = check_pool(L);
+    const int shards = check_int(L, 2);
+    luaL_argcheck(L, shards >= 1 && shards <= MOST_SHARDS, 2, "too many shards, or none");
+    unsigned long long *sums = push_scratch(L, shards, sizeof *sums);
+    mn_pool_shard_sums(pool, shards, sums);
+    lua_newtable(L);
+    for (int shard = 0; shard < shards; shard++) {
+        lua_pushinteger(L, (lua_Integer)sums[shard]);
+        lua_rawseti(L, -2, shard + 1);
     }
     return 1;
 }
@@ -251,6 +297,7 @@ int open_pool(lua_State *L) {
         {"ids", pool_ids},
         {"find", pool_find},
         {"problems", pool_problems},
+        {"shard_sums", pool_shard_sums},
         {"cover", pool_cover},
         {"read", pool_read},
         {"encode", pool_encode},

@@ -3,9 +3,11 @@
 #include <linux/magic.h>
 #include <meniscus/digest.h>
 #include <stdlib.h>
+#include <sys/stat.h>
 #include <sys/vfs.h>
 #include <unistd.h>
 
+#include "base/checksum.h"
 #include "base/file.h"
 #include "base/memory.h"
 #include "binding.h"
@@ -56,6 +58,36 @@ static int files_resolve(lua_State *L) {
     return 1;
 }
 
+static int files_stamp(lua_State *L) {
+    struct stat facts;
+    if (stat(check_text(L, 1), &facts) != 0) {
+        return luaL_fileresult(L, false, NULL);
+    }
+    const long long parts[] = {facts.st_size, facts.st_mtim.tv_sec, facts.st_mtim.tv_nsec};
+    lua_pushinteger(L, (lua_Integer)mn_checksum(parts, sizeof parts, 0));
+    lua_pushstring(L, S_ISREG(facts.st_mode)   ? "file"
+                      : S_ISDIR(facts.st_mode) ? "directory"
+                                               : "other");
+    return 2;
+}
+
+static int copy_file(const char *from, const char *to, mn_error *error) {
+    MN_SCOPED_MAPPING original = {0};
+    MN_SCOPED_OUTPUT copy = {0};
+    MN_TRY(mn_mapping_open(from, &original, error));
+    MN_TRY(mn_output_open(to, &copy, error));
+    fwrite(original.bytes, 1, original.size, copy.stream);
+    return mn_output_commit(&copy, error);
+}
+
+static int files_copy(lua_State *L) {
+    const char *from = check_text(L, 1);
+    const char *to = check_text(L, 2);
+    mn_error error;
+    check_status(L, copy_file(from, to, &error), &error);
+    return 0;
+}
+
 static int files_is_writable(lua_State *L) {
     lua_pushboolean(L, access(check_text(L, 1), W_OK) == 0);
     return 1;
@@ -95,6 +127,8 @@ int open_files(lua_State *L) {
     static const luaL_Reg FUNCTIONS[] = {
         {"create", files_create},
         {"resolve", files_resolve},
+        {"stamp", files_stamp},
+        {"copy", files_copy},
         {"is_writable", files_is_writable},
         {"is_remote", files_is_remote},
         {"digest", files_digest},

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "binding.h"
+#include "host/unicode.h"
 #include "modules.h"
 
 enum { DEEPEST = 100 };
@@ -38,7 +39,12 @@ static json_t *shell_of(lua_State *L) {
         return isfinite(lua_tonumber(L, -1)) ? json_real(lua_tonumber(L, -1)) : json_null();
     case LUA_TSTRING: {
         const char *text = lua_tolstring(L, -1, &length);
-        return json_stringn(text, length);
+        json_t *json = json_stringn(text, length);
+        if (!json) {
+            json = json_string(push_spelling(L, text));
+            lua_pop(L, 1);
+        }
+        return json;
     }
     case LUA_TTABLE:
         return is_list(L) ? json_array() : json_object();
@@ -50,13 +56,12 @@ static json_t *shell_of(lua_State *L) {
 /* Each child joins its parent before it is filled, so that the root frees all after a raise. */
 static void fill(lua_State *L, json_t *json, int depth) {
     if (!json) {
-        luaL_error(L, "JSON cannot hold a %s",
-                   lua_isstring(L, -1) ? "string that is not UTF-8" : luaL_typename(L, -1));
+        luaL_error(L, "JSON cannot hold a %s", luaL_typename(L, -1));
     }
     if (depth > DEEPEST) {
         luaL_error(L, "tables nest more than %d deep, or hold themselves", DEEPEST);
     }
-    luaL_checkstack(L, 4, NULL);
+    luaL_checkstack(L, 8, NULL);
     if (json_is_array(json)) {
         for (lua_Unsigned i = 1; i <= lua_rawlen(L, -1); i++) {
             lua_rawgeti(L, -1, (lua_Integer)i);

@@ -1,6 +1,7 @@
 /* Facts about this process, and its top-level error handling. */
 #include <poll.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <unistd.h>
 
 #include "binding.h"
@@ -62,6 +63,22 @@ static int process_is_terminal(lua_State *L) {
     return 1;
 }
 
+static int process_is_heard(lua_State *L) {
+    struct pollfd output = {.fd = STDOUT_FILENO};
+    lua_pushboolean(L, poll(&output, 1, 0) <= 0);
+    return 1;
+}
+
+static int process_catch_termination(lua_State *L) {
+    (void)L;
+    catch_termination();
+    return 0;
+}
+
+static int process_set_variable(lua_State *L) {
+    return luaL_fileresult(L, setenv(check_text(L, 1), check_text(L, 2), true) == 0, NULL);
+}
+
 static int process_version(lua_State *L) {
     lua_pushstring(L, mn_version());
     return 1;
@@ -69,10 +86,17 @@ static int process_version(lua_State *L) {
 
 int open_process(lua_State *L) {
     static const luaL_Reg FUNCTIONS[] = {
-        {"protect", process_protect}, {"persist", process_persist},
-        {"clock", process_clock},     {"sleep", process_sleep},
-        {"threads", process_threads}, {"is_terminal", process_is_terminal},
-        {"version", process_version}, {0},
+        {"protect", process_protect},
+        {"persist", process_persist},
+        {"clock", process_clock},
+        {"sleep", process_sleep},
+        {"threads", process_threads},
+        {"is_terminal", process_is_terminal},
+        {"is_heard", process_is_heard},
+        {"catch_termination", process_catch_termination},
+        {"set_variable", process_set_variable},
+        {"version", process_version},
+        {0},
     };
     luaL_newlib(L, FUNCTIONS);
     return 1;

@@ -1,4 +1,6 @@
 /* What Lua's utf8 library lacks, from utf8proc. */
+#include "host/unicode.h"
+
 #include <utf8proc.h>
 
 #include "binding.h"
@@ -33,8 +35,34 @@ static int unicode_width(lua_State *L) {
     return 1;
 }
 
+const char *push_spelling(lua_State *L, const char *name) {
+    luaL_Buffer spelt;
+    luaL_buffinit(L, &spelt);
+    const utf8proc_uint8_t *rest = (const utf8proc_uint8_t *)name;
+    while (*rest) {
+        utf8proc_int32_t character = *rest;
+        const utf8proc_ssize_t size = *rest < 0x80 ? 1 : utf8proc_iterate(rest, -1, &character);
+        if (size < 0 || (character == '\\' && rest[1] == 'x')) {
+            char escape[sizeof "\\xE9"];
+            snprintf(escape, sizeof escape, "\\x%02X", *rest++);
+            luaL_addstring(&spelt, escape);
+        } else {
+            luaL_addlstring(&spelt, (const char *)rest, (size_t)size);
+            rest += size;
+        }
+    }
+    luaL_pushresult(&spelt);
+    return lua_tostring(L, -1);
+}
+
+static int unicode_spell(lua_State *L) {
+    push_spelling(L, check_text(L, 1));
+    return 1;
+}
+
 int open_unicode(lua_State *L) {
-    static const luaL_Reg FUNCTIONS[] = {{"fold", unicode_fold}, {"width", unicode_width}, {0}};
+    static const luaL_Reg FUNCTIONS[] = {
+        {"fold", unicode_fold}, {"spell", unicode_spell}, {"width", unicode_width}, {0}};
     luaL_newlib(L, FUNCTIONS);
     return 1;
 }

@@ -150,6 +150,10 @@ function Image:measure() end
 ---@return mn.Image
 function Image:outline(mask, colours) end
 
+---A number that is the same for images with the same samples, and all but surely differs otherwise.
+---@return integer
+function Image:checksum() end
+
 ---Writes a PNG file with the same samples. An image of floats must go through `view:render` first.
 ---@param path string
 function Image:save(path) end

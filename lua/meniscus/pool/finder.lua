@@ -4,6 +4,7 @@ local indices = require "meniscus.indices"
 local lfs = require "lfs"
 local spelling = require "meniscus.spelling"
 local text = require "meniscus.text"
+local unicode = require "meniscus.host.unicode"
 
 local AMBIGUOUS = 0
 
@@ -62,7 +63,7 @@ local function finder(pool)
     -- A path to a file on this machine means that file, and no other of the same name.
     local real = not pool.table and lfs.attributes(name, "mode") == "file" and files.resolve(name)
     if real then
-      return real:sub(1, #root + 1) == root .. "/" and exact[real:sub(#root + 2)] or nil
+      return real:sub(1, #root + 1) == root .. "/" and exact[unicode.spell(real:sub(#root + 2))] or nil
     end
     -- A path through a folder with the pool's name must match from there on. Any other may be from before a renaming.
     local absolute = (key:find("^/") or key:find("^%a:/")) and not key:find("/" .. folder_name .. "/", 1, true)
@@ -74,7 +75,7 @@ local function finder(pool)
   end
 
   return function(name, hinted)
-    local item = exact[name] or find_loosely(name)
+    local item = exact[name] or not utf8.len(name) and exact[unicode.spell(name)] or find_loosely(name)
     local noun = pool.table and "row" or "image"
     if item == AMBIGUOUS then
       return nil, ('more than one %s in %s goes by "%s"; give its whole path'):format(noun, pool.path, name)

@@ -15,7 +15,7 @@ local function folder_names(names)
   local labels = {}
   for entry, name in ipairs(names) do
     labels[entry] = name:match("^([^/]+)/") or ""
-    if not utf8.len(labels[entry]) then
+    if not utf8.len(text.unspell(labels[entry])) then
       fail("the name of the folder %s is not UTF-8; rename it", labels[entry])
     end
   end

@@ -22,6 +22,26 @@ typedef struct mn_pool mn_pool;
  * again. */
 int mn_pool_open(const char *path, const mn_task *task, mn_pool **out, mn_error *error);
 
+/* Which of a folder's files to open. Fields that are 0 or null have no effect. */
+typedef struct mn_pool_choice mn_pool_choice;
+struct mn_pool_choice {
+    /* Only these paths within the folder, up to a null. They are taken to be passing through, so
+     * neither they nor their features are looked for in the cache, or added to it. */
+    const char *const *files;
+
+    /* Only the files that fall to this shard, from 0. That depends on a file's own path alone. */
+    int shard, shards;
+
+    /* Other cache folders, up to a null. What their indexes know is added to this cache's. */
+    const char *const *caches;
+};
+
+int mn_pool_open_some(const char *path, mn_pool_choice choice, const mn_task *task, mn_pool **out,
+                      mn_error *error);
+
+/* For each shard, a number that changes with the paths and sizes of the images that fall to it. */
+void mn_pool_shard_sums(const mn_pool *pool, int shards, unsigned long long *sums);
+
 /* Without `names`, rows are named by their number from 1. The pool does not keep the rows. */
 int mn_pool_of_table(const mn_tensor *rows, const char *const *names, mn_pool **out,
                      mn_error *error);

@@ -14,6 +14,17 @@ function files.create(path) end
 ---@param bytes string
 function files.save(path, bytes) end
 
+---Copies a file that is not empty, whole or not at all.
+---@param from string
+---@param to string
+function files.copy(from, to) end
+
+---A number that changes with a file's size or its time of change, to the nanosecond.
+---@param path string
+---@return integer? stamp
+---@return string kind "file", "directory" or "other"; without a stamp, the reason
+function files.stamp(path) end
+
 ---The absolute path without links.
 ---@param path string
 ---@return string? path nothing if there is no such file

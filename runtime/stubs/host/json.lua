@@ -1,6 +1,7 @@
 ---@meta meniscus.host.json
 
 ---JSON. Keys are written in order, an empty table as a list, and a number that is not finite as null.
+---A path that is not UTF-8 is spelt as `unicode.spell` does.
 ---@class mn.host.json
 local json = {}
 

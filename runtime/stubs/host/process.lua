@@ -33,6 +33,18 @@ function process.threads() end
 ---@return boolean
 function process.is_terminal(file) end
 
+---False once standard output is a pipe or a terminal whose other end is closed.
+---@return boolean
+function process.is_heard() end
+
+---From now on SIGTERM acts as Ctrl-C does.
+function process.catch_termination() end
+
+---Sets a variable in the environment.
+---@param name string
+---@param value string
+function process.set_variable(name, value) end
+
 ---The version of Meniscus.
 ---@return string
 function process.version() end

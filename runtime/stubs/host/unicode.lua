@@ -9,6 +9,11 @@ local unicode = {}
 ---@return string
 function unicode.fold(text) end
 
+---A file's name as UTF-8, the way pools give it: a stray byte, or a backslash before an x, is written as in `\xE9`.
+---@param name string
+---@return string
+function unicode.spell(name) end
+
 ---The columns that text takes on a terminal.
 ---@param text string
 ---@return integer

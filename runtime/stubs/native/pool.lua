@@ -4,9 +4,16 @@
 ---@class mn.native.pool
 local pool = {}
 
+---@class mn.native.PoolChoice
+---@field files? string[] only these paths within the folder; they and their features stay out of the cache
+---@field shard? integer only the files that fall to this one
+---@field shards? integer
+---@field caches? string[] other cache folders, whose indexes are added to this one's
+
 ---@param path string a folder or one image
+---@param options? mn.native.PoolChoice
 ---@return mn.native.Pool
-function pool.open(path) end
+function pool.open(path, options) end
 
 ---@param rows mn.Tensor
 ---@param names? string[]
@@ -47,6 +54,11 @@ function Pool:find(id) end
 
 ---@return { name: string, message: string }[]
 function Pool:problems() end
+
+---For each shard, a number that changes with the paths and sizes of the images that fall to it.
+---@param shards integer
+---@return integer[]
+function Pool:shard_sums(shards) end
 
 ---Fixes the view's missing scales so that they hold every image.
 ---@param view mn.View
