@@ -152,50 +152,6 @@ int mn_pool_part(const mn_pool *pool, const mn_indices *entries, mn_pool **out, 
     return MN_OK;
 }
 
-/* Without an index, so that a subset never replaces what is remembered of the whole folder. */
-int mn_pool_subset(const mn_pool *pool, const mn_indices *items, mn_pool **out, mn_error *error) {
-    if (!pool->survey.root) {
-        return MN_FAIL(error, MN_INVALID, "only a pool of images has subsets");
-    }
-    MN_SCOPED bool *chosen = NULL;
-    MN_TRY(MN_NEW_ZEROED(chosen, pool->item_count, error));
-    for (long long i = 0; i < items->count; i++) {
-        if (items->data[i] < 0 || items->data[i] >= pool->item_count) {
-            return MN_FAIL(error, MN_INVALID, "the pool has only %lld items", pool->item_count);
-        }
-        chosen[items->data[i]] = true;
-    }
-    long long count = 0;
-    for (long long i = 0; i < pool->entry_count; i++) {
-        count += chosen[pool->entries[i].item];
-    }
-
-    MN_OWNED(mn_pool) part = NULL;
-    MN_TRY(MN_NEW_ZEROED(part, 1, error));
-    MN_TRY(make_room(part, count, error));
-    MN_TRY(MN_NEW(part->survey.files, count, error));
-    MN_TRY(MN_FORMAT(part->survey.root, error, "%s", pool->survey.root));
-    const mn_surveyed_file *source = NULL;
-    mn_surveyed_file *file = NULL;
-    for (const mn_pool_entry *entry = pool->entries; part->entry_count < count; entry++) {
-        if (!chosen[entry->item]) {
-            continue;
-        }
-        if (entry->file != source) {
-            source = entry->file;
-            file = &part->survey.files[part->survey.count++];
-            *file = (mn_surveyed_file){.facts = source->facts};
-            MN_TRY(MN_FORMAT(file->path, error, "%s", source->path));
-        }
-        mn_pool_entry *copy = &part->entries[part->entry_count++];
-        *copy = (mn_pool_entry){.id = entry->id, .file = file, .page = entry->page};
-        MN_TRY(MN_FORMAT(copy->name, error, "%s", entry->name));
-    }
-    number_items(part);
-    *out = MN_TAKE(part);
-    return MN_OK;
-}
-
 void mn_pool_free(mn_pool *pool) {
     if (!pool) {
         return;

@@ -114,14 +114,6 @@ static int pool_part(lua_State *L) {
     return finish_object(L, mn_pool_part(pool, entries, part, &error), &error);
 }
 
-static int pool_subset(lua_State *L) {
-    const mn_pool *pool = check_pool(L);
-    const mn_indices *items = check_indices(L, 2);
-    mn_pool **part = (mn_pool **)push_object(L, &pool_type);
-    mn_error error;
-    return finish_object(L, mn_pool_subset(pool, items, part, &error), &error);
-}
-
 static int pool_length(lua_State *L) {
     lua_pushinteger(L, mn_pool_item_count(check_pool(L)));
     return 1;
@@ -290,7 +282,6 @@ int open_pool(lua_State *L) {
     static const luaL_Reg POOL_METHODS[] = {
         {"__len", pool_length},
         {"entry_count", pool_entry_count},
-        {"subset", pool_subset},
         {"items", pool_items},
         {"first_entries", pool_first_entries},
         {"names", pool_names},

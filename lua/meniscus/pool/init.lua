@@ -24,7 +24,7 @@ local pools = {}
 ---@field grouping mn.Grouping which images belong together
 ---@field package options mn.PoolOptions
 ---@field package cached? mn.native.Features
----@field package reported number how many problems the user has been told of
+---@field package reported integer how many problems the user has been told of
 ---@field package finder? fun(name: string, hint: boolean): integer?, string?
 ---@field native mn.native.Pool the core's pool, which also knows each item's copies
 ---@field table? mn.FeatureTable for a table of features
@@ -154,23 +154,6 @@ function Pool:part(items)
     reported = 0,
     native = self.native:part(entries),
     table = self.table and require "meniscus.pool.table".part(self.table, entries),
-  }, Pool)
-end
-
----Some of a pool's images as a pool of their own, which can be encoded without the rest. It numbers them anew, and
----leaves out in silence those that cannot be read: see its `problems`.
----@param items mn.Indices|integer[]
----@param encoder? mn.Encoder the pool's own, if another subset has opened it already
----@return mn.Pool
-function Pool:subset(items, encoder)
-  return setmetatable({
-    path = self.path,
-    native = self.native:subset(items),
-    options = { encoder = encoder or self.encoder or self.options.encoder, precision = self.options.precision },
-    view = self.view,
-    tuned = self.tuned,
-    grouping = self.grouping,
-    reported = math.huge,
   }, Pool)
 end
 

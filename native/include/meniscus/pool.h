@@ -4,7 +4,6 @@ typedef struct mn_digest mn_digest;
 typedef struct mn_error mn_error;
 typedef struct mn_image mn_image;
 typedef struct mn_indices mn_indices;
-typedef struct mn_indices mn_indices;
 typedef struct mn_task mn_task;
 typedef struct mn_tensor mn_tensor;
 typedef struct mn_view mn_view;
@@ -48,10 +47,6 @@ int mn_pool_of_table(const mn_tensor *rows, const char *const *names, mn_pool **
 
 /* A pool of the given entries alone, in that order. It does not need `pool` to live on. */
 int mn_pool_part(const mn_pool *pool, const mn_indices *entries, mn_pool **out, mn_error *error);
-
-/* A pool of its own with some of a folder's items and their copies, in the order of their hashes.
- */
-int mn_pool_subset(const mn_pool *pool, const mn_indices *items, mn_pool **out, mn_error *error);
 
 void mn_pool_free(mn_pool *pool);
 

@@ -28,10 +28,6 @@ local Pool = {}
 ---@return integer
 function Pool:entry_count() end
 
----@param items mn.Indices|integer[]
----@return mn.native.Pool
-function Pool:subset(items) end
-
 ---@param entries mn.Indices|integer[]
 ---@return mn.Indices items
 function Pool:items(entries) end
