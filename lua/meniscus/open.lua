@@ -341,13 +341,21 @@ function Project:audits()
   return require "meniscus.audit".all(self.store)
 end
 
----What is labelled, by class, and what to do next.
+---@class mn.StatusOptions
+---@field counts_only? boolean leaves out all that needs the classifier
+
+---What is labelled, whether more labels would help, what the last audit found, and what to do next.
+---It starts no long encoding: while many images lack features, it gives the counts alone.
+---@param options? mn.StatusOptions
 ---@return mn.Status
-function Project:status()
-  local answers, facts = gather(self.store, self.pool)
-  facts.project = self.store.folder
-  facts.encoder = not self.pool.table and (self.store:setting("encoder") or require "meniscus.encoder".DEFAULT) or nil
-  return require "meniscus.project.status"(self.pool, answers, facts, descriptions.load(self.store))
+function Project:status(options)
+  return require "meniscus.project.status"(self, self.store, option.check(options, { "counts_only" }).counts_only)
+end
+
+---Writes one HTML page for a quality record: the data, the labels, the model, its audit, and a place to sign.
+---@param path string an earlier report is replaced, but no other kind of file
+function Project:report(path)
+  require "meniscus.report.record"(self, self.store, path)
 end
 
 ---A two-dimensional map of the pool, or of a sample of a large one, coloured by predicted class.

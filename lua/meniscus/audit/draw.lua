@@ -5,6 +5,7 @@ local files = require "meniscus.host.files"
 local gather = require "meniscus.project.gather"
 local groups = require "meniscus.pool.groups"
 local indices = require "meniscus.indices"
+local json = require "meniscus.host.json"
 local notify = require "meniscus.notify"
 local option = require "meniscus.options"
 local random = require "meniscus.random"
@@ -41,7 +42,9 @@ local function frame_of(store, pool, predictions)
     open[{ source.native:find(row.item) }] = 0
   end
   for _, name in ipairs(groups.names(pool, pool.native:first_entries(answers.items))) do
-    trained[name and text.key(name)] = name and true or nil
+    if name then
+      trained[text.key(name)] = true
+    end
   end
   return { predictions = predictions, open = open, trained = trained }
 end
@@ -54,7 +57,9 @@ local function fill(store, audit, frame, count)
   local predictions, source, open = frame.predictions, frame.predictions.pool, frame.open:copy()
   local sizes = predictions.labels:take(open:nonzero()):counts(#predictions.classes)
   local images, drawn = audit:images(), tensor.zeros(#sizes)
-  if count < sizes:gt(0):sum() then
+  if count <= #images then
+    return
+  elseif count < sizes:gt(0):sum() then
     fail("an audit needs an image of each predicted class, so at least %.0f, not %d", sizes:gt(0):sum(), count)
   end
   for _, image in ipairs(images) do
@@ -63,14 +68,16 @@ local function fill(store, audit, frame, count)
 
   -- Nobody chooses the seed, so nobody can try several.
   local generator = random(tonumber(files.digest(audit.model .. audit.contents .. audit.id):sub(1, 12), 16), #images)
-  local candidates = open:nonzero()
-  local items = candidates:take(sample(predictions.labels:take(candidates), drawn:totable(), count - #images, generator))
+  local left = open:nonzero()
+  local items = left:take(sample(predictions.labels:take(left), drawn:totable(), count - #images, generator))
   local ids, names = source.native:ids(items), source:names(items)
-  for index, group in ipairs(groups.names(source, source.native:first_entries(items))) do
-    local stratum, key = predictions.labels[items[index]], group and text.key(group) or nil
-    local class, familiar = store:class_id(predictions.classes[stratum]), key and frame.trained[key] and 1 or 0
-    local sql = "INSERT INTO drawn VALUES (?, ?, ?, ?, ?, ?, ?, ?)"
-    store.database:query(sql, audit.id, ids[index], names[index], stratum, math.tointeger(sizes[stratum]), class, key, familiar)
+  for index, name in ipairs(groups.names(source, source.native:first_entries(items))) do
+    local stratum, group = predictions.labels[items[index]], name and text.key(name) or nil
+    store.database:query(
+      "INSERT INTO drawn VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
+      audit.id, ids[index], names[index], stratum, math.tointeger(sizes[stratum]),
+      store:class_id(predictions.classes[stratum]), group, frame.trained[group] and 1 or 0
+    )
   end
 end
 
@@ -92,6 +99,10 @@ local function draw(store, pool, model, options, author)
     path = path ~= files.resolve(pool.path) and path or nil
   end
 
+  if options.group and not path then
+    fail("the pool's groups are a setting of its project: meniscus status POOL --group HOW")
+  end
+
   -- A camera's folder grows, which must not take a half-answered audit away from the user.
   local current = last and last.model == hash and last.source == path and last or nil
   if current and (count or 0) <= #current:images() and (not options.images or current:pending()[1]) then
@@ -102,22 +113,23 @@ local function draw(store, pool, model, options, author)
   local source = frame.predictions.pool
   if not frame.open:any() then
     fail("every image in %s has a training answer, so none is a fair test. Audit other images.", source.path)
-  elseif path and options.group then
+  elseif options.group then
     groups.assign(source, options.group)
   end
   local contents = files.digest(table.concat(source.native:ids(frame.open:nonzero())))
   store:for_writing():transaction(function()
-    local latest = audits.latest(store)
-    if not (latest and latest.model == hash and latest.source == path and latest.contents == contents) then
-      if latest then
-        notify("this is a new audit, since audit %d was of %s", latest.id, latest.model == hash and "other images" or "another model")
-      end
-      local sql = "INSERT INTO audit (model, source, contents, author) VALUES (?, ?, ?, ?)"
-      store.database:query(sql, hash, path, contents, author)
-      latest, count = audits.latest(store), count or USUAL_COUNT
+    last = audits.latest(store)
+    if last and last.model == hash and last.source == path and last.contents == contents then
+      return fill(store, last, frame, count or 0)
     end
-    if count and count > #latest:images() then
-      fill(store, latest, frame, count)
+    local sql = "INSERT INTO audit (model, source, contents, classes, author) VALUES (?, ?, ?, ?, ?)"
+    store.database:query(sql, hash, path, contents, json.encode(model.classes), author)
+    local audit = audits.latest(store) --[[@as mn.Audit]]
+    fill(store, audit, frame, count or USUAL_COUNT)
+    model:save(audit:model_file())
+    if last then
+      local other = last.model == hash and "other images" or "another model"
+      notify("audit %d was of %s, so this is a new sample", last.id, other)
     end
   end)
   return audits.latest(store) --[[@as mn.Audit]]

@@ -2,6 +2,7 @@
 local Answers = require "meniscus.learning.answers"
 local fail = require "meniscus.fail"
 local import = require "meniscus.project.import"
+local json = require "meniscus.host.json"
 local spelling = require "meniscus.spelling"
 local text = require "meniscus.text"
 
@@ -13,7 +14,8 @@ local text = require "meniscus.text"
 ---@field time string when it was drawn, in UTC
 ---@field author string who drew it
 ---@field contents string a digest of the images that it was drawn from
----@field package store mn.Store
+---@field classes string[] those that the model knew
+---@field store mn.Store
 local Audit = {}
 Audit.__index = Audit
 
@@ -24,7 +26,8 @@ local audits = {}
 function audits.all(store)
   local rows = store.database:query("SELECT * FROM audit ORDER BY id")
   for _, row in ipairs(rows) do
-    setmetatable(row, Audit).store = store
+    setmetatable(row, Audit)
+    row.store, row.classes = store, json.decode(row.classes)
   end
   return rows
 end
@@ -80,11 +83,17 @@ function Audit:answer(labels, author)
   return self.store:record(answers, author or self.author, Answers.MOST_CLASSES) --[[@as mn.Taught]]
 end
 
+---Where the model that it judges is kept, as `meniscus export` would have saved it.
+---@return string path
+function Audit:model_file()
+  return ("%s/audit-%d.safetensors"):format(self.store.folder, self.id)
+end
+
 ---Accuracy, recall and precision from the answers so far.
 ---@param model? string the hash of the project's present model, to say whether the audit is stale
 ---@return mn.AuditResult
 function Audit:result(model)
-  return require "meniscus.audit.result"(self, model)
+  return require "meniscus.audit.result".of(self, model)
 end
 
 ---@return string

@@ -3,8 +3,13 @@
 ---Each bound is a quantile of the beta distribution that has the mean and variance of the sample with one more image in
 ---it, which goes against that bound and weighs as much as an unseen one could (Fay and Feuer 1997). So a sample with no
 ---mistakes still gets an honest bound. With equal weights and no groups this is exactly Clopper and Pearson's interval.
+---With groups, the variance is taken between them where that is larger, and the unseen image brings company.
+
 
 local TAIL = 0.025
+
+-- A sample with few mistakes cannot show how they gather in groups, so this correlation is assumed for the unseen one.
+local LIKENESS = 0.35
 
 ---A share from 0 to 1, with its 95% interval.
 ---@class mn.Estimate
@@ -15,7 +20,7 @@ local TAIL = 0.025
 ---@class mn.Trial
 ---@field weight number how many images it stands for
 ---@field success boolean
----@field group any
+---@field group? any
 
 ---Stirling's series, after stepping up to where it is exact.
 ---@param x number
@@ -43,28 +48,14 @@ local function beta_below(x, a, b)
   return sum / a * math.exp(a * math.log(x) + b * math.log(1 - x) + log_gamma(a + b) - log_gamma(a) - log_gamma(b))
 end
 
----@param trials mn.Trial[]
----@param outcome boolean
----@param unseen number the weight of one more trial, with the other outcome
----@return number bound the least share that `outcome` may have
-local function lower_bound(trials, outcome, unseen)
-  local total, hits = unseen, 0
-  for _, trial in ipairs(trials) do
-    total, hits = total + trial.weight, hits + (trial.success == outcome and trial.weight or 0)
-  end
-  local share = hits / total
-  if share == 0 or share == 1 then
-    return share
-  end
-
-  local variance = (unseen * share) ^ 2
-  for _, trial in ipairs(trials) do
-    variance = variance + (trial.weight * ((trial.success == outcome and 1 or 0) - share)) ^ 2
-  end
-  local size, low, high = share * (1 - share) * total ^ 2 / variance, 0.0, 1.0
+---@param a number
+---@param b number
+---@return number quantile the beta distribution's, at the lower tail
+local function beta_tail(a, b)
+  local low, high = 0.0, 1.0
   for _ = 1, 24 do
     local middle = (low + high) / 2
-    if beta_below(middle, size * share, size * (1 - share)) < TAIL then
+    if beta_below(middle, a, b) < TAIL then
       low = middle
     else
       high = middle
@@ -74,18 +65,62 @@ local function lower_bound(trials, outcome, unseen)
 end
 
 ---@param trials mn.Trial[]
+---@param value fun(trial: mn.Trial): number
+---@return number alone the sum of the values' squares
+---@return number together the same for each group's total
+---@return integer groups
+local function squares(trials, value)
+  local alone, together, totals, places = 0, 0, {}, {}
+  for _, trial in ipairs(trials) do
+    local place, amount = places[trial.group or trial] or #totals + 1, value(trial)
+    places[trial.group or trial], totals[place], alone = place, (totals[place] or 0) + amount, alone + amount ^ 2
+  end
+  for _, total in ipairs(totals) do
+    together = together + total ^ 2
+  end
+  return alone, together, #totals
+end
+
+---@param trials mn.Trial[]
 ---@param unseen_success number the most that one more success could weigh
 ---@param unseen_failure number
 ---@return mn.Estimate? estimate nothing without trials
 local function interval(trials, unseen_success, unseen_failure)
+  if not trials[1] then
+    return nil
+  end
   local total, successes = 0, 0
   for _, trial in ipairs(trials) do
     total, successes = total + trial.weight, successes + (trial.success and trial.weight or 0)
   end
-  return trials[1] and {
-    value = successes / total,
-    low = lower_bound(trials, true, unseen_failure),
-    high = 1 - lower_bound(trials, false, unseen_success),
+  local value = successes / total
+  local weights, group_weights, groups = squares(trials, function(trial)
+    return trial.weight
+  end)
+  local within, between = squares(trials, function(trial)
+    return trial.weight * ((trial.success and 1 or 0) - value)
+  end)
+  local company = 1 + LIKENESS * (group_weights / weights - 1)
+  local excess = groups < #trials and math.max(between * groups / math.max(groups - 1, 1) - within, 0) or 0
+
+  ---@param outcome boolean
+  ---@param seen number the weight of the trials with that outcome
+  ---@param unseen number
+  local function least(outcome, seen, unseen)
+    local share = seen / (total + unseen)
+    if share == 0 or share == 1 then
+      return share
+    end
+    local variance = excess + (unseen * share) ^ 2 + squares(trials, function(trial)
+      return trial.weight * ((trial.success == outcome and 1 or 0) - share)
+    end)
+    local size = share * (1 - share) * (total + unseen) ^ 2 / variance
+    return beta_tail(size * share, size * (1 - share))
+  end
+  return {
+    value = value,
+    low = least(true, successes, unseen_failure * company),
+    high = 1 - least(false, total - successes, unseen_success * company),
   }
 end
 

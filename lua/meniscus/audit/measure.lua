@@ -23,8 +23,12 @@ local interval = require "meniscus.audit.interval"
 
 ---@class mn.AuditFigures
 ---@field accuracy? mn.Estimate nothing until an image has been given a class
+---@field in_these_groups? mn.Estimate the accuracy, with an interval that makes no claim about other groups
+---@field in_new_groups? mn.Estimate the accuracy among images whose group has no training label
+---@field at_worst? mn.Estimate the accuracy if each image that nobody could tell is a mistake
+---@field population integer how many images the sample stands for
 ---@field classes mn.AuditedClass[] by name
----@field confusion number[][] estimated numbers of images, with a row for each true class and a column for each predicted
+---@field confusion number[][] estimated numbers of images: a row for each true class, and a column for each predicted
 
 ---@class mn.Stratum
 ---@field predicted string
@@ -33,18 +37,20 @@ local interval = require "meniscus.audit.interval"
 
 ---@param images mn.AuditImage[]
 ---@return mn.Stratum[] strata
----@return table<mn.AuditImage, mn.Stratum>
+---@return table<integer, mn.Stratum> by_number
+---@return integer population
 local function stratify(images)
-  local strata, by_number, by_image = {}, {}, {}
+  local strata, by_number, population = {}, {}, 0
   for _, image in ipairs(images) do
     local stratum = by_number[image.stratum]
     if not stratum then
       stratum = { predicted = image.predicted, population = image.population, answered = 0 }
       strata[#strata + 1], by_number[image.stratum] = stratum, stratum
+      population = population + image.population
     end
-    stratum.answered, by_image[image] = stratum.answered + (image.kind and 1 or 0), stratum
+    stratum.answered = stratum.answered + (image.kind and 1 or 0)
   end
-  return strata, by_image
+  return strata, by_number, population
 end
 
 ---The most that one unseen image of some strata could stand for. A stratum with no answer yet is unseen as a whole.
@@ -82,12 +88,11 @@ local function classes_of(images)
 end
 
 ---@param images mn.AuditImage[]
----@param counts? fun(image: mn.AuditImage): any which answered images to count; by default those that have a class
 ---@return mn.AuditFigures
-local function measure(images, counts)
-  local strata, stratum_of = stratify(images)
+local function measure(images)
+  local strata, by_number, population = stratify(images)
   local names, numbers = classes_of(images)
-  local all, by_truth, by_prediction, confusion = {}, {}, {}, {}
+  local by_truth, by_prediction, confusion = {}, {}, {}
   for row = 1, #names do
     by_truth[row], by_prediction[row], confusion[row] = {}, {}, {}
     for column = 1, #names do
@@ -95,17 +100,19 @@ local function measure(images, counts)
     end
   end
 
+  local all, ungrouped, unfamiliar, told_or_not = {}, {}, {}, {}
   for _, image in ipairs(images) do
-    if image.kind and (counts and counts(image) or not counts and image.class) then
-      local weight, row, column = image.population / stratum_of[image].answered, numbers[image.class], numbers[image.predicted]
-      local trial = { weight = weight, success = row == column, group = image.group }
-      table.insert(all, trial)
+    local weight = image.population / by_number[image.stratum].answered
+    local trial = { weight = weight, success = image.class == image.predicted, group = image.group }
+    if image.class then
+      local row, column = numbers[image.class], numbers[image.predicted]
+      confusion[row][column] = confusion[row][column] + weight
+      table.insert(by_truth[row], trial)
       table.insert(by_prediction[column], trial)
-      if row then
-        table.insert(by_truth[row], trial)
-        confusion[row][column] = confusion[row][column] + weight
-      end
+      all[#all + 1], ungrouped[#all + 1] = trial, { weight = weight, success = trial.success }
+      unfamiliar[#unfamiliar + 1] = image.familiar == 0 and trial or nil
     end
+    told_or_not[#told_or_not + 1] = (image.class or image.kind == "cant_tell") and trial or nil
   end
 
   local classes = {}
@@ -118,7 +125,16 @@ local function measure(images, counts)
       precision = interval(by_prediction[number], own, own),
     }
   end
-  return { accuracy = interval(all, heaviest(strata), heaviest(strata)), classes = classes, confusion = confusion }
+  local unseen = heaviest(strata)
+  return {
+    accuracy = interval(all, unseen, unseen),
+    in_these_groups = interval(ungrouped, unseen, unseen),
+    in_new_groups = interval(unfamiliar, unseen, unseen),
+    at_worst = interval(told_or_not, unseen, unseen),
+    population = population,
+    classes = classes,
+    confusion = confusion,
+  }
 end
 
 return measure

@@ -4,6 +4,7 @@ local files = require "meniscus.host.files"
 local folders = require "meniscus.folders"
 local lfs = require "lfs"
 local notify = require "meniscus.notify"
+local text = require "meniscus.text"
 
 local location = {}
 
@@ -33,6 +34,15 @@ end
 function location.existing(pool)
   local beside, _, away = places(pool)
   return location.holds_project(away) and away or location.holds_project(beside) and beside or nil
+end
+
+---The words that name a project in a command.
+---@param pool string
+---@param folder string the project's
+---@return string
+function location.words(pool, folder)
+  local usual = files.resolve(location.existing(pool) or "") == files.resolve(folder)
+  return text.shell_word(pool) .. (usual and "" or " --project " .. text.shell_word(folder))
 end
 
 ---A project is not seen from the folders above or below it, which looks as if its labels had vanished.

@@ -1,4 +1,9 @@
+local audits = require "meniscus.audit"
 local descriptions = require "meniscus.describe.descriptions"
+local encoders = require "meniscus.encoder"
+local gather = require "meniscus.project.gather"
+local indices = require "meniscus.indices"
+local location = require "meniscus.project.location"
 local text = require "meniscus.text"
 
 ---What is labelled in a project, and what to do next. It is plain data, and prints as a summary.
@@ -6,6 +11,8 @@ local text = require "meniscus.text"
 ---@field pool string
 ---@field project string the folder that holds its labels
 ---@field encoder? string for images
+---@field tuned boolean whether the encoder has learnt from the labels
+---@field classifier string
 ---@field images integer distinct images or rows
 ---@field copies integer further files or rows that repeat one of them
 ---@field left_out { name: string, message: string }[] files that cannot be read
@@ -15,66 +22,120 @@ local text = require "meniscus.text"
 ---@field cant_tell integer
 ---@field bad_images integer
 ---@field absent integer answers about images that are no longer in the pool; they count again if those return
+---@field withheld integer images that audits keep out of training
+---@field unencoded? integer how many images lack features, if they are too many to encode unasked
+---@field outlook? mn.Outlook once there are two classes, and features
+---@field audit? mn.AuditResult the last audit's
 ---@field advice string
 local Status = {}
 Status.__index = Status
 
--- With fewer than this in a class, or in all, more labels nearly always help.
-local FEW_IN_CLASS, FEW_IN_ALL = 3, 30
+-- A few new images take a second or two, and a damaged one never gets features.
+local MOST_TO_ENCODE = 24
+local MOST_WEAK = 8
 
 ---@param self mn.Status
 ---@return string
 local function advise(self)
-  local pool, smallest = text.shell_word(self.pool), self.classes[#self.classes]
-  local label = ("\n  meniscus next %s -n 5\n  meniscus teach %s labels.csv"):format(pool, pool)
-  local use = ("\n  meniscus predict %s >predictions.csv\n  meniscus export %s model.safetensors"):format(pool, pool)
-  if self.labelled + self.cant_tell + self.bad_images == self.images then
-    return self.labelled > 0 and "Every image has an answer. Use the classifier:" .. use
-      or "No image has a class. Give some one:\n  meniscus teach " .. pool .. " labels.csv"
-  elseif self.described and self.described[#self.described].labels == 0 and (self.encoder or #self.classes > 1) then
-    return ("Predict from the descriptions:\n  meniscus predict %s --explain\n"):format(pool)
-      .. "Or look for a first example of each class, which helps a lot:" .. label
-  elseif self.labelled == 0 then
-    return "Ask for the first images, and write their classes in a CSV with the columns file,label:" .. label
-  elseif #self.classes == 1 then
-    return "Only one class is known. The next images are chosen to find others:" .. label
-  elseif smallest.labels < FEW_IN_CLASS then
-    return ('"%s" has only %s. Label more:%s'):format(smallest.name, text.count(smallest.labels, "label"), label)
-  elseif self.labelled < FEW_IN_ALL then
-    return ("A classifier improves quickly up to %d labels or so. Label more:%s"):format(FEW_IN_ALL, label)
+  local pool, audit = location.words(self.pool, self.project), self.audit
+  local function commands(...)
+    return (("\n  meniscus " .. table.concat({ ... }, "\n  meniscus ")):gsub("POOL", { POOL = pool }))
   end
-  return ("Use the classifier:%s\nOr improve it:%s"):format(use, label)
+  local by_table = commands("next POOL -n 5", "teach POOL labels.csv")
+  local label = self.encoder and commands "label POOL" or by_table
+  local all_answered = self.labelled + self.cant_tell + self.bad_images + self.withheld == self.images
+  local check = commands(all_answered and "audit POOL OTHER-IMAGES >audit.csv" or "audit POOL >audit.csv")
+
+  if audit and audit.stale then
+    return "When you have finished labelling, audit the present model on a new sample:" .. check
+  elseif audit and audit.answered < audit.asked then
+    return "Finish the audit before you label more, which would make it stale:"
+      .. commands("audit POOL >rest.csv", "audit POOL --answers rest.csv")
+  elseif audit then
+    return "If those figures will do, write the record and export the model. More labels would make the audit stale."
+      .. commands("status POOL --report record.html", "export POOL model.safetensors")
+  elseif all_answered and self.labelled == 0 then
+    return "No image has a class. Give some one:" .. commands "teach POOL labels.csv"
+  elseif self.described and self.described[#self.described].labels == 0 and (self.encoder or #self.classes > 1) then
+    return "Predict from the descriptions:" .. commands "predict POOL --explain"
+      .. "\nOr look for a first example of each class, which helps a lot:" .. label
+  elseif self.labelled == 0 then
+    return (self.encoder and "Start labelling, in your browser:" .. label .. "\nOr ask" or "Ask")
+      .. " for the first images, and write their classes in a CSV with the columns file,label:" .. by_table
+  elseif #self.classes == 1 and not all_answered then
+    return "Only one class is known. The next images are chosen to find others:" .. label
+  elseif all_answered or self.outlook and self.outlook.enough then
+    return "Measure the classifier on a random sample:" .. check .. "\nOr use it as it is:"
+      .. commands("predict POOL >predictions.csv", "export POOL model.safetensors")
+  end
+  return "Label more:" .. label .. "\nOr measure the classifier as it is:" .. check
 end
 
----@param pool mn.Pool
 ---@param answers mn.Answers
----@param facts table the fields that the answers do not give
 ---@param described? mn.Descriptions
----@return mn.Status
-local function new_status(pool, answers, facts, described)
-  local classes = {}
-  for class, name in ipairs(answers.classes) do
-    classes[class] = { name = name, labels = 0 }
-  end
-  for _, class in ipairs(answers.labels) do
-    classes[class].labels = classes[class].labels + 1
+---@return { name: string, labels: integer }[] classes
+---@return { name: string, labels: integer }[]? described
+local function count_classes(answers, described)
+  local classes, with_description = {}, {}
+  for class, count in ipairs(indices(answers.labels):counts(#answers.classes):totable()) do
+    classes[class] = { name = answers.classes[class], labels = math.tointeger(count) }
   end
   if described then
     local names, by_class = descriptions.join(described, answers.classes)
-    facts.described = {}
     for class, name in ipairs(names) do
-      facts.described[#facts.described + 1] = by_class[class] and (classes[class] or { name = name, labels = 0 })
+      with_description[#with_description + 1] = by_class[class] and (classes[class] or { name = name, labels = 0 })
     end
   end
   table.sort(classes, function(a, b)
     return a.labels > b.labels or a.labels == b.labels and a.name < b.name
   end)
+  return classes, described and with_description
+end
 
-  local self = setmetatable(facts, Status)
-  self.pool, self.images, self.copies = pool.path, #pool, pool.native:entry_count() - #pool
-  self.left_out, self.labelled, self.classes = pool:problems(), #answers.items, classes
+---@param project mn.Project
+---@param store mn.Store
+---@param counts_only? boolean
+---@return mn.Status
+local function new_status(project, store, counts_only)
+  local pool, described, audit = project.pool, descriptions.load(store), audits.latest(store)
+  local answers, self = gather(store, pool)
+  self.encoder = not pool.table and (store:setting("encoder") or encoders.DEFAULT) or nil
+  local model
+  if not counts_only and (#answers.classes > 1 or audit) then
+    local missing = #pool - ((pool.table or encoders.is_ready(self.encoder)) and #pool:encoded() or 0)
+    if missing > MOST_TO_ENCODE or missing > 0 and not encoders.is_ready(self.encoder) then
+      self.unencoded = missing
+    else
+      self.outlook = #answers.classes > 1 and project:outlook() or nil
+      -- A model with descriptions of images would need a second, slower encoder.
+      if audit and not (described and described.encoder) then
+        model = answers.items[1] and project:model():hash() or not described and "none" or nil
+      end
+    end
+  end
+
+  self.pool, self.project, self.images, self.copies = pool.path, store.folder, #pool, pool.native:entry_count() - #pool
+  self.classifier, self.tuned = store:setting("classifier") or "ridge", pool.tuned or false
+  self.left_out, self.labelled, self.withheld = pool:problems(), #answers.items, #answers.withheld
+  self.classes, self.described = count_classes(answers, described)
+  self.audit = audit and audit:result(model)
   self.advice = advise(self)
-  return self
+  return setmetatable(self, Status)
+end
+
+---@param self mn.Status
+---@return string?
+local function outlook_of(self)
+  if self.unencoded then
+    local words = "These are the counts alone, since %s not been encoded. `label`, `next` and `predict` do that."
+    return words:format(text.count(self.unencoded, "image") .. (self.unencoded == 1 and " has" or " have"))
+  end
+  local lines = { self.outlook and self.outlook.words }
+  for rank, weak in ipairs(self.outlook and self.outlook.weak or {}) do
+    lines[math.min(rank, MOST_WEAK + 1) + 1] = rank <= MOST_WEAK and ('  "%s" %s'):format(weak.class, weak.why)
+      or ("  and %d more"):format(rank - MOST_WEAK)
+  end
+  return lines[1] and table.concat(lines, "\n")
 end
 
 ---@return string
@@ -85,12 +146,14 @@ function Status:__tostring()
   end
   mention(self.cant_tell, 'marked "can\'t tell"')
   mention(self.bad_images, 'marked "bad image"')
+  mention(self.withheld, "kept for audits")
   mention(self.copies, "more that repeat another")
   mention(#self.left_out, "left out as unreadable")
   mention(self.absent, "answered but no longer here")
 
-  local parts, rows = { ("%s: %s"):format(self.pool, table.concat(facts, ", ")) }, { { "class", "labels" } }
-  local places = {}
+  local encoder = self.encoder and ("Encoder: %s%s. "):format(self.encoder, self.tuned and ", tuned" or "") or ""
+  local parts = { ("%s: %s\n%sClassifier: %s."):format(self.pool, table.concat(facts, ", "), encoder, self.classifier) }
+  local rows, places = { { "class", "labels" } }, {}
   for index, class in ipairs(self.classes) do
     rows[index + 1] = { class.name, tostring(class.labels) }
     places[class.name] = index + 1
@@ -99,6 +162,11 @@ function Status:__tostring()
     rows[places[class.name] or #rows + 1] = { class.name, tostring(class.labels), "described" }
   end
   parts[#parts + 1] = #rows > 1 and text.columns(rows, "lrl") or nil
+  parts[#parts + 1] = outlook_of(self)
+  parts[#parts + 1] = self.audit and tostring(self.audit)
+  if self.audit and self.audit.stale == nil then
+    parts[#parts + 1] = "Whether the audit is stale was not checked; `status --report` does that."
+  end
   parts[#parts + 1] = self.advice
   return table.concat(parts, "\n\n")
 end

@@ -51,6 +51,7 @@ local MIGRATIONS = {
       model TEXT NOT NULL,
       source TEXT,
       contents TEXT NOT NULL,
+      classes TEXT NOT NULL,
       author TEXT NOT NULL,
       time TEXT NOT NULL DEFAULT (strftime('%Y-%m-%dT%H:%M:%SZ'))
     );

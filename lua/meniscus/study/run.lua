@@ -5,7 +5,7 @@ local folders = require "meniscus.folders"
 local json = require "meniscus.host.json"
 local labelled_set = require "meniscus.learning.labelled_set"
 local lfs = require "lfs"
-local new_report = require "meniscus.study.report"
+local new_report = require "meniscus.report"
 local replicate = require "meniscus.replicate"
 local tables = require "meniscus.tables"
 

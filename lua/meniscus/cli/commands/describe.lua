@@ -31,6 +31,6 @@ return {
       local settings = { about = arguments.about, seen = arguments.seen, language_encoder = arguments.language_encoder }
       project:describe(arguments.ontology, settings)
     end
-    shared.report(arguments, project:status())
+    shared.report(arguments, project:status { counts_only = true })
   end,
 }

@@ -25,7 +25,7 @@ return {
   run = function(arguments)
     local project = shared.open(arguments)
     local taught = arguments.from_folders and project:teach_from_folders() or project:teach(arguments.labels)
-    local status = project:status()
+    local status = project:status { counts_only = true }
     local words = ("%d new, %d changed, %d unchanged. Now %s in %s."):format(
       taught.new,
       taught.changed,

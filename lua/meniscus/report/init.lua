@@ -1,5 +1,7 @@
 local embedded = require "meniscus.host.embedded"
+local fail = require "meniscus.fail"
 local files = require "meniscus.host.files"
+local lfs = require "lfs"
 
 ---A page of HTML that needs no other file. All text that it is given stays text.
 ---@class mn.Report
@@ -15,6 +17,7 @@ local PAGE = [[
 <html lang="en">
 <head>
 <meta charset="utf-8">
+<meta name="generator" content="Meniscus">
 <meta name="viewport" content="width=device-width, initial-scale=1">
 <meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'; img-src data:">
 %s
@@ -60,9 +63,29 @@ function Report:paragraph(format, ...)
   return add(self, element("p", format:format(...)))
 end
 
+---Adds a paragraph that stands out.
+---@param good boolean whether it is good news
+---@param words string
+---@return mn.Report self
+function Report:banner(good, words)
+  return add(self, element("p", words, good and "banner held" or "banner did-not-hold"))
+end
+
+---Adds a list of named values. One without a value is left out.
+---@param facts any[][] each a name and a value
+---@return mn.Report self
+function Report:facts(facts)
+  local lines = {}
+  for _, fact in ipairs(facts) do
+    lines[#lines + 1] = fact[2] and element("dt", fact[1]) .. element("dd", fact[2]) or nil
+  end
+  return add(self, ("<dl>\n%s\n</dl>"):format(table.concat(lines, "\n")))
+end
+
 ---Adds a table.
 ---@param rows any[][] the first is the header
----@param alignment string a letter for each column, or the last for the rest: "l", "r", or "v" for an `mn.Verdict`
+---@param alignment string a letter for each column, or the last for the rest: "l", "r", "v" for an `mn.Verdict`,
+---or "w" for room to write in
 ---@return mn.Report self
 function Report:table(rows, alignment)
   local lines = {}
@@ -70,10 +93,10 @@ function Report:table(rows, alignment)
     local cells = {}
     for column, cell in ipairs(row) do
       local place = math.min(column, #alignment)
-      local class = ({ r = "number", v = "verdict " .. tostring(cell):gsub("%W", "-") })[alignment:sub(place, place)]
-      cells[column] = element(index == 1 and "th" or "td", cell, class)
+      local classes = { r = "number", w = "blank", v = "verdict " .. tostring(cell):gsub("%W", "-") }
+      cells[column] = element(index == 1 and "th" or "td", cell, classes[alignment:sub(place, place)])
     end
-    lines[index] = "<tr>" .. table.concat(cells) .. "</tr>"
+    lines[index] = (index == 1 and "<thead><tr>%s</tr></thead>" or "<tr>%s</tr>"):format(table.concat(cells))
   end
   return add(self, ('<div class="scroll"><table>\n%s\n</table></div>'):format(table.concat(lines, "\n")))
 end
@@ -94,14 +117,25 @@ end
 
 ---Writes the page, whole or not at all.
 function Report:save()
-  local style, body = embedded.read("lua/meniscus/study/report.css"), table.concat(self.parts, "\n")
+  local style, body = embedded.read("lua/meniscus/report/style.css"), table.concat(self.parts, "\n")
   files.save(self.path, PAGE:format(element("title", self.title), style, element("h1", self.title), body))
 end
 
 ---@param path string
+---@return boolean
+local function is_report(path)
+  local file <close> = io.open(path, "rb")
+  local head = PAGE:match('^.-"Meniscus">')
+  return file ~= nil and file:read(#head) == head
+end
+
+---@param path string an earlier report is replaced, but no other kind of file
 ---@param title string
 ---@return mn.Report
 local function new_report(path, title)
+  if (lfs.attributes(path, "size") or 0) > 0 and not is_report(path) then
+    fail("%s exists and is not a report; choose another name. Nothing was changed.", path)
+  end
   return setmetatable({ path = path, title = title, parts = {} }, Report)
 end
 

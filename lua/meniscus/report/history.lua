@@ -1,0 +1,83 @@
+---The part of a quality record that says who gave which answer, and when. Each table has a limit, and says so.
+local MOST_ROWS, MOST_LISTED = 60, 300
+
+local history = {}
+
+-- Every answer ever given, with the one that it replaced.
+local LOG = [[
+  WITH log AS (
+    SELECT id, item, file, author, time, replace(rtrim(time, 'Z'), 'T', ' ') AS moment, label,
+      iif(item IN (SELECT item FROM drawn), 'audit', 'training') AS purpose,
+      lag(label) OVER (PARTITION BY item ORDER BY id) AS former,
+      lead(id) OVER (PARTITION BY item ORDER BY id) AS replaced
+    FROM (
+      SELECT answer.*, coalesce(class.name,
+        CASE kind WHEN 'cant_tell' THEN 'can''t tell' WHEN 'bad_image' THEN 'bad image' ELSE 'no label' END) AS label
+      FROM answer LEFT JOIN class ON class.id = answer.class))
+]]
+
+---@class mn.HistoryTable
+---@field columns string SQL, which names each column by its heading
+---@field rest string the rest of the query, which puts the latest first
+---@field header string[]
+---@field alignment string
+---@field most integer rows
+
+---@param page mn.Report
+---@param store mn.Store
+---@param layout mn.HistoryTable
+---@param words string introduce it, unless it is empty
+---@return boolean any
+local function add_table(page, store, layout, words)
+  local sql = ("%s SELECT %s, count(*) OVER () AS total FROM log %s LIMIT ?"):format(LOG, layout.columns, layout.rest)
+  local found, rows = store.database:query(sql, layout.most), { layout.header }
+  for index, row in ipairs(found) do
+    local cells = {}
+    for column, heading in ipairs(layout.header) do
+      cells[column] = row[heading]
+    end
+    rows[#found + 2 - index] = cells
+  end
+  if found[1] then
+    local cut = found[1].total > #found and (" These are the latest %d of %d."):format(#found, found[1].total) or ""
+    page:paragraph("%s%s", words, cut):table(rows, layout.alignment)
+  end
+  return found[1] ~= nil
+end
+
+---Who answered on which days, and which answers were changed.
+---@param page mn.Report
+---@param store mn.Store
+function history.summary(page, store)
+  add_table(page, store, {
+    columns = "date(time) AS day, author, purpose, min(time(time)) AS 'from', max(time(time)) AS 'to', count(*) AS answers",
+    rest = "GROUP BY day, author, purpose ORDER BY min(id) DESC",
+    header = { "day", "author", "purpose", "from", "to", "answers" },
+    alignment = "lllllr",
+    most = MOST_ROWS,
+  }, "Who gave answers, and when.")
+  local changed = add_table(page, store, {
+    columns = "moment AS time, author, purpose, file AS image, former AS was, label AS became",
+    rest = "WHERE former IS NOT NULL AND former != label ORDER BY id DESC",
+    header = { "time", "author", "purpose", "image", "was", "became" },
+    alignment = "l",
+    most = MOST_ROWS,
+  }, "Answers that were changed afterwards.")
+  if not changed then
+    page:paragraph("No answer was changed afterwards.")
+  end
+end
+
+---@param page mn.Report
+---@param store mn.Store
+function history.listing(page, store)
+  add_table(page, store, {
+    columns = "moment AS time, author, file AS image, label",
+    rest = "WHERE purpose = 'training' AND replaced IS NULL AND label != 'no label' ORDER BY id DESC",
+    header = { "time", "author", "image", "label" },
+    alignment = "l",
+    most = MOST_LISTED,
+  }, "The training answers as they stand. The project's database keeps every one.")
+end
+
+return history
