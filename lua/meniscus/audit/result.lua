@@ -55,7 +55,7 @@ local function caveats_of(self, audit, counts)
     caveats[#caveats + 1] = applies and format:format(...) or nil
   end
   note(counts.pending > 0, "The figures are provisional, and too kind if the hard images were left for later.")
-  note(counts.cant_tell > 0, "Nobody could tell %s. Those are left out; counted as mistakes, they give %s.",
+  note(counts.cant_tell > 0, "The figures leave out %s that nobody could tell. With those as mistakes, accuracy is %s.",
     text.count(counts.cant_tell, "image"), percent(self.at_worst))
   note(counts.bad_image > 0, "The figures leave out bad images, of which the sample held %d.", counts.bad_image)
   for _, name in ipairs(audit.classes) do

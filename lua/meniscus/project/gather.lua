@@ -18,14 +18,7 @@ end
 ---@return mn.Answers
 ---@return table counts `cant_tell`, `bad_images` and `absent`
 local function gather(store, pool)
-  local stored, items, latest = store:answers(), {}, {}
-  for index, answer in ipairs(stored) do
-    items[index] = item_of(pool, answer) or false
-    latest[items[index]] = index
-  end
-
-  local answers, counts, absent = Answers.new(), {}, 0
-  local withheld = {}
+  local answers, counts, absent, withheld = Answers.new(), {}, 0, {}
   for _, image in ipairs(store:drawn()) do
     local item = pool.native:find(image.item) or image.of_pool == 1 and item_of(pool, image)
     if item and not withheld[item] then
@@ -33,6 +26,12 @@ local function gather(store, pool)
     end
     withheld[image.item] = true
   end
+  local stored, items, latest = store:answers(), {}, {}
+  for index, answer in ipairs(stored) do
+    items[index] = not withheld[answer.item] and item_of(pool, answer) or false
+    latest[items[index]] = index
+  end
+
   local function add(item, kind, class)
     if kind ~= "withdrawn" and not withheld[item] then
       counts[kind] = (counts[kind] or 0) + 1

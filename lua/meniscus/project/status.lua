@@ -146,7 +146,7 @@ function Status:__tostring()
   end
   mention(self.cant_tell, 'marked "can\'t tell"')
   mention(self.bad_images, 'marked "bad image"')
-  mention(self.withheld, "kept for audits")
+  mention(self.withheld, "drawn for audits")
   mention(self.copies, "more that repeat another")
   mention(#self.left_out, "left out as unreadable")
   mention(self.absent, "answered but no longer here")

@@ -64,11 +64,11 @@ function Report:paragraph(format, ...)
 end
 
 ---Adds a paragraph that stands out.
----@param good boolean whether it is good news
+---@param valid boolean false makes it a warning
 ---@param words string
 ---@return mn.Report self
-function Report:banner(good, words)
-  return add(self, element("p", words, good and "banner held" or "banner did-not-hold"))
+function Report:banner(valid, words)
+  return add(self, element("p", words, valid and "banner" or "banner warning"))
 end
 
 ---Adds a list of named values. One without a value is left out.
@@ -113,6 +113,14 @@ function Report:figures(figures, format, ...)
   end
   local caption = element("figcaption", format:format(...))
   return add(self, ("<figure><div>%s</div>%s</figure>"):format(table.concat(panels), caption))
+end
+
+---Adds one figure under a title.
+---@param title string
+---@param figure mn.Figure
+---@return mn.Report self
+function Report:titled(title, figure)
+  return add(self, ("<figure>%s%s</figure>"):format(element("h3", title), figure:svg()))
 end
 
 ---Writes the page, whole or not at all.

@@ -14,11 +14,11 @@ local results = require "meniscus.audit.result"
 local tensor = require "meniscus.tensor"
 local text = require "meniscus.text"
 
-local COLUMNS, WIDTH = 6, 1000
-local MOST_PICTURED_CLASSES, MOST_PICTURED_MISTAKES, MOST_LISTED_MISTAKES, MOST_IN_MATRIX = 20, 18, 100, 40
+local COLUMNS, WIDTH = 6, 840
+local MOST_PICTURED_CLASSES, MOST_PICTURED_MISTAKES, MOST_LISTED_MISTAKES = 16, 18, 100
 
 local METHOD = "The model classified all of those images, and a random sample was drawn from each predicted class, in "
-  .. "proportion to the square root of its size. It was put in random order, answered without the predictions, and kept "
+  .. "proportion to the square root of its size. It was listed in random order, without the predictions, and kept "
   .. "out of training. Each answer is weighted by the number of images that it stands for. Recall is the share of a "
   .. "class that the model finds, and precision the share of its answers for that class that are right. The 95% "
   .. "intervals are Clopper and Pearson's, widened for the weights and for any groups. Each holds by itself, for "
@@ -37,8 +37,8 @@ local function verdict(audit)
     return false, ("Unfinished: audit %d has answers for %d of its %d images%s."):format(
       audit.id, audit.answered, audit.asked, audit.accuracy and "" or ", and no class for any")
   end
-  return true, ("Audited on %s. Accuracy, with its 95%% interval: %s."):format(
-    text.count(audit.asked, "image"), results.percent(audit.accuracy))
+  return true, ("Audited on %s: accuracy %s with its 95%% interval, for %s."):format(
+    text.count(audit.asked, "image"), results.percent(audit.accuracy), audit.scope)
 end
 
 ---@param count integer
@@ -99,7 +99,7 @@ local function add_model(page, model, pool, status)
     { "Encoder", encoder and encoder:name() .. (status.tuned and ", tuned" or "") or "none: a table of features" },
     { "Its weights", encoder and encoder:weights() },
     { "Its precision", encoder and encoder:precision() },
-    { "View", encoder and pool.view:text() },
+    { "View", encoder and (pool.view:text() == "{}" and "the whole image, as it is" or pool.view:text()) },
     { "Meniscus", process.version() },
   }
 end
@@ -120,12 +120,12 @@ local function picture_mistakes(page, audit, pool, mistakes)
   for number, image in ipairs(mistakes) do
     local item = #items < MOST_PICTURED_MISTAKES and source.native:find(image.item)
     if item then
-      items[#items + 1], captions[#items + 1] = item, ("%d. %s, taken for %s"):format(number, image.class, image.predicted)
+      items[#items + 1], captions[#items + 1] = item, ("%d. %s"):format(number, image.class)
     end
   end
   if items[1] then
-    local sheet = source:sheet(items, { captions = captions, columns = COLUMNS, width = WIDTH })
-    page:figures({ sheet }, "%d of the mistakes, as the model sees them.", #items)
+    local title = ("%d of them, as the model sees them"):format(#items)
+    page:titled(title, source:sheet(items, { captions = captions, columns = COLUMNS, width = WIDTH }))
   end
 end
 
@@ -156,7 +156,7 @@ end
 local function add_audit(page, audit, result)
   page:heading("Audit"):facts {
     { "Number", result.id },
-    { "Drawn", ("%s by %s"):format(audit.time, audit.author) },
+    { "Drawn", ("%s by %s"):format(audit.time:gsub("T", " "):sub(1, 16), audit.author) },
     { "Of the model", result.model .. (result.stale and " (not the present one)" or "") },
     { "About", result.scope },
     { "Answered", ("%d of %d"):format(result.answered, result.asked) },
@@ -170,16 +170,13 @@ local function add_audit(page, audit, result)
     page:paragraph("%s", caveat)
   end
   page:paragraph("Method. %s", METHOD)
-  if #result.classes <= MOST_IN_MATRIX then
-    local names = {}
-    for index, class in ipairs(result.classes) do
-      names[index] = class.name
-    end
-    local matrix = plot.heat_map(tensor(result.confusion):round(), {
-      rows = names, columns = names, values = true, y_label = "true class", x_label = "predicted class", label = "images",
-    })
-    page:figures({ matrix }, "The confusion matrix: estimated numbers of images, among all that the audit is about.")
+  local names, counts = {}, tensor(result.confusion):round()
+  for index, class in ipairs(result.classes) do
+    names[index] = class.name
   end
+  local axes = { rows = names, columns = names, values = true, y_label = "true class", x_label = "predicted class" }
+  local matrix = plot.heat_map(counts:gt(0):where(counts, 0 / 0), axes)
+  page:titled("Confusion matrix: estimated numbers, among all the images that the audit is about", matrix)
 end
 
 ---Earlier audits are shown, so that nobody can draw until a sample is kind.
@@ -207,8 +204,8 @@ local function add_examples(page, pool, answers)
   for class = 1, shown do
     local members = indices(answers.items):take(labels:eq(class):nonzero())
     local items = members:take(random(class):sample(#members, math.min(#members, COLUMNS)))
-    local sheet = pool:sheet(items, { columns = COLUMNS, width = WIDTH })
-    page:figures({ sheet }, "%s: %d of %d", answers.classes[class], #items, #members)
+    local title = ("%s: %d of %d"):format(answers.classes[class], #items, #members)
+    page:titled(title, pool:sheet(items, { columns = COLUMNS, width = WIDTH }))
   end
 end
 
