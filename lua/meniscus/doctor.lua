@@ -1,4 +1,5 @@
 ---Checks that this machine gives right answers, and says what to do if not. It never uses the network.
+local cache = require "meniscus.cache"
 local fail = require "meniscus.fail"
 local files = require "meniscus.host.files"
 local mn = require "meniscus"
@@ -60,7 +61,8 @@ local CHECKS = {
   {
     "cache",
     function()
-      return writable(mn.folders.cache(), "MENISCUS_CACHE")
+      local folder, _, bytes = writable(mn.folders.cache(), "MENISCUS_CACHE"), cache.contents()
+      return ("%s holds %.2f GB, of %g that MENISCUS_CACHE_GB allows"):format(folder, bytes / 1e9, cache.limit() / 1e9)
     end,
   },
   {

@@ -16,12 +16,16 @@
 /* The most work that a crash can cost, for each thread. */
 enum { BATCH_PER_THREAD = 256 };
 
-/* After reading this many, the cache's pages are let go, so that memory does not grow with a pool.
- */
-enum { MANY_ROWS = 1024 };
+/* Beyond this, the cache's pages are let go once read, so that memory does not grow with a pool. */
+enum { MOST_RESIDENT_BYTES = 256 << 20 };
+
+typedef struct {
+    bool known;
+    int segment, row;
+} place;
 
 struct mn_features {
-    const float **rows; /* by item, into the segments */
+    place *places; /* by item */
     long long count;
     int width;
     mn_segment_list cache;
@@ -44,7 +48,7 @@ typedef struct {
     encoding_thread *threads;
     int thread_count;
     char **reasons;     /* by item: why it could not be read */
-    long long *missing; /* items, in the order of their files */
+    long long *missing; /* items */
     long long missing_count;
 
     /* Threads take turns at one reader for videos, whose frames come only in order. */
@@ -84,14 +88,23 @@ static int name_folder(mn_features *features, const mn_encoder *encoder, const m
                      mn_digest_to_text(&digest, text));
 }
 
-static void adopt_rows(mn_features *features, const mn_segment *segment, const mn_pool *pool) {
-    for (long long i = 0; i < segment->count; i++) {
-        const long long item = mn_pool_find(pool, &segment->keys[i].item);
-        if (item >= 0 && !features->rows[item]) {
-            features->rows[item] = mn_segment_row(segment, i);
+/* Reads only the keys. A row is checked when it is taken, since most never are. */
+static void adopt_rows(mn_features *features, int index, const mn_pool *pool) {
+    mn_segment *segment = &features->cache.segments[index];
+    bool used = false;
+    for (int row = 0; row < segment->count; row++) {
+        const long long item = mn_pool_find(pool, &segment->keys[row].item);
+        if (item >= 0 && !features->places[item].known) {
+            features->places[item] = (place){true, index, row};
+            used = true;
         }
     }
-    mn_segment_unload(segment);
+    if (!used) {
+        mn_segment_close(segment);
+    } else if (segment->mapping.bytes) {
+        mn_segment_mark_used(segment, features->folder);
+        mn_segment_unload(segment);
+    }
 }
 
 static int read_item(encoding *work, encoding_thread *thread, long long turn, mn_image **out,
@@ -163,19 +176,31 @@ static int encode_batch(mn_features *features, encoding *work, long long count, 
     if (segment->count > 0 && features->folder) {
         mn_segment_publish(segment, features->folder, &features->warning);
     }
-    adopt_rows(features, segment, work->pool);
+    adopt_rows(features, (int)cache->count - 1, work->pool);
     return status;
 }
 
-static int encode_missing(mn_features *features, encoding *work, mn_error *error) {
+/* Lone images go in the order of the items, so that a run of items is a run in the cache too.
+ * Stacks and videos follow, each in its own order. */
+static void list_missing(const mn_features *features, encoding *work) {
     const mn_pool *pool = work->pool;
-    MN_TRY(MN_NEW(work->missing, pool->item_count, error));
+    for (long long item = 0; item < pool->item_count; item++) {
+        if (!features->places[item].known && pool->items[item]->file->facts.pages == 1) {
+            work->missing[work->missing_count++] = item;
+        }
+    }
     for (const mn_pool_entry *entry = pool->entries; entry < pool->entries + pool->entry_count;
          entry++) {
-        if (!features->rows[entry->item] && pool->items[entry->item] == entry) {
+        if (entry->file->facts.pages > 1 && !features->places[entry->item].known &&
+            pool->items[entry->item] == entry) {
             work->missing[work->missing_count++] = entry->item;
         }
     }
+}
+
+static int encode_missing(mn_features *features, encoding *work, mn_error *error) {
+    MN_TRY(MN_NEW(work->missing, work->pool->item_count, error));
+    list_missing(features, work);
     const long long batch = (long long)BATCH_PER_THREAD * work->thread_count;
     MN_TRY(MN_NEW_ZEROED(work->threads, work->thread_count, error));
     MN_TRY(MN_NEW(work->encoded, batch, error));
@@ -193,7 +218,7 @@ static int complete(mn_features *features, mn_pool *pool, encoding *work, mn_err
     status = status ? status : mn_pool_leave_out(pool, work->reasons, error);
     for (long long item = 0; item < items; item++) {
         if (!work->reasons[item]) {
-            features->rows[features->count++] = features->rows[item];
+            features->places[features->count++] = features->places[item];
         }
         free(work->reasons[item]);
     }
@@ -209,13 +234,13 @@ static int open_cache(const mn_pool *pool, const mn_encoder *encoder, const mn_v
     MN_OWNED(mn_features) features = NULL;
     MN_TRY(MN_NEW_ZEROED(features, 1, error));
     features->width = mn_encoder_width(encoder);
-    MN_TRY(MN_NEW_ZEROED(features->rows, pool->item_count, error));
+    MN_TRY(MN_NEW_ZEROED(features->places, pool->item_count, error));
     if (!pool->survey.passing) {
         MN_TRY(name_folder(features, encoder, view, error));
         MN_TRY(mn_segment_list_open(features->folder, features->width, &features->cache, error));
     }
-    for (long long i = 0; i < features->cache.count; i++) {
-        adopt_rows(features, &features->cache.segments[i], pool);
+    for (int i = 0; i < features->cache.count; i++) {
+        adopt_rows(features, i, pool);
     }
     *out = MN_TAKE(features);
     return MN_OK;
@@ -228,7 +253,7 @@ int mn_features_cached(const mn_pool *pool, const mn_encoder *encoder, const mn_
     MN_TRY(mn_indices_new(pool->item_count, out, error));
     (*out)->count = 0;
     for (int item = 0; item < pool->item_count; item++) {
-        if (features->rows[item]) {
+        if (features->places[item].known) {
             (*out)->data[(*out)->count++] = item;
         }
     }
@@ -254,7 +279,7 @@ int mn_features_of_pool(mn_pool *pool, const mn_encoder *encoder, const mn_view 
 void mn_features_free(mn_features *features) {
     if (features) {
         mn_segment_list_close(&features->cache);
-        free(features->rows);
+        free(features->places);
         free(features->folder);
         free(features);
     }
@@ -273,38 +298,49 @@ static int check_items(const mn_features *features, const mn_indices *items, mn_
     return MN_OK;
 }
 
-static void unload(const mn_features *features) {
-    for (long long i = 0; i < features->cache.count; i++) {
-        mn_segment_unload(&features->cache.segments[i]);
+static int read_row(const mn_features *features, const mn_indices *items, long long index,
+                    float *out, mn_error *error) {
+    const place here = features->places[items->data[index]];
+    const mn_segment *segment = &features->cache.segments[here.segment];
+    const float *row = mn_segment_row(segment, here.row);
+    if (!row) {
+        MN_TRY(mn_segment_list_repair(&features->cache, features->folder, error));
+        return MN_FAIL(error, MN_DAMAGED, "features in %s are damaged; delete that folder",
+                       features->folder);
     }
+    const long long size = features->width * (long long)sizeof *row;
+    memcpy(out, row, (size_t)size);
+    const bool leaving = index + 1 == items->count ||
+                         features->places[items->data[index + 1]].segment != here.segment;
+    if (leaving && features->count * size > MOST_RESIDENT_BYTES) {
+        mn_segment_unload(segment);
+    }
+    return MN_OK;
 }
 
 int mn_features_take(const mn_features *features, const mn_indices *items, mn_tensor **out,
                      mn_error *error) {
     MN_TRY(check_items(features, items, error));
-    MN_TRY(mn_tensor_new_matrix(items->count, features->width, out, error));
+    MN_OWNED(mn_tensor) rows = NULL;
+    MN_TRY(mn_tensor_new_matrix(items->count, features->width, &rows, error));
     for (long long i = 0; i < items->count; i++) {
-        memcpy((*out)->data + i * features->width, features->rows[items->data[i]],
-               (size_t)features->width * sizeof(float));
+        MN_TRY(read_row(features, items, i, rows->data + i * features->width, error));
     }
-    if (items->count >= MANY_ROWS) {
-        unload(features);
-    }
+    *out = MN_TAKE(rows);
     return MN_OK;
 }
 
 int mn_features_save(const mn_features *features, const mn_indices *items, const char *path,
                      mn_error *error) {
     MN_TRY(check_items(features, items, error));
+    MN_SCOPED float *row = NULL;
+    MN_TRY(MN_NEW(row, features->width, error));
     MN_SCOPED_OUTPUT output = {0};
     MN_TRY(mn_output_open(path, &output, error));
     mn_npy_write_header(output.stream, 2, (long long[]){items->count, features->width});
     for (long long i = 0; i < items->count; i++) {
-        fwrite(features->rows[items->data[i]], sizeof(float), (size_t)features->width,
-               output.stream);
-        if (i % MANY_ROWS == 0) {
-            unload(features);
-        }
+        MN_TRY(read_row(features, items, i, row, error));
+        fwrite(row, sizeof *row, (size_t)features->width, output.stream);
     }
     return mn_output_commit(&output, error);
 }

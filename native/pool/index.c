@@ -1,5 +1,6 @@
 /* A survey's facts on disk. Each record is a file's facts, its path with the closing zero, and a
  * checksum of both; records are sorted by path. */
+#include <fcntl.h>
 #include <string.h>
 
 #include "base/checksum.h"
@@ -39,6 +40,7 @@ void mn_survey_recall(mn_survey *survey, const char *index_path) {
     if (!index_path || mn_mapping_open(index_path, &index, NULL) != MN_OK) {
         return;
     }
+    utimensat(AT_FDCWD, index_path, NULL, 0); /* the cache is trimmed by the time of last use */
     size_t offset = 0;
     mn_file_facts facts;
     const char *path = read_record(&index, &offset, &facts);

@@ -8,6 +8,8 @@
 
 #include "base/checksum.h"
 
+enum { ITEMS_PER_BUCKET = 2 };
+
 static int by_id_then_place(const void *a, const void *b) {
     const mn_pool_entry *first = *(mn_pool_entry *const *)a;
     const mn_pool_entry *second = *(mn_pool_entry *const *)b;
@@ -15,25 +17,52 @@ static int by_id_then_place(const void *a, const void *b) {
     return order ? order : (first > second) - (first < second);
 }
 
+/* Hashes are spread evenly, so their first bytes say nearly where they belong. */
+static long long bucket_of(const mn_pool *pool, const mn_digest *id) {
+    unsigned start = 0;
+    memcpy(&start, id, sizeof start);
+    return (long long)(__builtin_bswap32(start) * (unsigned long long)pool->bucket_count >> 32);
+}
+
+/* Leaves in `buckets` where each begins among the entries in `items`. */
+static void deal_into_buckets(mn_pool *pool) {
+    memset(pool->buckets, 0, (size_t)(pool->bucket_count + 1) * sizeof *pool->buckets);
+    for (long long i = 0; i < pool->entry_count; i++) {
+        pool->buckets[bucket_of(pool, &pool->entries[i].id)]++;
+    }
+    for (long long bucket = 0; bucket < pool->bucket_count; bucket++) {
+        pool->buckets[bucket + 1] += pool->buckets[bucket];
+    }
+    for (long long i = 0; i < pool->entry_count; i++) {
+        pool->items[--pool->buckets[bucket_of(pool, &pool->entries[i].id)]] = &pool->entries[i];
+    }
+}
+
 /* `items` has room for every entry. */
 static void number_items(mn_pool *pool) {
-    for (long long i = 0; i < pool->entry_count; i++) {
-        pool->items[i] = &pool->entries[i];
-    }
-    qsort(pool->items, (size_t)pool->entry_count, sizeof *pool->items, by_id_then_place);
+    free(MN_TAKE(pool->by_name));
+    deal_into_buckets(pool);
+    mn_pool_entry **items = pool->items;
     long long count = 0;
-    for (long long i = 0; i < pool->entry_count; i++) {
-        mn_pool_entry *entry = pool->items[i];
-        if (count == 0 || memcmp(&entry->id, &pool->items[count - 1]->id, sizeof entry->id) != 0) {
-            pool->items[count++] = entry;
+    for (long long *bucket = pool->buckets; bucket < pool->buckets + pool->bucket_count; bucket++) {
+        const long long first = bucket[0];
+        qsort(items + first, (size_t)(bucket[1] - first), sizeof *items, by_id_then_place);
+        bucket[0] = count;
+        for (long long i = first; i < bucket[1]; i++) {
+            mn_pool_entry *entry = items[i];
+            if (i == first || memcmp(&entry->id, &items[count - 1]->id, sizeof entry->id) != 0) {
+                items[count++] = entry;
+            }
+            entry->item = count - 1;
         }
-        entry->item = count - 1;
     }
-    pool->item_count = count;
+    pool->item_count = pool->buckets[pool->bucket_count] = count;
 }
 
 static int make_room(mn_pool *pool, long long entries, mn_error *error) {
+    pool->bucket_count = entries / ITEMS_PER_BUCKET + 1;
     MN_TRY(MN_NEW(pool->entries, entries, error));
+    MN_TRY(MN_NEW(pool->buckets, pool->bucket_count + 1, error));
     return MN_NEW(pool->items, entries, error);
 }
 
@@ -93,19 +122,14 @@ int mn_pool_open_some(const char *path, mn_pool_choice choice, const mn_task *ta
     return MN_OK;
 }
 
-int mn_pool_of_table(const mn_tensor *rows, const char *const *names, mn_pool **out,
+int mn_pool_of_table(const mn_digest *ids, long long count, const char *const *names, mn_pool **out,
                      mn_error *error) {
-    if (rows->rank != 2 || rows->shape[1] == 0) {
-        return MN_FAIL(error, MN_INVALID, "a table of features is a matrix, with a row an item");
-    }
     MN_OWNED(mn_pool) pool = NULL;
     MN_TRY(MN_NEW_ZEROED(pool, 1, error));
-    MN_TRY(make_room(pool, rows->shape[0], error));
-    const long long width = rows->shape[1];
-    for (long long row = 0; row < rows->shape[0]; row++) {
+    MN_TRY(make_room(pool, count, error));
+    for (long long row = 0; row < count; row++) {
         mn_pool_entry *entry = &pool->entries[pool->entry_count++];
-        *entry = (mn_pool_entry){
-            .id = mn_digest_of_bytes(rows->data + row * width, width * (long long)sizeof(float))};
+        *entry = (mn_pool_entry){.id = ids[row]};
         MN_TRY(names ? MN_FORMAT(entry->name, error, "%s", names[row])
                      : MN_FORMAT(entry->name, error, "%lld", row + 1));
     }
@@ -166,6 +190,8 @@ void mn_pool_free(mn_pool *pool) {
     mn_survey_clear(&pool->survey);
     free(pool->entries);
     free(pool->items);
+    free(pool->buckets);
+    free(pool->by_name);
     free(pool->problems);
     free(pool);
 }
@@ -233,9 +259,35 @@ static int id_against_item(const void *id, const void *item) {
 }
 
 long long mn_pool_find(const mn_pool *pool, const mn_digest *id) {
-    mn_pool_entry **found =
-        bsearch(id, pool->items, (size_t)pool->item_count, sizeof *pool->items, id_against_item);
+    const long long *bucket = &pool->buckets[bucket_of(pool, id)];
+    mn_pool_entry **found = bsearch(id, pool->items + bucket[0], (size_t)(bucket[1] - bucket[0]),
+                                    sizeof *pool->items, id_against_item);
     return found ? found - pool->items : -1;
+}
+
+/* The slot that holds this name, or else the empty one that would. */
+static mn_pool_entry **slot_for(const mn_pool *pool, const char *name) {
+    const unsigned long long slots = 2 * pool->entry_count + 1;
+    unsigned long long slot = mn_checksum(name, strlen(name), 0) % slots;
+    while (pool->by_name[slot] && strcmp(pool->by_name[slot]->name, name) != 0) {
+        slot = (slot + 1) % slots;
+    }
+    return &pool->by_name[slot];
+}
+
+int mn_pool_find_name(mn_pool *pool, const char *name, long long *item, mn_error *error) {
+    if (!pool->by_name) {
+        MN_TRY(MN_NEW_ZEROED(pool->by_name, 2 * pool->entry_count + 1, error));
+        for (long long i = 0; i < pool->entry_count; i++) {
+            mn_pool_entry *entry = &pool->entries[i];
+            mn_pool_entry **slot = slot_for(pool, entry->name);
+            entry->ambiguous = *slot && ((*slot)->ambiguous || (*slot)->item != entry->item);
+            *slot = entry;
+        }
+    }
+    const mn_pool_entry *found = *slot_for(pool, name);
+    *item = found && !found->ambiguous ? found->item : -1;
+    return MN_OK;
 }
 
 void mn_pool_shard_sums(const mn_pool *pool, int shards, unsigned long long *sums) {

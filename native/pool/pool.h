@@ -10,6 +10,7 @@ typedef struct {
     char *name;
     mn_surveyed_file *file; /* null in a table */
     int page;
+    bool ambiguous; /* an earlier entry of another item has the same name */
     long long item;
 } mn_pool_entry;
 
@@ -19,6 +20,9 @@ struct mn_pool {
     long long entry_count;
     mn_pool_entry **items; /* each item's first entry */
     long long item_count;
+    long long *buckets; /* the first item in each equal range of ids, and then the item count */
+    long long bucket_count;
+    mn_pool_entry **by_name; /* a hash table, made when it is first needed */
     mn_pool_problem *problems;
     long long problem_count, problem_capacity;
 };

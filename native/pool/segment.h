@@ -18,6 +18,7 @@ typedef struct {
     const float *rows;
     long long count;
     int width;
+    char name[MN_DIGEST_TEXT_SIZE];
     mn_mapping mapping; /* of a published segment */
     void *memory;       /* of one that is being filled, or that the cache had no room for */
 } mn_segment;
@@ -38,6 +39,9 @@ const float *mn_segment_row(const mn_segment *segment, long long index);
 /* Takes a published segment's pages out of the process's memory. They come back when next read. */
 void mn_segment_unload(const mn_segment *segment);
 
+/* Renews a published segment's time, by which the cache is trimmed. */
+void mn_segment_mark_used(const mn_segment *segment, const char *folder);
+
 void mn_segment_close(mn_segment *segment);
 
 typedef struct {
@@ -47,4 +51,8 @@ typedef struct {
 
 /* Maps the folder's segments, if there is such a folder. Many small ones are merged on the way. */
 int mn_segment_list_open(const char *folder, int width, mn_segment_list *list, mn_error *error);
+
+/* Replaces the file of each damaged segment with one of its sound rows. */
+int mn_segment_list_repair(const mn_segment_list *list, const char *folder, mn_error *error);
+
 void mn_segment_list_close(mn_segment_list *list);

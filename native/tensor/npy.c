@@ -149,31 +149,73 @@ static int read_elements(FILE *stream, const char *path, const layout *type, mn_
     return MN_OK;
 }
 
-int mn_tensor_load_npy(const char *path, mn_tensor **out, mn_error *error) {
+/* Leaves the stream at the first element. Close it whether this succeeds or not. */
+static int open_npy(const char *path, FILE **stream, layout *type, mn_error *error) {
     struct stat facts;
     if (stat(path, &facts) == 0 && !S_ISREG(facts.st_mode)) {
         return MN_FAIL(error, MN_INVALID, "%s is not a file", path);
     }
-    __attribute__((cleanup(close_stream))) FILE *stream = fopen(path, "rbe");
-    if (!stream || fstat(fileno(stream), &facts) != 0) {
+    *stream = fopen(path, "rbe");
+    if (!*stream || fstat(fileno(*stream), &facts) != 0) {
         return MN_FAIL_SYSTEM(error, "open", path);
     }
+    MN_TRY(read_header(*stream, path, type, error));
+    double promised = type->size;
+    for (int axis = 0; axis < type->form.rank; axis++) {
+        promised *= (double)type->form.shape[axis];
+    }
+    const long long present = facts.st_size - ftell(*stream);
+    if (promised != (double)present) {
+        return MN_FAIL(error, MN_DAMAGED,
+                       "%s has %lld bytes of data, but its header promises %.0f for %s", path,
+                       present, promised, mn_shape_of(&type->form).text);
+    }
+    return MN_OK;
+}
+
+int mn_tensor_load_npy_rows(const char *path, const mn_indices *rows, mn_tensor **out,
+                            long long *total, mn_error *error) {
+    __attribute__((cleanup(close_stream))) FILE *stream = NULL;
     layout type = {0};
-    MN_TRY(read_header(stream, path, &type, error));
+    MN_TRY(open_npy(path, &stream, &type, error));
+    if (type.form.rank != 2 || type.fortran) {
+        return MN_FAIL(error, MN_UNSUPPORTED, "%s is not a matrix stored by rows", path);
+    }
+    const long long start = ftell(stream);
+    const long long width = type.form.shape[1];
+    MN_OWNED(mn_tensor) taken = NULL;
+    MN_TRY(mn_tensor_new_matrix(rows->count, width, &taken, error));
+    for (long long i = 0, run = 0; i < rows->count; i += run) {
+        const long long first = rows->data[i];
+        run = 1;
+        while (first >= 0 && i + run < rows->count && rows->data[i + run] > first &&
+               rows->data[i + run] - first == run) {
+            run++;
+        }
+        if (first < 0 || first > type.form.shape[0] - run) {
+            return MN_FAIL(error, MN_INVALID, "%s has only %lld rows", path, type.form.shape[0]);
+        }
+        if (fseek(stream, start + first * width * type.size, SEEK_SET) != 0) {
+            return MN_FAIL_SYSTEM(error, "read", path);
+        }
+        mn_tensor part = {.data = taken->data + i * width, .count = run * width};
+        MN_TRY(read_elements(stream, path, &type, &part, error));
+    }
+    *total = type.form.shape[0];
+    *out = MN_TAKE(taken);
+    return MN_OK;
+}
+
+int mn_tensor_load_npy(const char *path, mn_tensor **out, mn_error *error) {
+    __attribute__((cleanup(close_stream))) FILE *stream = NULL;
+    layout type = {0};
+    MN_TRY(open_npy(path, &stream, &type, error));
 
     /* Fortran's order is ours with the axes reversed. */
     const int rank = type.form.rank;
     long long shape[MN_TENSOR_MOST_AXES];
-    double promised = type.size;
     for (int axis = 0; axis < rank; axis++) {
         shape[axis] = type.form.shape[type.fortran ? rank - 1 - axis : axis];
-        promised *= (double)shape[axis];
-    }
-    const long long present = facts.st_size - ftell(stream);
-    if (promised != (double)present) {
-        return MN_FAIL(error, MN_DAMAGED,
-                       "%s has %lld bytes of data, but its header promises %.0f for %s", path,
-                       present, promised, mn_shape_of(&type.form).text);
     }
     MN_OWNED(mn_tensor) tensor = NULL;
     MN_TRY(mn_tensor_new(rank, shape, &tensor, error));

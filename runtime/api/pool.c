@@ -2,6 +2,7 @@
 #include <meniscus/digest.h>
 #include <meniscus/features.h>
 #include <meniscus/pool.h>
+#include <string.h>
 
 #include "api/encoder.h"
 #include "api/image.h"
@@ -87,15 +88,39 @@ static int pool_open(lua_State *L) {
     return finish_object(L, status, &error);
 }
 
+static int pool_digests(lua_State *L) {
+    const mn_tensor *rows = check_tensor(L, 1);
+    luaL_argcheck(L, rows->rank == 2 && rows->shape[1] > 0, 1, "a matrix with a row an item");
+    const long long width = rows->shape[1];
+    mn_digest *ids = push_scratch(L, rows->shape[0], sizeof *ids);
+    for (long long row = 0; row < rows->shape[0]; row++) {
+        ids[row] = mn_digest_of_bytes(rows->data + row * width, width * (long long)sizeof(float));
+    }
+    lua_pushlstring(L, (const char *)ids, (size_t)rows->shape[0] * sizeof *ids);
+    return 1;
+}
+
+static int pool_npy_rows(lua_State *L) {
+    const char *path = check_text(L, 1);
+    const mn_indices *rows = check_indices(L, 2);
+    long long total = 0;
+    mn_error error;
+    finish_object(L, mn_tensor_load_npy_rows(path, rows, push_tensor(L), &total, &error), &error);
+    lua_pushinteger(L, total);
+    return 2;
+}
+
 static int pool_of_table(lua_State *L) {
     lua_settop(L, 2);
-    const mn_tensor *rows = check_tensor(L, 1);
+    size_t size = 0;
+    const mn_digest *ids = (const mn_digest *)luaL_checklstring(L, 1, &size);
+    const long long count = (long long)(size / sizeof *ids);
     const char **names = NULL;
-    if (!lua_isnil(L, 2) && rows->rank > 0) {
+    if (!lua_isnil(L, 2)) {
         luaL_checktype(L, 2, LUA_TTABLE);
-        luaL_argcheck(L, (long long)lua_rawlen(L, 2) == rows->shape[0], 2, "one name a row");
-        names = push_scratch(L, rows->shape[0], sizeof *names);
-        for (long long row = 0; row < rows->shape[0]; row++) {
+        luaL_argcheck(L, (long long)lua_rawlen(L, 2) == count, 2, "one name a row");
+        names = push_scratch(L, count, sizeof *names);
+        for (long long row = 0; row < count; row++) {
             luaL_argcheck(L, lua_rawgeti(L, 2, row + 1) == LUA_TSTRING, 2, "names are strings");
             names[row] = lua_tostring(L, -1);
             lua_pop(L, 1);
@@ -103,7 +128,20 @@ static int pool_of_table(lua_State *L) {
     }
     mn_error error;
     mn_pool **pool = (mn_pool **)push_object(L, &pool_type);
-    return finish_object(L, mn_pool_of_table(rows, names, pool, &error), &error);
+    return finish_object(L, mn_pool_of_table(ids, count, names, pool, &error), &error);
+}
+
+static int pool_has_digests(lua_State *L) {
+    size_t size = 0;
+    const mn_digest *ids = (const mn_digest *)luaL_checklstring(L, 3, &size);
+    const mn_pool *pool = check_pool(L);
+    const mn_indices *items = check_positions(L, mn_pool_item_count(pool));
+    bool same = size == (size_t)items->count * sizeof *ids;
+    for (long long i = 0; same && i < items->count; i++) {
+        same = memcmp(&ids[i], mn_pool_item_id(pool, items->data[i]), sizeof *ids) == 0;
+    }
+    lua_pushboolean(L, same);
+    return 1;
 }
 
 static int pool_part(lua_State *L) {
@@ -176,6 +214,14 @@ static int pool_find(lua_State *L) {
     mn_error error;
     check_status(L, mn_digest_from_text(check_text(L, 2), &id, &error), &error);
     const long long item = mn_pool_find(pool, &id);
+    lua_pushinteger(L, item + 1);
+    return item >= 0 ? 1 : 0;
+}
+
+static int pool_find_name(lua_State *L) {
+    long long item = 0;
+    mn_error error;
+    check_status(L, mn_pool_find_name(check_pool(L), check_text(L, 2), &item, &error), &error);
     lua_pushinteger(L, item + 1);
     return item >= 0 ? 1 : 0;
 }
@@ -262,23 +308,40 @@ static int pool_cut(lua_State *L) {
     return 2;
 }
 
+static int push_damage(lua_State *L, const mn_error *error) {
+    lua_pushnil(L);
+    lua_pushstring(L, error->message);
+    return 2;
+}
+
 static int features_take(lua_State *L) {
     const mn_features *features = check_object(L, 1, &features_type);
     const mn_indices *items = check_indices(L, 2);
     mn_error error;
-    return finish_object(L, mn_features_take(features, items, push_tensor(L), &error), &error);
+    const int status = mn_features_take(features, items, push_tensor(L), &error);
+    return status == MN_DAMAGED ? push_damage(L, &error) : finish_object(L, status, &error);
 }
 
 static int features_save(lua_State *L) {
     const mn_features *features = check_object(L, 1, &features_type);
     const mn_indices *items = check_indices(L, 2);
     mn_error error;
-    check_status(L, mn_features_save(features, items, check_text(L, 3), &error), &error);
+    const int status = mn_features_save(features, items, check_text(L, 3), &error);
+    if (status == MN_DAMAGED) {
+        return push_damage(L, &error);
+    }
+    check_status(L, status, &error);
     return 0;
 }
 
 int open_pool(lua_State *L) {
-    static const luaL_Reg FUNCTIONS[] = {{"open", pool_open}, {"of_table", pool_of_table}, {0}};
+    static const luaL_Reg FUNCTIONS[] = {
+        {"open", pool_open},
+        {"of_table", pool_of_table},
+        {"digests", pool_digests},
+        {"npy_rows", pool_npy_rows},
+        {0},
+    };
     static const luaL_Reg POOL_METHODS[] = {
         {"__len", pool_length},
         {"entry_count", pool_entry_count},
@@ -287,6 +350,8 @@ int open_pool(lua_State *L) {
         {"names", pool_names},
         {"ids", pool_ids},
         {"find", pool_find},
+        {"find_name", pool_find_name},
+        {"has_digests", pool_has_digests},
         {"problems", pool_problems},
         {"shard_sums", pool_shard_sums},
         {"cover", pool_cover},

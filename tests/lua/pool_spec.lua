@@ -96,6 +96,7 @@ describe("a pool", function()
         support.write(path, support.read(path):sub(1, -9) .. ("\x55"):rep(8))
       end
       assert.equal(right, run(SUM).out)
+      assert.equal(2, segments()) -- the sound row, and the one that was encoded again
     end)
 
     it("works when it cannot be written", function()

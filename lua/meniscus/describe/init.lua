@@ -33,7 +33,7 @@ end
 ---@param pool mn.Pool
 ---@return string?
 local function layout_of(pool)
-  return pool.table and json.encode { pool.table.rows:size(2), pool.table.columns }
+  return pool.table and json.encode { pool.table.width, pool.table.columns }
 end
 
 ---Only each class's mean is kept, so the other process's images are not needed again.

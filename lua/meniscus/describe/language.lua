@@ -2,7 +2,6 @@
 local Space = require "meniscus.learning.space"
 local encoders = require "meniscus.encoder"
 local indices = require "meniscus.indices"
-local notify = require "meniscus.notify"
 local random = require "meniscus.random"
 local tensor = require "meniscus.tensor"
 
@@ -34,10 +33,7 @@ end
 ---@param encoder mn.Encoder
 ---@return fun(items: mn.Indices): mn.Tensor embeddings
 function language.embedder(pool, encoder)
-  local features, warning = pool.native:encode(encoder, pool.view)
-  if warning then
-    notify("the features could not be cached: %s", warning)
-  end
+  local features = require "meniscus.pool.features"(pool, encoder)
   local width = encoder:blocks()[1].width
   return function(items)
     return features:take(items):slice(2, 1, width)

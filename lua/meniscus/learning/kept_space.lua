@@ -5,6 +5,7 @@ local files = require "meniscus.host.files"
 local folders = require "meniscus.folders"
 local indices = require "meniscus.indices"
 local json = require "meniscus.host.json"
+local lfs = require "lfs"
 local process = require "meniscus.host.process"
 
 ---Notices a damaged file.
@@ -24,6 +25,7 @@ end
 local function load(path, key)
   local found, entries = pcall(archive.load, path)
   if found and entries.key == key and entries.sums == sums_of(entries) then
+    lfs.touch(path)
     local diffusion = entries.diffusion
     entries.key, entries.sums, entries.diffusion = nil, nil, nil
     return Space.new(entries --[[@as table]], diffusion --[[@as mn.Tensor]])

@@ -8,6 +8,9 @@ local unicode = require "meniscus.host.unicode"
 
 local AMBIGUOUS = 0
 
+-- In a larger pool, the search for a similar name would take seconds.
+local MOST_TO_SPELL = 20000
+
 ---@param name string
 ---@return string
 local function key_of(name)
@@ -36,20 +39,27 @@ end
 ---@param pool mn.Pool
 ---@return fun(name: string, hinted: boolean): integer?, string?
 local function finder(pool)
-  local entries = indices.range(pool.native:entry_count())
-  local names, items = pool.native:names(entries), pool.native:items(entries):totable()
-  local exact, whole, partial = {}, nil, {}
-  for entry, name in ipairs(names) do
-    enter(exact, name, items[entry])
-  end
+  local native, names, whole, partial = pool.native, nil, nil, {}
   local root = files.resolve(pool.path) or pool.path
+  local given = pool.path:gsub("/+$", "")
   local folder_name = key_of(root:match("[^/]*$"))
 
+  ---@param path string
+  ---@param folder string
+  ---@return integer?
+  local function find_within(path, folder)
+    local inside = not pool.table and path:sub(1, #folder + 1) == folder .. "/"
+    return inside and native:find_name(unicode.spell(path:sub(#folder + 2))) or nil
+  end
+
+  ---This indexes every name in Lua, so it comes last.
   ---@param name string
   ---@return integer?
   local function find_loosely(name)
     if not whole then
-      whole = {}
+      local entries = indices.range(native:entry_count())
+      local items = native:items(entries):totable()
+      names, whole = native:names(entries), {}
       for entry, known in ipairs(names) do
         for tail, folder in tails(key_of(known)) do
           enter(folder and partial or whole, tail, items[entry])
@@ -63,7 +73,7 @@ local function finder(pool)
     -- A path to a file on this machine means that file, and no other of the same name.
     local real = not pool.table and lfs.attributes(name, "mode") == "file" and files.resolve(name)
     if real then
-      return real:sub(1, #root + 1) == root .. "/" and exact[unicode.spell(real:sub(#root + 2))] or nil
+      return find_within(real, root)
     end
     -- A path through a folder with the pool's name must match from there on. Any other may be from before a renaming.
     local absolute = (key:find("^/") or key:find("^%a:/")) and not key:find("/" .. folder_name .. "/", 1, true)
@@ -75,14 +85,18 @@ local function finder(pool)
   end
 
   return function(name, hinted)
-    local item = exact[name] or not utf8.len(name) and exact[unicode.spell(name)] or find_loosely(name)
+    local item = native:find_name(utf8.len(name) and name or unicode.spell(name))
+      or find_within(name, root)
+      or find_within(name, given)
+      or find_loosely(name)
     local noun = pool.table and "row" or "image"
     if item == AMBIGUOUS then
       return nil, ('more than one %s in %s goes by "%s"; give its whole path'):format(noun, pool.path, name)
     elseif item then
       return item
     end
-    local nearest = exact[name .. "#1"] and name .. "#1" or hinted and spelling.nearest(name, names)
+    local nearest = native:find_name(name .. "#1") and name .. "#1"
+      or hinted and #pool <= MOST_TO_SPELL and spelling.nearest(name, names or {})
     local hint = nearest and (' (did you mean "%s"?)'):format(nearest) or ""
     return nil, ('no %s "%s" in %s%s'):format(noun, name, pool.path, hint)
   end

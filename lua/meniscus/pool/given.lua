@@ -25,9 +25,12 @@ end
 ---@param pool mn.Pool
 ---@return mn.Assignment[]
 local function given_labels(pool)
+  if pool.table and not pool.table.labels then
+    return {}
+  end
   local entries = indices.range(pool.native:entry_count())
   local names, items, assignments = pool.native:names(entries), pool.native:items(entries), {}
-  for entry, label in ipairs(pool.table and (pool.table.labels or {}) or folder_names(names)) do
+  for entry, label in ipairs(pool.table and pool.table.labels or folder_names(names)) do
     if text.tidy(tostring(label)) ~= "" then
       assignments[#assignments + 1] = { item = items[entry], file = names[entry], label = tostring(label) }
     end

@@ -23,8 +23,8 @@ local pools = {}
 ---@field tuned? boolean its encoder has learnt from its project's labels
 ---@field grouping mn.Grouping which images belong together
 ---@field package options mn.PoolOptions
----@field package cached? mn.native.Features
 ---@field package reported integer how many problems the user has been told of
+---@field package cached? mn.CachedFeatures
 ---@field package finder? fun(name: string, hint: boolean): integer?, string?
 ---@field native mn.native.Pool the core's pool, which also knows each item's copies
 ---@field table? mn.FeatureTable for a table of features
@@ -67,8 +67,7 @@ function pools.open(source, options)
   local encoding = { encoder = options.encoder, precision = options.precision }
   local self = setmetatable({ path = path, options = encoding, grouping = {}, reported = 0 }, Pool)
   if type(source) ~= "string" or pools.is_table(source) then
-    self.table = require "meniscus.pool.table".read(source, options.labels)
-    self.native = native.of_table(self.table.rows, self.table.names)
+    self.table, self.native = require "meniscus.pool.table".read(source, options.labels)
   else
     self.native = native.open(source)
     self.view = options.view or views.new()
@@ -117,11 +116,7 @@ function Pool:encode()
     return self
   end
   local encoder = encoder_of(self)
-  local cached, warning = self.native:encode(encoder, self.view)
-  self.encoder, self.cached, self.finder = encoder, cached, nil
-  if warning then
-    notify("the features could not be cached: %s", warning)
-  end
+  self.encoder, self.cached, self.finder = encoder, require "meniscus.pool.features"(self, encoder), nil
   self:report_problems()
   return self
 end
@@ -179,7 +174,7 @@ end
 function Pool:features(items)
   self:encode()
   items = items or indices.range(#self)
-  return self.table and self.table.rows:take(self.native:first_entries(items)) or self.cached:take(items)
+  return self.table and require "meniscus.pool.table".features(self, items) or self.cached:take(items)
 end
 
 ---The runs of features that belong together.

@@ -5,7 +5,12 @@ local text = require "meniscus.text"
 
 ---A table of features, as it was read.
 ---@class mn.FeatureTable
----@field rows mn.Tensor in the order of the file
+---@field rows? mn.Tensor in the order of the file, unless they are left in `file`
+---@field file? string a `.npy` file of the rows
+---@field within? mn.Indices for a part, its rows in that file
+---@field place? string where the cache keeps what was found in it
+---@field width? integer
+---@field digests? string each row's hash
 ---@field columns? string[] the features' headings
 ---@field names? string[] the `file` column
 ---@field labels? string[] the `label` column

@@ -24,6 +24,8 @@ int mn_features_cached(const mn_pool *pool, const mn_encoder *encoder, const mn_
 /* Why new features could not be cached, or null if they were. They are usable either way. */
 const char *mn_features_warning(const mn_features *features);
 
+/* Rows are checked as they are read. If one is damaged, this and the next fail with MN_DAMAGED, and
+ * take every damaged row out of the cache, so that mn_features_of_pool encodes those again. */
 int mn_features_take(const mn_features *features, const mn_indices *items, mn_tensor **out,
                      mn_error *error);
 

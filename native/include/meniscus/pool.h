@@ -5,7 +5,6 @@ typedef struct mn_error mn_error;
 typedef struct mn_image mn_image;
 typedef struct mn_indices mn_indices;
 typedef struct mn_task mn_task;
-typedef struct mn_tensor mn_tensor;
 typedef struct mn_view mn_view;
 
 /* The images in a folder, or the rows of a table.
@@ -41,8 +40,8 @@ int mn_pool_open_some(const char *path, mn_pool_choice choice, const mn_task *ta
 /* For each shard, a number that changes with the paths and sizes of the images that fall to it. */
 void mn_pool_shard_sums(const mn_pool *pool, int shards, unsigned long long *sums);
 
-/* Without `names`, rows are named by their number from 1. The pool does not keep the rows. */
-int mn_pool_of_table(const mn_tensor *rows, const char *const *names, mn_pool **out,
+/* A row's id is the hash of its floats. Without `names`, rows are named by their number from 1. */
+int mn_pool_of_table(const mn_digest *ids, long long count, const char *const *names, mn_pool **out,
                      mn_error *error);
 
 /* A pool of the given entries alone, in that order. It does not need `pool` to live on. */
@@ -59,6 +58,9 @@ long long mn_pool_item_entry(const mn_pool *pool, long long item); /* its first 
 const char *mn_pool_entry_name(const mn_pool *pool, long long entry);
 long long mn_pool_entry_item(const mn_pool *pool, long long entry);
 long long mn_pool_find(const mn_pool *pool, const mn_digest *id);
+
+/* Gives -1 unless just one item has exactly this name. The first call indexes the names. */
+int mn_pool_find_name(mn_pool *pool, const char *name, long long *item, mn_error *error);
 
 /* An image that was left out, and why. */
 typedef struct mn_pool_problem mn_pool_problem;

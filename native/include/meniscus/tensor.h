@@ -237,4 +237,7 @@ enum { MN_TENSOR_TEXT_SIZE = 1 << 16 };
 void mn_tensor_format(const mn_tensor *tensor, char text[MN_TENSOR_TEXT_SIZE]);
 /* Reads floats, integers and booleans, in either byte order and either layout. */
 int mn_tensor_load_npy(const char *path, mn_tensor **out, mn_error *error);
+/* Reads only some rows of a matrix that is stored by rows, and says how many it has in all. */
+int mn_tensor_load_npy_rows(const char *path, const mn_indices *rows, mn_tensor **out,
+                            long long *total, mn_error *error);
 int mn_tensor_save_npy(const mn_tensor *tensor, const char *path, mn_error *error);

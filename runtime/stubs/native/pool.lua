@@ -16,9 +16,20 @@ local pool = {}
 function pool.open(path, options) end
 
 ---@param rows mn.Tensor
+---@return string digests 32 bytes for each row
+function pool.digests(rows) end
+
+---@param digests string
 ---@param names? string[]
 ---@return mn.native.Pool
-function pool.of_table(rows, names) end
+function pool.of_table(digests, names) end
+
+---Reads only some rows of a `.npy` matrix that is stored by rows.
+---@param path string
+---@param rows mn.Indices|integer[]
+---@return mn.Tensor
+---@return integer total the rows in the file
+function pool.npy_rows(path, rows) end
 
 ---An item is one distinct image or row, and `#pool` counts them. An entry is one place where an item occurs.
 ---@class mn.native.Pool
@@ -47,6 +58,15 @@ function Pool:ids(items) end
 ---@param id string
 ---@return integer? item
 function Pool:find(id) end
+
+---@param name string
+---@return integer? item if just one has exactly this name
+function Pool:find_name(name) end
+
+---@param items mn.Indices|integer[]
+---@param digests string
+---@return boolean
+function Pool:has_digests(items, digests) end
 
 ---@return { name: string, message: string }[]
 function Pool:problems() end
@@ -94,12 +114,15 @@ function Pool:cut(view, folder, least_area, margin, um_per_px) end
 local Features = {}
 
 ---@param items mn.Indices|integer[]
----@return mn.Tensor
+---@return mn.Tensor? rows
+---@return string? damage if a row is damaged. Such rows are out of the cache by then, so encode again.
 function Features:take(items) end
 
 ---Writes those rows as a `.npy` file, without holding them in memory.
 ---@param items mn.Indices|integer[]
 ---@param path string
+---@return nil
+---@return string? damage as for `take`
 function Features:save(items, path) end
 
 return pool
