@@ -163,6 +163,43 @@ function Project:teach_from_folders()
   return import.record(self.store, self.pool, assignments, self.author)
 end
 
+---Gives a class another name, which its description and the "no event" setting follow.
+---The record keeps the old name, and a label that still uses it means the renamed class.
+---```lua
+---mn.droplets.write("frames", { count = 20 })
+---local project = mn.open("frames", { encoder = "shape" })
+---project:teach_from_folders()
+---project:rename_class("exit", "leaving")
+---project:merge_classes("hybrid", "leaving")
+---print(project:status())
+---```
+---@param from string
+---@param to string
+function Project:rename_class(from, to)
+  require "meniscus.project.classes".rename(self.store, self.pool, from, to, self.author)
+end
+
+---Makes one class part of another. Its description goes along if the other has none.
+---@param from string
+---@param into string
+function Project:merge_classes(from, into)
+  require "meniscus.project.classes".merge(self.store, self.pool, from, into, self.author)
+end
+
+---Serves the labelling page on this computer, until Ctrl-C. Its address is printed.
+---@param options? mn.LabelOptions
+function Project:label(options)
+  require "meniscus.page"(self.store, self.pool, self.author, option.check(options, { "port", "open" }))
+  self.pool, self.kept = settings.peek(self.pool.path, { project = self.store.folder }), nil -- the view may be another
+end
+
+---The same project with only some of its images, so that it can be used before the rest are encoded.
+---@param items mn.Indices|integer[]
+---@return mn.Project
+function Project:within(items)
+  return setmetatable({ pool = self.pool:part(items), store = self.store, author = self.author }, Project)
+end
+
 ---@class mn.DescribeOptions
 ---@field about? string what all of the images show, such as "a grey steel surface"
 ---@field seen? string another process's labelled images or rows, to learn from; they join neither pool nor classes

@@ -29,6 +29,13 @@ function text.unspell(name)
   end))
 end
 
+---A file's name or other bytes as UTF-8, which JSON needs: if they are not, all but ASCII is replaced.
+---@param bytes string
+---@return string
+function text.valid(bytes)
+  return utf8.len(bytes) and bytes or (bytes:gsub("[\x80-\xff]", "\u{FFFD}"))
+end
+
 ---A count with its noun, as in "1 image" and "2 classes".
 ---@param count integer
 ---@param noun string

@@ -39,6 +39,13 @@ local function split(message)
   return position or not in_library(path) and ("%s:%s: "):format(path, line) or nil, bare
 end
 
+---An error's message without any position.
+---@param problem any
+---@return string
+function trace.bare(problem)
+  return (select(2, split(describe(problem))))
+end
+
 ---@param outermost? function the search ends at this one's frame
 ---@return string?
 local function innermost_user_position(outermost)

@@ -25,7 +25,7 @@ local LONGEST_LOOKS = 160
 ---@param pool mn.Pool
 ---@return mn.Encoder
 function language.encoder(described, pool)
-  return encoders.open(described.encoder, { precision = pool.encoder:precision() })
+  return encoders.open(described.encoder, { precision = pool:open_encoder():precision() })
 end
 
 ---Encodes a pool a second time, whichever encoder it was opened with.

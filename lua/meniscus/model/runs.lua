@@ -30,13 +30,23 @@ function runs.find_quiet(classes, no_event)
   return no_event and fail('there is no class "%s"%s', no_event, spelling.hint(no_event, classes))
 end
 
+---The run of each of some entries: its video or stack, or else its group, or else its folder.
+---@param pool mn.Pool
+---@param entries mn.Indices
+---@return string[]
+function runs.names(pool, entries)
+  local names = pool.native:names(entries)
+  for index, group in ipairs(groups.names(pool, entries)) do
+    names[index] = groups.run_of(names[index]) or group or names[index]:match("^(.*)/") or "."
+  end
+  return names
+end
+
 ---@param pool mn.Pool
 ---@return { name: string, entries: integer[] }[] in the order of the paths
 local function gather(pool)
-  local entries, found, by_name = indices.range(pool.native:entry_count()), {}, {}
-  local names = pool.native:names(entries)
-  for entry, group in ipairs(groups.names(pool, entries)) do
-    local name = groups.run_of(names[entry]) or group or names[entry]:match("^(.*)/") or "."
+  local found, by_name = {}, {}
+  for entry, name in ipairs(runs.names(pool, indices.range(pool.native:entry_count()))) do
     if not by_name[name] then
       by_name[name] = { name = name, entries = {} }
       found[#found + 1] = by_name[name]

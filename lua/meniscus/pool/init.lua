@@ -97,10 +97,9 @@ function Pool:report_problems()
   end
 end
 
----It is kept in the options, which a pool shares with its parts, so that its weights are loaded once.
----@param self mn.Pool
+---The pool's encoder, before any image is encoded. Its parts share it, so that the weights are loaded once.
 ---@return mn.Encoder
-local function encoder_of(self)
+function Pool:open_encoder()
   local options = self.options
   if type(options.encoder) ~= "userdata" then
     local name = options.encoder --[[@as string?]]
@@ -115,7 +114,7 @@ function Pool:encode()
   if self.table or self.cached then
     return self
   end
-  local encoder = encoder_of(self)
+  local encoder = self:open_encoder()
   self.encoder, self.cached, self.finder = encoder, require "meniscus.pool.features"(self, encoder), nil
   self:report_problems()
   return self
@@ -124,7 +123,7 @@ end
 ---The items whose features are at hand, found without encoding any.
 ---@return mn.Indices
 function Pool:encoded()
-  return (self.table or self.cached) and indices.range(#self) or self.native:cached(encoder_of(self), self.view)
+  return (self.table or self.cached) and indices.range(#self) or self.native:cached(self:open_encoder(), self.view)
 end
 
 ---A pool of some items alone, with their copies, numbered from 1 in the same order. It is encoded when its features

@@ -3,6 +3,7 @@ local Answers = require "meniscus.learning.answers"
 local agree = require "meniscus.pool.agree"
 local given_labels = require "meniscus.pool.given"
 local import = require "meniscus.project.import"
+local text = require "meniscus.text"
 
 ---A row of a table changes when a feature is added or recomputed, so there a name in the `file` column counts too.
 ---@param pool mn.Pool
@@ -45,9 +46,11 @@ local function gather(store, pool)
       add(items[index], answer.kind, answer.class)
     end
   end
+  local successors = store:successors()
   for _, assignment in ipairs(pool.table and agree(given_labels(pool)) or {}) do
     if not latest[assignment.item] then
-      add(assignment.item, import.meaning(assignment.label))
+      local renamed = next(successors) and successors[text.key(assignment.label)]
+      add(assignment.item, import.meaning(renamed and renamed.name or assignment.label))
     end
   end
   return answers, { cant_tell = counts.cant_tell or 0, bad_images = counts.bad_image or 0, absent = absent }

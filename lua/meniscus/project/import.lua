@@ -7,7 +7,7 @@ local text = require "meniscus.text"
 
 local import = {}
 
-local LONGEST_CLASS = 200
+import.LONGEST_CLASS = 200
 
 -- Answers that are not classes. A bare "bad" or "none" is a class like any other.
 ---@type table<string, mn.AnswerKind>
@@ -55,11 +55,17 @@ function import.rows(labels)
   return rows
 end
 
+---@param label string
+---@return boolean
+function import.is_label(label)
+  return (utf8.len(label) or math.huge) <= import.LONGEST_CLASS and not text.tidy(label):find("%c")
+end
+
 ---@param row { file: string, label: string }
 ---@return string label
 function import.checked(row)
-  if (utf8.len(row.label) or math.huge) > LONGEST_CLASS or text.tidy(row.label):find("%c") then
-    fail("the label of %s is not text of up to %d characters. Nothing was changed.", row.file, LONGEST_CLASS)
+  if not import.is_label(row.label) then
+    fail("the label of %s is not text of up to %d characters. Nothing was changed.", row.file, import.LONGEST_CLASS)
   end
   return row.label
 end

@@ -27,7 +27,21 @@ Store.__index = Store
 local MIGRATIONS = {
   [[
     CREATE TABLE setting (name TEXT PRIMARY KEY, value TEXT NOT NULL);
-    CREATE TABLE class (id INTEGER PRIMARY KEY, name TEXT NOT NULL, key TEXT NOT NULL UNIQUE);
+    CREATE TABLE class (
+      id INTEGER PRIMARY KEY,
+      name TEXT NOT NULL, -- its present one, which after a merge is the other class's
+      key TEXT UNIQUE,
+      merged_into INTEGER REFERENCES class CHECK ((merged_into IS NULL) = (key IS NOT NULL))
+    );
+    CREATE TABLE class_change (
+      id INTEGER PRIMARY KEY,
+      class INTEGER NOT NULL REFERENCES class,
+      old_name TEXT NOT NULL,
+      old_key TEXT NOT NULL,
+      new_name TEXT NOT NULL,
+      author TEXT NOT NULL,
+      time TEXT NOT NULL DEFAULT (strftime('%Y-%m-%dT%H:%M:%SZ'))
+    );
     CREATE TABLE answer (
       id INTEGER PRIMARY KEY,
       item TEXT NOT NULL,
@@ -42,10 +56,18 @@ local MIGRATIONS = {
       BEGIN SELECT RAISE(ABORT, 'answers are only ever added'); END;
     CREATE TRIGGER answer_is_never_deleted BEFORE DELETE ON answer
       BEGIN SELECT RAISE(ABORT, 'answers are only ever added'); END;
-    CREATE VIEW current_answer AS
+    CREATE VIEW named_answer AS
       SELECT answer.id, item, file, kind, class.name AS class, author, time
-      FROM answer LEFT JOIN class ON class.id = answer.class
-      WHERE answer.id IN (SELECT max(id) FROM answer GROUP BY item);
+      FROM answer LEFT JOIN class ON class.id = answer.class;
+    CREATE VIEW current_answer AS SELECT * FROM named_answer WHERE id IN (SELECT max(id) FROM answer GROUP BY item);
+    CREATE TABLE action (
+      name TEXT NOT NULL,
+      item TEXT NOT NULL,
+      found INTEGER REFERENCES answer, -- the item's latest answer before the action, and after it
+      given INTEGER REFERENCES answer,
+      undone INTEGER NOT NULL DEFAULT 0,
+      PRIMARY KEY (name, item)
+    ) WITHOUT ROWID;
     CREATE TABLE audit (
       id INTEGER PRIMARY KEY,
       model TEXT NOT NULL,
@@ -68,6 +90,10 @@ local MIGRATIONS = {
     );
   ]],
 }
+
+local LAST_ANSWER = [[
+  SELECT kind, coalesce(merged_into, class) AS class FROM answer LEFT JOIN class ON class.id = answer.class
+  WHERE item = ? ORDER BY answer.id DESC LIMIT 1]]
 
 ---@param connection mn.host.Database
 ---@param folder string
@@ -138,12 +164,37 @@ function Store:revision()
   return self.database:query("SELECT coalesce(max(id), 0) AS id FROM answer")[1].id
 end
 
+---Rises with each answer, each change to the classes, and each image that an audit draws.
+---@return integer changes
+---@return integer others those that are not answers
+function Store:changes()
+  local row = self.database:query([[
+    SELECT (SELECT coalesce(max(id), 0) FROM answer) AS answers,
+      (SELECT count(*) FROM class) + (SELECT count(*) FROM class_change) + (SELECT count(*) FROM drawn) AS others]])[1]
+  return row.answers + row.others, row.others
+end
+
+---What has become of each name that was given up in a rename or a merge.
+---@return table<string, { id: integer, name: string }> classes by the key of the former name
+function Store:successors()
+  local successors = {}
+  for _, row in ipairs(self.database:query([[
+    SELECT old_key, coalesce(merged_into, class.id) AS id, name
+    FROM class_change JOIN class ON class.id = class_change.class ORDER BY class_change.id DESC]])) do
+    successors[row.old_key] = row
+  end
+  return successors
+end
+
+---The class that has this name, or else had it, or else a new one.
 ---@param name string
 ---@return integer
 function Store:class_id(name)
   local key = text.key(name)
-  self.database:query("INSERT OR IGNORE INTO class (name, key) VALUES (?, ?)", text.tidy(name), key)
-  return self.database:query("SELECT id FROM class WHERE key = ?", key)[1].id
+  local class = self.database:query("SELECT id FROM class WHERE key = ?", key)[1]
+    or self:successors()[key]
+    or self.database:query("INSERT INTO class (name, key) VALUES (?, ?) RETURNING id", text.tidy(name), key)[1]
+  return class.id
 end
 
 ---Adds all of the answers or none. One that repeats an item's present answer is passed over.
@@ -157,8 +208,7 @@ function Store:record(answers, author, most_classes)
     for _, answer in ipairs(answers) do
       local class = answer.class and (class_ids[answer.class] or self:class_id(answer.class))
       class_ids[answer.class or ""] = class
-      local last = connection:query("SELECT kind, class FROM answer WHERE item = ? ORDER BY id DESC", answer.item)[1]
-        or {}
+      local last = connection:query(LAST_ANSWER, answer.item)[1] or {}
       local outcome = last.kind == answer.kind and last.class == class and "unchanged"
         or (last.kind or "withdrawn") == "withdrawn" and answer.kind ~= "withdrawn" and "new"
         or "changed"

@@ -13,6 +13,8 @@ return {
     local labels = parser:argument("labels", 'A CSV with the columns file,label; "-" reads standard input.')
     labels:argname("LABELS"):args("?")
     parser:flag("--from-folders", "Take the names of POOL's subfolders as the labels.")
+    parser:option("--rename", "Give a class another name."):args(2):argname { "OLD", "NEW" }
+    parser:option("--merge", "Make one class part of another."):args(2):argname { "FROM", "INTO" }
     parser:option("--author", "Who gives these labels; your login name by default."):argname("NAME")
     shared.project_options(parser)
     shared.json_flag(parser)

@@ -2,8 +2,8 @@
  * What the page and its server say to each other. This file holds types only.
  *
  * The printed address is http://127.0.0.1:PORT/TOKEN/, and every route lies under it. So the page uses relative
- * addresses ("api/state", "image/ID", "page.css") and never handles the token. There are no cookies, and no Referer is
- * sent. The address itself serves index.html, and NAME serves that file of this folder (html, css, js or svg).
+ * addresses ("api/state", "image/ID", "page.css") and never handles the token. There are no cookies, and no Referer goes
+ * to any other server. The address itself serves index.html, and NAME serves that file of this folder (html, css, js or svg).
  * The content security policy allows scripts, styles, images and requests from the server itself, and blob: and data:
  * images. It forbids inline scripts, <style> and style attributes; `element.style.x = …` works.
  *
@@ -14,6 +14,7 @@
  *   403  wrong token, Host or Origin; a server that was started again has a new token
  *   404  no such route or image
  *   413  the body is too large
+ *   500  a fault in the server; show the message
  *   503  the project cannot be written or read now, as on a full disk; nothing was saved, so keep it and retry
  *
  * Images load over the same six connections as answers, so keep at most four loading at a time.
@@ -82,7 +83,8 @@
  * @typedef {object} Outlook When to stop.
  * @property {boolean} enough whether more labels are unlikely to help
  * @property {string} advice in plain words
- * @property {string[]} weak the weak classes
+ * @property {string[]} weak the weak classes, the weakest first
+ * @property {string[]} why for each of them, a phrase such as "has only 2 labels"
  */
 
 /**
@@ -151,7 +153,10 @@
  * @property {string} [reason] why there is no value, in words, such as that two classes need labels first
  */
 
-/** @typedef {{items: Item[], total: number}} Grid Up to 200 of the `total` unanswered images, the surest first. */
+/**
+ * @typedef {{items: Item[], total: number}} Grid Up to 200 of the `total` unanswered images, the surest first.
+ * Of a large pool, only a sample of 10,000 is looked at.
+ */
 
 /**
  * @typedef {object} PoolMap Up to 2,000 images, in which alike ones lie close.
@@ -180,7 +185,7 @@
  * @property {number} asked
  * @property {number} answered
  * @property {string} model the hash of the model that it judges
- * @property {boolean} stale whether the model has changed since
+ * @property {boolean} [stale] whether the model has changed since; unknown until the whole pool is encoded
  * @property {Estimate} [accuracy] once it has a result
  * @property {{name: string, recall?: Estimate}[]} [classes]
  * @property {string} [text] the result in words
@@ -189,7 +194,7 @@
 /**
  * @typedef {object} Audit
  * @property {boolean} drawing whether the worker is still drawing a sample that was asked for
- * @property {string} [reason] why it could not
+ * @property {string} [reason] why it could not, or what it is waiting for
  * @property {Item[]} pending the images still to answer, with `id` and `name` only, so that answers are blind
  * @property {AuditSummary} [summary]
  */

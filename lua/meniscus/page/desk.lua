@@ -1,0 +1,207 @@
+---What the server knows of a project. It reads only the answers that are new, so a request stays quick however many
+---there are.
+local Board = require "meniscus.page.board"
+local Workers = require "meniscus.page.workers"
+local audits = require "meniscus.audit"
+local classes = require "meniscus.project.classes"
+local descriptions = require "meniscus.describe.descriptions"
+local files = require "meniscus.host.files"
+local indices = require "meniscus.indices"
+local json = require "meniscus.host.json"
+local text = require "meniscus.text"
+local views = require "meniscus.view"
+
+---@class mn.Desk
+---@field store mn.Store
+---@field pool mn.Pool
+---@field author string
+---@field token string the secret in the page's address
+---@field board mn.Board
+---@field workers mn.Workers
+---@field revision integer
+---@field answers table<integer, mn.StoredAnswer> by item, but for those of audits
+---@field withheld table<integer, boolean> the items of audits
+---@field private tallies table<string, { count: integer, items: integer[] }> by label; `items` ever had it
+---@field private last_answer integer
+---@field private other_changes? integer
+---@field private settings? string a digest of those that the workers depend on
+---@field private region? integer[]
+---@field private described? mn.Descriptions
+---@field private judged? { key: string, summary: table? }
+local Desk = {}
+Desk.__index = Desk
+
+local EXAMPLES = 6
+local SPECIAL_LABELS = { cant_tell = "can't tell", bad_image = "bad image" }
+local WORKERS_SETTINGS = { "view", "encoder", "precision", "classifier", "groups", "descriptions" }
+
+---@param store mn.Store
+---@param pool mn.Pool
+---@param author string
+---@param port integer
+---@return mn.Desk
+function Desk.new(store, pool, author, port)
+  store:for_writing() -- a project that can only be read moves now, before the workers are told where it is
+  local entropy <close> = assert(io.open("/dev/urandom", "rb"))
+  local self = setmetatable({ store = store, pool = pool, author = author, board = Board.of(store, port) }, Desk)
+  self.token = files.digest(entropy:read(32)):sub(1, 32)
+  self.workers = Workers.new(self.board, {
+    "--port=" .. port, "--project=" .. store.folder, "--author=" .. author, "--", pool.path,
+  })
+  self:follow_settings()
+  return self
+end
+
+---Starts the workers afresh if a setting has changed, whoever changed it.
+function Desk:follow_settings()
+  local store, values = self.store, {}
+  for index, name in ipairs(WORKERS_SETTINGS) do
+    values[index] = store:setting(name) or ""
+  end
+  local settings = files.digest(table.concat(values, "\n"))
+  if settings ~= self.settings then
+    self.workers:reset()
+    self.pool.view, self.pool.grouping = views.new(store:setting("view")), json.decode(store:setting("groups") or "{}")
+    self.region, self.described = json.decode(self.pool.view:text()).region, descriptions.load(store)
+    classes.complete(store, self.pool)
+    self.settings = settings
+  end
+end
+
+---@private
+---@param label string
+---@return { count: integer, items: integer[] }
+function Desk:tally(label)
+  self.tallies[label] = self.tallies[label] or { count = 0, items = {} }
+  return self.tallies[label]
+end
+
+---@param item integer
+---@return string? label a class, "can't tell" or "bad image"
+function Desk:label(item)
+  local answer = self.answers[item]
+  return answer and (answer.class or SPECIAL_LABELS[answer.kind])
+end
+
+---Catches up with the project, which other processes change too.
+function Desk:refresh()
+  local revision, other_changes = self.store:changes()
+  if other_changes ~= self.other_changes then
+    self.answers, self.withheld, self.tallies, self.last_answer = {}, {}, {}, 0
+    for _, image in ipairs(self.store:drawn()) do
+      self.withheld[self.pool.native:find(image.item) or 0] = true
+    end
+  end
+  local sql = "SELECT id, item, kind, class FROM named_answer WHERE id > ? ORDER BY id"
+  for _, answer in ipairs(self.store.database:query(sql, self.last_answer)) do
+    local item = self.pool.native:find(answer.item)
+    if item and not self.withheld[item] then
+      local old = self:tally(self:label(item) or "")
+      self.answers[item] = answer.kind ~= "withdrawn" and answer or nil
+      local new = self:tally(self:label(item) or "")
+      old.count = old.count - 1
+      new.count, new.items[#new.items + 1] = new.count + 1, item
+    end
+    self.last_answer = answer.id
+  end
+  self.revision, self.other_changes = revision, other_changes
+end
+
+---@param id any
+---@return integer? item
+function Desk:find(id)
+  return type(id) == "string" and #id == 64 and not id:find("[^0-9a-f]") and self.pool.native:find(id) or nil
+end
+
+---Whether an item may be asked about.
+---@param item integer
+---@return boolean
+function Desk:is_open(item)
+  return not self.answers[item] and not self.withheld[item]
+end
+
+---An item as the page knows it.
+---@param item integer
+---@param known? table what else is known of it
+---@return mn.PageItem
+function Desk:describe(item, known)
+  known = known or {}
+  known.id, known.name = self.pool.native:ids({ item })[1], text.valid(self.pool:names({ item })[1])
+  known.label = self:label(item)
+  return known
+end
+
+---@private
+---@param name string
+---@return mn.PageItem[] examples the latest first
+function Desk:examples(name)
+  local examples, seen, items = {}, {}, self:tally(name).items
+  for place = #items, 1, -1 do
+    local item = items[place]
+    if #examples == EXAMPLES then
+      break
+    elseif not seen[item] and self:label(item) == name then
+      seen[item], examples[#examples + 1] = true, self:describe(item)
+    end
+  end
+  return examples
+end
+
+---@private
+---@return table[] classes
+---@return integer labelled
+function Desk:classes()
+  local names, described, listed, labelled = classes.names(self.store), self.described, {}, 0
+  local by_class = described and select(2, descriptions.join(described, names)) or {}
+  for class, name in ipairs(names) do
+    local description = described and by_class[class] and described.classes[by_class[class]]
+    local phrases = described and description and indices(description.attributes):lookup(described.phrases) or {}
+    local count, words = self:tally(name).count, phrases[1] and table.concat(phrases, ", ")
+    listed[class] = { name = name, labels = count, examples = self:examples(name), description = words }
+    labelled = labelled + count
+  end
+  return listed, labelled
+end
+
+---The latest audit's figures, which are worked out again only after a change.
+---@return table?
+function Desk:audit_summary()
+  local model = self.board:get("queue").model
+  local key = ("%d %s"):format(self.revision, model)
+  if not self.judged or self.judged.key ~= key then
+    local audit = audits.latest(self.store)
+    local result = audit and audit:result(model)
+    local summary = result and { text = text.valid(tostring(result)) }
+    for _, field in ipairs(result and { "asked", "answered", "model", "stale", "accuracy", "classes" } or {}) do
+      summary[field] = result[field]
+    end
+    self.judged = { key = key, summary = summary }
+  end
+  return self.judged.summary
+end
+
+---@return table state as static/protocol.js has it
+function Desk:state()
+  local listed, labelled = self:classes()
+  local outlook, trouble = self.board:get("outlook"), self.workers:trouble()
+  return {
+    pool = text.valid(self.pool.path),
+    project = files.digest(files.resolve(self.store.folder) or self.store.folder),
+    author = text.valid(self.author),
+    revision = self.revision,
+    ranked = self.board:get("queue").revision or -1,
+    images = #self.pool,
+    encoded = math.min(self.board:get("encoded").count or 0, #self.pool),
+    labelled = labelled,
+    cant_tell = self:tally(SPECIAL_LABELS.cant_tell).count,
+    bad_images = self:tally(SPECIAL_LABELS.bad_image).count,
+    classes = listed,
+    region = self.region,
+    view = files.digest(self.pool.view:text()):sub(1, 12),
+    trouble = trouble and text.valid(trouble),
+    outlook = outlook.advice and outlook,
+    audit = self:audit_summary(),
+  }
+end
+
+return Desk

@@ -1,0 +1,294 @@
+---The routes of static/protocol.js. Each takes the desk and what was asked, and returns the data of its reply.
+local actions = require "meniscus.page.actions"
+local audits = require "meniscus.audit"
+local classes = require "meniscus.project.classes"
+local fail = require "meniscus.fail"
+local import = require "meniscus.project.import"
+local insights = require "meniscus.page.insights"
+local json = require "meniscus.host.json"
+local option = require "meniscus.options"
+local pictures = require "meniscus.page.pictures"
+local process = require "meniscus.host.process"
+local text = require "meniscus.text"
+
+---A reply that takes long to make.
+---@class mn.Deferred
+---@field work fun(): string? runs in a forked process
+---@field finish? fun(output: string): table gives the reply's data; without it, the output is a PNG
+
+---@alias mn.Route fun(desk: mn.Desk, given: table, item: integer): table?, mn.Deferred?
+
+---`given` is the query of a GET or the body of a POST, and `item` is the image whose id stands for ID.
+---@type table<string, mn.Route>
+local routes = {}
+
+local MOST_ANSWERS, REVIEW_LENGTH = 1000, 48
+local SMALLEST_SIZE, USUAL_SIZE, LARGEST_SIZE = 16, 2048, 8192
+
+---Completes what a worker has listed, leaving out the images that should no longer be there.
+---@param desk mn.Desk
+---@param listed? mn.PageItem[]
+---@param belongs? fun(item: integer, id: string): any whether it is open, unless given
+---@return mn.PageItem[]
+local function present(desk, listed, belongs)
+  local items = {}
+  for _, known in ipairs(listed or {}) do
+    local item = desk.pool.native:find(known.id)
+    if item and (belongs and belongs(item, known.id) or not belongs and desk:is_open(item)) then
+      items[#items + 1] = desk:describe(item, known)
+    end
+  end
+  return items
+end
+
+routes["GET api/state"] = function(desk)
+  return desk:state()
+end
+
+routes["GET api/queue"] = function(desk)
+  local queue, listed, item = desk.board:get("queue"), {}, 0
+  local items = present(desk, queue.items)
+  for _, known in ipairs(items) do
+    listed[desk.pool.native:find(known.id)] = true
+  end
+  while #items < insights.QUEUE_LENGTH and item < #desk.pool do
+    item = item + 1
+    items[#items + 1] = desk:is_open(item) and not listed[item] and desk:describe(item) or nil
+  end
+  return { items = items, ranked = queue.revision or -1 }
+end
+
+---@param given table
+---@return string
+local function action_of(given)
+  local action = given.action
+  return type(action) == "string" and #action <= 64 and action:match("^[%w-]+$")
+    or fail("an action's name is 1 to 64 letters, digits and hyphens")
+end
+
+---@param desk mn.Desk
+---@param given table
+---@param record fun(assignments: mn.Assignment[], labels: table<string, string>)
+---@return table saved
+local function take_answers(desk, given, record)
+  local answers, ids, labels, assignments = given.answers, {}, {}, {}
+  if type(answers) ~= "table" or #answers == 0 or #answers > MOST_ANSWERS then
+    fail("a request holds 1 to %d answers", MOST_ANSWERS)
+  end
+  for index, answer in ipairs(answers) do
+    local id, label = type(answer) == "table" and answer.id, type(answer) == "table" and answer.label
+    local item = desk:find(id) or fail("answer %d is about no image of this pool. Nothing was changed.", index)
+    if type(label) ~= "string" or text.tidy(label) == "" or labels[id] then
+      fail("answer %d has no label, or is the second for its image. Nothing was changed.", index)
+    end
+    ids[index], labels[id] = id, label
+    assignments[index] = { item = item, file = desk:describe(item).name, label = label }
+  end
+  actions.once(desk.store, action_of(given), ids, function()
+    record(assignments, labels)
+  end)
+  return { revision = (desk.store:changes()) }
+end
+
+routes["POST api/answer"] = function(desk, given)
+  return take_answers(desk, given, function(assignments)
+    for _, assignment in ipairs(assignments) do
+      if desk.withheld[assignment.item] then
+        fail("%s belongs to an audit, which keeps it out of training. Nothing was changed.", assignment.file)
+      end
+    end
+    import.record(desk.store, desk.pool, assignments, desk.author)
+  end)
+end
+
+routes["POST api/undo"] = function(desk, given)
+  local ids, items = actions.undo(desk.store, action_of(given), desk.author), {}
+  desk:refresh()
+  for _, id in ipairs(ids) do
+    local item = desk:find(id)
+    items[#items + 1] = item and desk:describe(item)
+  end
+  return { revision = desk.revision, items = items }
+end
+
+---@param desk mn.Desk
+---@return table
+local function changed_state(desk)
+  desk:follow_settings()
+  desk:refresh()
+  return desk:state()
+end
+
+routes["POST api/class/add"] = function(desk, given)
+  classes.add(desk.store, given.name)
+  return changed_state(desk)
+end
+
+routes["POST api/class/rename"] = function(desk, given)
+  classes.rename(desk.store, desk.pool, given.from, given.to, desk.author)
+  return changed_state(desk)
+end
+
+routes["POST api/class/merge"] = function(desk, given)
+  classes.merge(desk.store, desk.pool, given.from, given.into, desk.author)
+  return changed_state(desk)
+end
+
+routes["POST api/region"] = function(desk, given)
+  return nil, {
+    work = function()
+      return pictures.with_region(desk.pool, given.region)
+    end,
+    finish = function(view)
+      desk.store:set("view", view)
+      return changed_state(desk)
+    end,
+  }
+end
+
+routes["GET api/item/ID"] = function(desk, _, item)
+  return nil, {
+    work = function()
+      return json.encode(pictures.facts(desk.pool, item))
+    end,
+    finish = function(facts)
+      return desk:describe(item, json.decode(facts))
+    end,
+  }
+end
+
+routes["GET api/neighbours/ID"] = function(desk, _, item)
+  return nil, {
+    work = function()
+      return json.encode(pictures.neighbours(desk.pool, item))
+    end,
+    finish = function(output)
+      local neighbours = json.decode(output)
+      for index, neighbour in ipairs(neighbours.items) do
+        neighbours.items[index] = desk:describe(neighbour)
+      end
+      return neighbours
+    end,
+  }
+end
+
+routes["GET image/ID"] = function(desk, given, item)
+  local size = math.tointeger(tonumber(given.size or USUAL_SIZE))
+  local black, white = tonumber(given.black or ""), tonumber(given.white or "")
+  if not size or size < SMALLEST_SIZE or size > LARGEST_SIZE then
+    fail("an image's size is a whole number from %d to %d", SMALLEST_SIZE, LARGEST_SIZE)
+  elseif (given.black or given.white) and not (black and white and black < white and white - black < math.huge) then
+    fail("a window needs both black and white, with black the lower")
+  elseif given.as and given.as ~= "file" and given.as ~= "model" then
+    fail('an image is shown as "file" or as "model"')
+  end
+  local options = { size = size, as_model = given.as == "model", black = black, white = white }
+  return nil, {
+    work = function()
+      pictures.render(desk.pool, item, options):save("/proc/self/fd/1")
+    end,
+  }
+end
+
+---What the worker has computed so far, which it is asked to compute again unless it is fresh.
+---@param desk mn.Desk
+---@param kind string
+---@param shape fun(value: any): table gives the form that the page gets
+---@param id? string of the image that it is about
+---@return table
+local function computed(desk, kind, shape, id)
+  local name = id and kind .. "-" .. id or kind
+  local stamp = ("%d of %d"):format(desk.revision, desk.board:get("queue").images or 0)
+  local result, wanted = desk.board:get(name), desk.board:get("wanted-" .. kind)
+  if result.stamp ~= stamp and (wanted.stamp ~= stamp or wanted.name ~= name) then
+    desk.board:put("wanted-" .. kind, { name = name, stamp = stamp, revision = desk.revision, argument = id })
+  end
+  return { fresh = result.stamp == stamp, value = result.value and shape(result.value), reason = result.reason }
+end
+
+routes["GET api/grid"] = function(desk, given)
+  local class = given.class or fail("a grid is of one class")
+  return computed(desk, "grid", function(grids)
+    local grid = grids[class] or { items = {}, total = 0 }
+    local items = present(desk, grid.items)
+    return { items = items, total = grid.total - (#grid.items - #items) }
+  end)
+end
+
+routes["GET api/map"] = function(desk)
+  return computed(desk, "map", function(items)
+    return {
+      items = present(desk, items, function(item)
+        return not desk.withheld[item] -- whose predictions would spoil a blind audit
+      end),
+    }
+  end)
+end
+
+routes["GET api/review"] = function(desk)
+  return computed(desk, "review", function(suspects)
+    local confirmed, suggested = actions.confirmed(desk.store), {}
+    for _, suspect in ipairs(suspects) do
+      suggested[suspect.id] = suspect.predicted
+    end
+    local items = present(desk, suspects, function(item, id)
+      local class = desk.answers[item] and desk.answers[item].class
+      return class and class ~= suggested[id] and not confirmed[id]
+    end)
+    return { items = table.move(items, 1, REVIEW_LENGTH, 1, {}) }
+  end)
+end
+
+routes["GET api/strangers"] = function(desk)
+  return computed(desk, "strangers", function(listed)
+    local groups = {}
+    for _, group in ipairs(listed) do
+      local items = present(desk, group)
+      groups[#groups + 1] = items[1] and { items = items, size = #items }
+    end
+    return { groups = groups }
+  end)
+end
+
+routes["GET api/evidence/ID"] = function(desk, _, item)
+  if desk.withheld[item] then
+    return { fresh = true, reason = "this image belongs to an audit, whose answers are blind" }
+  end
+  return computed(desk, "evidence", function(evidence)
+    return evidence
+  end, desk:describe(item).id)
+end
+
+routes["GET api/audit"] = function(desk)
+  local wanted, result = desk.board:get("wanted-audit"), desk.board:get("audit")
+  desk:refresh() -- after the board, so that a sample which is said to be drawn is seen whole
+  local audit, pending, drawing = audits.latest(desk.store), {}, wanted.stamp ~= result.stamp
+  local reason = not drawing and result.reason or nil
+  for _, image in ipairs(audit and audit:pending() or {}) do
+    if desk:find(image.item) then
+      pending[#pending + 1] = { id = image.item, name = text.valid(image.file) }
+    else
+      reason = reason or "some of the audit's images are not in this pool; answer those with `meniscus audit`"
+    end
+  end
+  if drawing and not desk.board:get("encoded").finished then
+    reason = "the sample is drawn once every image is encoded"
+  end
+  return { drawing = drawing, reason = reason, pending = pending, summary = desk:audit_summary() }
+end
+
+routes["POST api/audit/start"] = function(desk, given, item)
+  local count = option.count("the number of images", given.count)
+  local stamp = tostring(process.clock())
+  desk.board:put("wanted-audit", { name = "audit", stamp = stamp, revision = desk.revision, argument = count })
+  return routes["GET api/audit"](desk, given, item)
+end
+
+routes["POST api/audit/answer"] = function(desk, given)
+  local audit = audits.latest(desk.store) or fail("there is no audit to answer")
+  return take_answers(desk, given, function(_, labels)
+    audit:answer(labels, desk.author)
+  end)
+end
+
+return routes
