@@ -126,7 +126,7 @@ end
 ---@return mn.PageItem
 function Desk:describe(item, known)
   known = known or {}
-  known.id, known.name = self.pool.native:ids({ item })[1], text.valid(self.pool:names({ item })[1])
+  known.id, known.name = self.pool.native:ids({ item })[1], self.pool:names({ item })[1]
   known.label = self:label(item)
   return known
 end

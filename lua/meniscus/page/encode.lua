@@ -1,7 +1,7 @@
 ---The worker that fills the feature cache: first with the labelled images, and then in the pool's order, in which any
 ---beginning is a random sample. It works in slices, so that little is lost when it is ended.
+local cache_features = require "meniscus.pool.features"
 local descriptions = require "meniscus.describe.descriptions"
-local fail = require "meniscus.fail"
 local gather = require "meniscus.project.gather"
 local indices = require "meniscus.indices"
 local notify = require "meniscus.notify"
@@ -23,11 +23,9 @@ end
 ---@param encoders mn.Encoder[]
 local function encode_slice(slice, encoders)
   for _, encoder in ipairs(encoders) do
-    local features <close>, warning = slice.native:encode(encoder, slice.view) -- luacheck: ignore 211
-    if warning then
-      fail("the features could not be cached: %s", warning)
-    end
+    cache_features(slice, encoder)
   end
+  collectgarbage() -- which closes the cache's files
   for _, problem in ipairs(slice:problems()) do
     notify("left out %s", problem.message)
   end

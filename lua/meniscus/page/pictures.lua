@@ -25,34 +25,44 @@ local function fit(picture, size)
   return math.max(1, math.floor(width * zoom + 0.5)), math.max(1, math.floor(height * zoom + 0.5))
 end
 
+---The values that the model takes for black and white.
+---@param pool mn.Pool
+---@param picture mn.Image
+---@return number black
+---@return number white
+local function scale_of(pool, picture)
+  local black, white = pool.view:scale(picture:format())
+  return black or 0, white or 255
+end
+
 ---@param pool mn.Pool
 ---@param item integer
 ---@param options mn.PictureOptions
 ---@return mn.Image picture of 8 bits
 function pictures.render(pool, item, options)
-  local picture, black, white = pool:image(item), options.black, options.white
-  local format, view = picture:format(), options.as_model and pool.view:with {} or viewing.scales_of(pool.view)
-  if black and white and format ~= "u8" then
-    view:set_scale(format --[[@as "u16"|"float"]], black, white)
+  local picture = pool:image(item)
+  local low, high = scale_of(pool, picture)
+  local black, white = options.black or low, options.white or high
+  if options.as_model then
+    picture = pool.view:render(picture)
+    black, white = (black - low) / (high - low) * 255, (white - low) / (high - low) * 255
   end
-  local shown = view:render(picture, fit(options.as_model and view:render(picture) or picture, options.size))
-  if black and white and format == "u8" then -- whose scale a view does not change
-    return image.from_tensor((shown:to_tensor() - black) * (255 / (white - black)), "u8")
+  picture = picture:resize(fit(picture, options.size))
+  if picture:format() == "u8" and black == 0 and white == 255 then
+    return picture
   end
-  return shown
+  return image.from_tensor((picture:to_tensor() - black) * (255 / (white - black)), "u8")
 end
 
 ---@param pool mn.Pool
 ---@param item integer
 ---@return table facts
 function pictures.facts(pool, item)
-  local picture, view = pool:image(item), pool.view:with {}
+  local picture = pool:image(item)
   local facts = { format = picture:format() }
   facts.width, facts.height, facts.channels = picture:size()
   facts.low, facts.high = picture:range()
-  view:cover(facts.format, facts.low, facts.high)
-  local black, white = view:scale(facts.format)
-  facts.black, facts.white = black or 0, white or 255
+  facts.black, facts.white = scale_of(pool, picture)
   return facts
 end
 

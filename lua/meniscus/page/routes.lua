@@ -266,7 +266,7 @@ routes["GET api/audit"] = function(desk)
   local reason = not drawing and result.reason or nil
   for _, image in ipairs(audit and audit:pending() or {}) do
     if desk:find(image.item) then
-      pending[#pending + 1] = { id = image.item, name = text.valid(image.file) }
+      pending[#pending + 1] = { id = image.item, name = image.file }
     else
       reason = reason or "some of the audit's images are not in this pool; answer those with `meniscus audit`"
     end

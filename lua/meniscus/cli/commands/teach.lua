@@ -6,7 +6,8 @@ return {
   summary = "Record labels",
   details = 'A label is a class, or else "can\'t tell" (or "?"), "bad image", or "no label" to withdraw one. '
     .. "A row with an empty label is passed over. If any row is faulty, nothing is changed.",
-  example = "meniscus teach frames/ labels.csv\nmeniscus teach sorted/ --from-folders",
+  example = "meniscus teach frames/ labels.csv\nmeniscus teach sorted/ --from-folders\n"
+    .. "meniscus teach frames/ --merge scratches scratch",
 
   arguments = function(parser)
     shared.pool_argument(parser)
@@ -21,17 +22,24 @@ return {
   end,
 
   check = function(arguments)
-    return not arguments.labels == not arguments.from_folders and "give either LABELS or --from-folders" or nil
+    local teaches = arguments.labels or arguments.from_folders or arguments.rename or arguments.merge
+    local unclear = not teaches or arguments.labels and arguments.from_folders
+    return unclear and "give either LABELS or --from-folders" or nil
   end,
 
   run = function(arguments)
     local project = shared.open(arguments)
-    local taught = arguments.from_folders and project:teach_from_folders() or project:teach(arguments.labels)
+    if arguments.rename then
+      project:rename_class(table.unpack(arguments.rename))
+    end
+    if arguments.merge then
+      project:merge_classes(table.unpack(arguments.merge))
+    end
+    local taught = arguments.from_folders and project:teach_from_folders() or project:teach(arguments.labels or {})
     local status = project:status { counts_only = true }
-    local words = ("%d new, %d changed, %d unchanged. Now %s in %s."):format(
-      taught.new,
-      taught.changed,
-      taught.unchanged,
+    local counts = ("%d new, %d changed, %d unchanged. "):format(taught.new, taught.changed, taught.unchanged)
+    local words = ("%sNow %s in %s."):format(
+      (arguments.labels or arguments.from_folders) and counts or "",
       text.count(status.labelled, "label"),
       text.count(#status.classes, "class")
     )
