@@ -1,0 +1,59 @@
+/** Gives answers, and takes them back from the last. */
+import { classTag } from "./classes.js";
+import { fill, make, part, warn } from "./dom.js";
+import { control } from "./keys.js";
+import { go, view } from "./navigation.js";
+import { counted } from "./numbers.js";
+import { send } from "./outbox.js";
+
+/** @typedef {import("./protocol.js").Item} Item */
+
+/**
+ * @typedef {object} Answer
+ * @property {Item[]} items
+ * @property {string} label
+ * @property {() => void} restore shows the images again after an undo
+ * @property {boolean} [audit] whether it judges the model instead of teaching it
+ */
+
+/** @type {(Answer & {action: string, place: string})[]} */
+const given = [];
+
+/**
+ * An audit's answers have no rows, because `meniscus teach` would train on them.
+ * @param {Answer} answer
+ * @param {(item: Item) => string} labelOf
+ * @returns {[string, string][]}
+ */
+const rowsOf = ({ items, audit }, labelOf) => audit ? [] : items.map((item) => [item.name, labelOf(item)]);
+
+/**
+ * @param {string} verb
+ * @param {Answer} answer
+ */
+function report(verb, { items, label, audit }) {
+  const subject = items.length > 1 || audit ? counted(items.length, "image") : items[0].name.replace(/.*\//, "");
+  fill(part("last"), verb, make("bdi", "name", subject), "as", classTag(label));
+  fill(part("undo"), given.length > 0 && control(undoing));
+}
+
+/** @param {Answer} answer */
+export function give(answer) {
+  const { items, label, audit } = answer;
+  const action = crypto.getRandomValues(new Uint32Array(4)).join("-"), answers = items.map(({ id }) => ({ id, label }));
+  send(audit ? "api/audit/answer" : "api/answer", { action, answers }, rowsOf(answer, () => label));
+  given.push({ ...answer, action, place: view.name });
+  report("Labelled", answer);
+}
+
+function undo() {
+  const answer = given.pop();
+  if (!answer) return warn("There is nothing to undo in this tab.");
+  send("api/undo", { action: answer.action }, rowsOf(answer, (item) => item.label ?? "no label"));
+  go(answer.place);
+  answer.restore();
+  report("Took back", answer);
+}
+
+/** @type {import("./keys.js").Command} */
+export const undoing = { keys: ["u", "ctrl+z", "backspace"], title: "Undo", run: undo };

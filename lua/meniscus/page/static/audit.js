@@ -1,0 +1,134 @@
+/** The view for signing off: a blind audit, its result, and how to take the model and the report away. */
+import { post } from "./api.js";
+import { classTag, paint } from "./classes.js";
+import { createDesk } from "./desk.js";
+import { field } from "./dialogs.js";
+import { button, fill, make, redraw } from "./dom.js";
+import { control } from "./keys.js";
+import { percent, whole } from "./numbers.js";
+import { changed, follow, state } from "./project.js";
+
+/** @typedef {import("./protocol.js").Audit} Audit */
+/** @typedef {import("./protocol.js").Estimate} Estimate */
+
+/** @type {Audit | undefined} */
+let audit;
+let started = 0;
+
+const desk = createDesk({
+  audit: true,
+  prompt() {
+    const { answered = 0, asked = 1 } = audit?.summary ?? {};
+    return [
+      make("span", "faint", "Blind audit"),
+      make("progress", { value: answered, max: asked, "aria-label": "Audit" }),
+      `${whole(answered)} of ${whole(asked)}`,
+    ];
+  },
+});
+
+// The count makes a new audit a new question, although no answer has changed.
+const updateAudit = follow(() => `api/audit?started=${started}`, (/** @type {Audit} */ reply, askedAt) => {
+  audit = reply;
+  desk.offer(reply.pending, askedAt, { title: "Adding up", busy: true });
+  changed();
+});
+
+const size = make("input", { type: "number", min: 10, max: 1000, value: 100, required: true });
+
+/** @type {import("./keys.js").Command} */
+const starting = { keys: ["enter"], title: "Start an audit", run: () => startForm.requestSubmit() };
+
+/** @param {SubmitEvent} event */
+async function start(event) {
+  event.preventDefault();
+  if (audit?.drawing) return;
+  audit = await post("api/audit/start", { count: size.valueAsNumber });
+  started++;
+  size.blur();
+  changed();
+}
+
+const progress = make("p", { role: "status" }), result = make("section", "card"), takeaway = make("section", "card");
+const startForm = make("form", { class: "row", submit: start },
+  field("Images to judge", size), control(starting, starting.title, "primary"));
+const page = make("div", { class: "document", tabindex: 0 }, result,
+  make("section", "card", make("h2", {}, "Measure it with an audit"),
+    make("p", "faint", "You judge a random sample without seeing the model's answers. Those images are kept out of " +
+      "training, so the result tells how the model does on images that it has not learnt from. More images give a " +
+      "narrower range."),
+    startForm, progress),
+  takeaway);
+const element = make("div", "split");
+
+/** @param {Estimate} estimate */
+const range = ({ low, high }) => `${percent(low)} to ${percent(high)}`;
+
+/** @param {{name: string, recall?: Estimate}} row */
+function recallRow({ name, recall }) {
+  const heading = make("th", { scope: "row" }, classTag(name));
+  if (!recall) return make("tr", {}, heading, make("td", { colspan: 3, class: "faint" }, "None in the sample"));
+  const span = make("span", "filled"), mark = make("span", "mark");
+  Object.assign(span.style, { left: percent(recall.low), width: percent(recall.high - recall.low) });
+  mark.style.left = percent(recall.value);
+  return make("tr", {}, heading, make("td", "interval", paint(make("span", "track", span, mark), name)),
+    make("td", {}, percent(recall.value)), make("td", "faint", range(recall)));
+}
+
+/** @param {import("./protocol.js").AuditSummary} summary */
+function drawResult({ accuracy, classes = [], answered, model, stale, text }) {
+  if (!accuracy) return [make("h2", {}, "The audit has no result"), make("p", "faint", text)];
+  return [
+    make("div", "row", make("h2", "grow", "Audit result"),
+      make("span", stale ? "badge" : "badge good", stale ? "Out of date" : "Current")),
+    stale && make("p", "caution", "The model has changed since. Start a new audit before you sign it off."),
+    make("p", "headline", make("strong", {}, percent(accuracy.value)),
+      ` of images are classed rightly (${range(accuracy)}, with 95% confidence)`),
+    make("table", {},
+      make("thead", {}, make("tr", {}, ...["Class", "Share of it that the model finds", "Recall", "95% range"].map(
+        (heading) => make("th", { scope: "col" }, heading)))),
+      make("tbody", {}, ...classes.map(recallRow))),
+    make("p", "faint", `From ${whole(answered)} answers, on the model `,
+      make("code", { title: model }, model.slice(0, 12))),
+  ];
+}
+
+/**
+ * @param {string} purpose
+ * @param {string} line
+ */
+function commandLine(purpose, line) {
+  const copy = button("Copy", () => navigator.clipboard.writeText(line).then(() => fill(copy, "Copied")), "quiet");
+  return make("div", "field", make("span", {}, purpose), make("div", "command", make("code", {}, line), copy));
+}
+
+function drawTakeaway() {
+  const pool = state.arguments;
+  return [
+    make("h2", {}, "Take it to the line"),
+    commandLine("Write the report for your quality record", `meniscus status ${pool} --report report.html`),
+    commandLine("Save the model as one file", `meniscus export ${pool} model.safetensors`),
+    commandLine("Classify images as a camera writes them", "meniscus predict model.safetensors camera/ --watch"),
+  ];
+}
+
+/** @type {import("./navigation.js").View} */
+export const auditView = {
+  name: "sign-off",
+  title: "Sign-off",
+  key: "shift+s",
+  element,
+  commands: () => desk.busy() ? desk.commands() : [starting],
+  answerer: () => desk.busy() ? desk.answerer() : undefined,
+  update() {
+    desk.update();
+    redraw(element, desk.busy(), () => [desk.busy() ? desk.element : page]);
+    const { summary, drawing, reason } = audit ?? {};
+    result.hidden = !summary || summary.answered < summary.asked;
+    redraw(result, summary, () => summary ? drawResult(summary) : []);
+    redraw(progress, [drawing, reason], () =>
+      [drawing ? make("span", "faint", "Drawing the sample…") : reason && make("span", "problem", reason)]);
+    redraw(takeaway, state.arguments, drawTakeaway);
+    updateAudit();
+  },
+};

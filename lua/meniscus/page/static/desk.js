@@ -1,0 +1,109 @@
+/** Asks about one image after another: for labelling, for review and for an audit. */
+import { give } from "./answers.js";
+import { BAD_IMAGE } from "./classes.js";
+import { make, redraw, warn } from "./dom.js";
+import { createFrames } from "./frames.js";
+import { control, direction } from "./keys.js";
+import { createLineup } from "./lineup.js";
+import { createStage } from "./stage.js";
+
+/** @typedef {import("./protocol.js").Item} Item */
+/** @typedef {import("./keys.js").Command} Command */
+
+/**
+ * @typedef {object} Question
+ * @property {(item: Item) => import("./dom.js").Child[]} prompt what to say above the image
+ * @property {{title: string, label: (item: Item) => string | undefined}} [agree] the answer that Enter gives
+ * @property {boolean} [audit] whether the answers are blind, and judge the model
+ */
+
+/** @param {Question} question */
+export function createDesk({ prompt, agree, audit = false }) {
+  const lineup = createLineup(), stage = createStage(audit), frames = createFrames(update, audit);
+  const promptLine = make("div", "prompt");
+  /** @type {import("./dom.js").Notice} */
+  let empty = { title: "Loading", busy: true };
+
+  const onScreen = () => frames.neighbour() ?? lineup.current();
+
+  function update() {
+    if (!lineup.current()) lineup.advance();
+    const item = onScreen();
+    stage.show(item, empty);
+    lineup.prepare();
+    const words = item ? prompt(item) : [], agreeable = Boolean(item && agree?.label(item));
+    redraw(promptLine, [agreeable, words.map((word) => word instanceof Node ? word.textContent : word)],
+      () => [...words, agreeable && control(agreeing, agreeing.title, "")]);
+  }
+
+  /** @param {() => void} change which image's turn it is */
+  function turn(change) {
+    frames.close();
+    change();
+    stage.fit();
+    update();
+  }
+
+  /** @param {Item} item is shown now, and the present image after it */
+  const open = (item) => turn(() => lineup.interpose(item));
+
+  /** @param {string} label for the image on the screen, and never for one that has not been seen */
+  function answer(label) {
+    const item = onScreen();
+    if (!item || stage.drawing() || !(stage.visible() || stage.unreadable() && label === BAD_IMAGE)) return;
+    if (!frames.neighbour()) {
+      give({ items: [item], label, audit, restore: () => open(item) });
+      return turn(lineup.advance);
+    }
+    if (audit) warn("That was a neighbouring frame. The audit asks about this one.");
+    else give({ items: [item], label, restore: () => open(item) });
+    frames.close();
+    update();
+  }
+
+  /** @type {Command} */
+  const agreeing = {
+    keys: ["enter"],
+    title: agree?.title ?? "",
+    run() {
+      const item = onScreen(), label = item && agree?.label(item);
+      if (label) answer(label);
+    },
+  };
+  /** @type {Command} */
+  const stepping = {
+    keys: ["right", "left"],
+    title: "Neighbouring frames",
+    repeats: true,
+    run(key) {
+      const asked = lineup.current();
+      if (asked) frames.step(asked, direction(key)[0]);
+    },
+  };
+  /** @type {Command} */
+  const returning = { keys: ["escape"], title: "Back to the asked frame", run: () => turn(() => {}) };
+  stage.toolbar.append(control(stepping, "Frames"));
+
+  return {
+    element: make("section", "desk",
+      make("header", "bar", stage.caption, promptLine), stage.element, frames.element, ...stage.bars, stage.toolbar),
+    commands: () => [...stage.commands(), ...stage.drawing() ? [] : [stepping, returning, ...agree ? [agreeing] : []]],
+    answerer: () => answer,
+    enter: () => lineup.overtaken() && turn(lineup.advance),
+    busy: () => Boolean(lineup.current()),
+    update,
+    open,
+
+    /**
+     * Replaces the images that wait. The one on the screen stays.
+     * @param {Item[]} items
+     * @param {number} askedAt
+     * @param {import("./dom.js").Notice} notice for when they run out
+     */
+    offer(items, askedAt, notice) {
+      lineup.offer(items, askedAt);
+      empty = items.length > 0 ? { title: "Loading", busy: true } : notice;
+      update();
+    },
+  };
+}

@@ -1,0 +1,123 @@
+/** Starts the page, routes the keys, and keeps the frame round the views up to date. */
+import { undoing } from "./answers.js";
+import { Failure } from "./api.js";
+import { auditView } from "./audit.js";
+import { BAD_IMAGE, CANT_TELL, classOfKey, placeClasses } from "./classes.js";
+import { confirmView } from "./confirm.js";
+import { drawConnection, receiveHandover } from "./connection.js";
+import { editClass, nameClass, showKeys } from "./dialogs.js";
+import { fill, make, part, redraw, showNotice, warn } from "./dom.js";
+import { CLASS_KEYS, control, nameKey } from "./keys.js";
+import { labelView } from "./label.js";
+import { startNavigation, view } from "./navigation.js";
+import { percent, whole } from "./numbers.js";
+import { flush } from "./outbox.js";
+import { overviewView, verdict } from "./overview.js";
+import { drawPanel, flashClass, furnishPanel } from "./panel.js";
+import { onChange, outage, refresh, state } from "./project.js";
+import { reviewView } from "./review.js";
+import { strangersView } from "./strangers.js";
+
+/** @typedef {import("./keys.js").Command} Command */
+
+const POLL_MS = 500;
+
+/** @param {string} [label] */
+function answer(label) {
+  if (!label) return;
+  view.answerer()?.(label);
+  flashClass(label);
+}
+
+/** @type {Command[]} */
+const answering = [
+  { keys: CLASS_KEYS, shown: "1 2 3 …", title: "Give the class with that key", run: (key) => answer(classOfKey(key)) },
+  { keys: ["n"], title: "New class, or one by name", run: () => nameClass("this image", answer) },
+  { keys: ["x"], title: "Can't tell", run: () => answer(CANT_TELL) },
+  { keys: ["b"], title: "Bad image", run: () => answer(BAD_IMAGE) },
+  { keys: ["m"], title: "Rename or merge classes", run: () => state.classes.length > 0 && editClass() },
+];
+
+/** @type {Command[]} */
+let going = [];
+
+/** @type {Command} */
+const helping = { keys: ["?", "f1"], title: "Keys", run: () => showKeys(commands()) };
+
+/** @returns {Record<string, Command[]>} those that apply now, by heading; of two with one key, the first wins */
+const commands = () => ({
+  [view.title]: view.commands(),
+  Answers: [...view.answerer() ? answering : [], undoing],
+  "Go to": [...going, helping],
+});
+
+/** @param {KeyboardEvent} event */
+function press(event) {
+  const key = nameKey(event), target = /** @type {HTMLElement} */ (event.target);
+  // A held Enter would press a focused button again and again.
+  if (event.repeat && key === "enter") return event.preventDefault();
+  if (document.querySelector("dialog[open]")) return;
+  if (target.matches("input")) return key === "escape" ? part("view").focus() : undefined;
+  if (target.matches("button, a") && ["enter", "space"].includes(key)) return;
+  const command = Object.values(commands()).flat().find(({ keys }) => keys.includes(key));
+  if (!command) return;
+  event.preventDefault();
+  if (command.repeats || !event.repeat) command.run(key);
+}
+
+function drawFrame() {
+  const { pool, images, encoded, labelled } = state, { title, advice, enough } = verdict();
+  const name = pool.replace(/\/+$/, "").replace(/.*\//, "") || pool;
+  redraw(part("pool"), pool, () => [make("bdi", { title: pool }, name)]);
+  document.title = `${name} · Meniscus`;
+  redraw(part("progress"), [images, encoded, labelled], () => [
+    encoded < images && make("label", "row", `Reading images ${percent(Math.floor(100 * encoded / images) / 100)}`,
+      make("progress", { value: encoded, max: images })),
+    make("span", {}, make("strong", {}, whole(labelled)), ` of ${whole(images)} labelled`),
+  ]);
+  part("outlook").className = enough ? "good" : "";
+  redraw(part("outlook"), [title, advice], () => [make("strong", {}, title), make("span", { title: advice }, advice)]);
+}
+
+/** @param {unknown} error */
+function report(error) {
+  // While the server is away, the banner says so once for all requests.
+  if (error instanceof Failure && error.passing && outage) return;
+  warn(error instanceof Error ? error.message : String(error));
+}
+
+const pause = () => new Promise((resolve) => setTimeout(resolve, POLL_MS));
+
+window.addEventListener("unhandledrejection", (event) => report(event.reason));
+window.addEventListener("error", (event) => report(event.error ?? event.message));
+
+for (await refresh(); !state; await refresh()) {
+  showNotice(part("opening"), { title: "The project cannot be opened yet", text: outage?.message, busy: true });
+  await pause();
+}
+receiveHandover();
+placeClasses();
+onChange(() => {
+  placeClasses();
+  drawFrame();
+  drawConnection();
+  drawPanel();
+  view.update();
+});
+going = startNavigation([labelView, confirmView, reviewView, strangersView, overviewView, auditView]);
+
+const [, naming, unsure, bad, editing] = answering;
+furnishPanel([control(editing, "Edit")], [control(naming, "New class", "new"), control(unsure, unsure.title, ""),
+  control(bad, bad.title, "")]);
+fill(part("help"), control(helping));
+document.addEventListener("keydown", press);
+// A clicked button takes no focus, or the next Enter would press it again instead of doing what the page shows.
+document.addEventListener("mousedown", (event) => {
+  if (event.target instanceof Element && event.target.closest("button:not(dialog *), a")) event.preventDefault();
+});
+
+for (;;) {
+  flush();
+  await pause();
+  await refresh().catch(report);
+}

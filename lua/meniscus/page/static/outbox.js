@@ -1,0 +1,85 @@
+/**
+ * Every answer goes into the browser's storage first, and leaves it when the server has it on disk. The tabs of a
+ * project share that storage. Each sends all of it in order, which is safe since the server carries out an action once.
+ */
+import { Failure, post } from "./api.js";
+import { warn } from "./dom.js";
+import { changed, refresh, state } from "./project.js";
+
+/**
+ * @typedef {object} Letter
+ * @property {number} time orders the letters
+ * @property {string} route
+ * @property {{action: string, answers?: {id: string, label: string}[]}} body
+ * @property {[string, string][]} rows the files and labels that would tell `meniscus teach` the same
+ */
+
+/** @type {Failure | undefined} Why the first letter is still here. */
+export let obstacle;
+
+/** @type {Map<string, number>} When each image's answer was saved. */
+const savedAt = new Map();
+let sending = false;
+
+const prefix = () => `unsaved ${state.project} `;
+
+/** @param {Letter} letter */
+const keyOf = (letter) => `${prefix()}${letter.route} ${letter.body.action}`;
+
+/** @param {Letter} letter */
+const idsOf = (letter) => letter.body.answers?.map((answer) => answer.id) ?? [];
+
+/** @returns {Letter[]} the oldest first */
+export function unsaved() {
+  return Object.entries(localStorage)
+    .filter(([key]) => key.startsWith(prefix()))
+    .map(([, text]) => JSON.parse(text))
+    .sort((a, b) => a.time - b.time);
+}
+
+/** @param {Letter} letter */
+export function keep(letter) {
+  localStorage.setItem(keyOf(letter), JSON.stringify(letter));
+}
+
+/** @param {Letter} letter */
+export function discard(letter) {
+  localStorage.removeItem(keyOf(letter));
+}
+
+/** Sends letters until none is left or one cannot be delivered now. */
+export async function flush() {
+  if (sending) return;
+  sending = true;
+  let sent = false;
+  for (let letter; (letter = unsaved()[0]); sent = true) {
+    const failure = await post(letter.route, letter.body).then(() => undefined, (error) => error);
+    obstacle = failure instanceof Failure && failure.passing ? failure : undefined;
+    if (obstacle) break;
+    if (failure) warn(`Not saved: ${failure.message}`);
+    for (const id of idsOf(letter)) savedAt.set(id, performance.now());
+    discard(letter);
+  }
+  sending = false;
+  if (sent) await refresh();
+}
+
+/**
+ * @param {Letter["route"]} route
+ * @param {Letter["body"]} body
+ * @param {Letter["rows"]} rows
+ */
+export function send(route, body, rows) {
+  keep({ time: Math.max(Date.now(), (unsaved().at(-1)?.time ?? 0) + 1), route, body, rows });
+  flush();
+  queueMicrotask(changed);
+}
+
+/**
+ * A list from the server cannot know of answers that reached it later, or have yet to.
+ * @returns {(id: string, askedAt: number) => boolean} whether an image has such an answer
+ */
+export function lateAnswers() {
+  const waiting = new Set(unsaved().flatMap(idsOf));
+  return (id, askedAt) => waiting.has(id) || (savedAt.get(id) ?? 0) > askedAt;
+}

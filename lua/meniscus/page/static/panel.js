@@ -1,0 +1,74 @@
+/** The classes beside the image, each with its key, description and examples. */
+import { classTag, keyOfClass, orderedClasses, paint } from "./classes.js";
+import { editClass } from "./dialogs.js";
+import { assign, fill, make, part, redraw } from "./dom.js";
+import { keycap } from "./keys.js";
+import { view } from "./navigation.js";
+import { counted, whole } from "./numbers.js";
+import { state } from "./project.js";
+import { thumbnail } from "./thumbnails.js";
+
+/** @typedef {import("./protocol.js").Class} Class */
+
+/**
+ * A row lasts as long as its class, so that it keeps the focus and its examples do not flicker.
+ * @param {string} name
+ */
+function createRow(name) {
+  const heading = make("span", "heading"), examples = make("span", "examples");
+  const element = make("li", {},
+    make("button", { type: "button", class: "class", click: () => view.answerer()?.(name) }, heading, examples),
+    make("button", { type: "button", class: "edit", "aria-label": `Rename or merge ${name}`, title: "Rename or merge",
+      click: () => editClass(name) }, "⋯"));
+  /** @type {Map<string, HTMLElement>} */
+  let images = new Map();
+
+  /** @param {Class} facts */
+  function update({ labels, description, examples: items }) {
+    const key = keyOfClass(name), weak = state.outlook?.weak.includes(name);
+    paint(element, name);
+    redraw(heading, [key, labels, description, weak], () => [
+      key ? keycap(key) : make("span"),
+      classTag(name),
+      weak && make("span", { class: "badge", title: "More labels would help this class most" }, "weak"),
+      make("span", { class: "count", title: counted(labels, "label") }, whole(labels)),
+      description && make("span", { class: "description", title: description }, description),
+    ]);
+    redraw(examples, items.map(({ id }) => id), () => {
+      images = new Map(items.map((item) => [item.id, images.get(item.id) ?? thumbnail(item, 128)]));
+      return [...images.values()];
+    });
+  }
+  return { element, update };
+}
+
+/** @type {Map<string, ReturnType<createRow>>} */
+let rows = new Map();
+
+export function drawPanel() {
+  const classes = orderedClasses(), names = classes.map(({ name }) => name);
+  part("panel").hidden = !view.answerer();
+  assign(part("panel"), { "data-classes": ["none", "one"][names.length] ?? (names.length > 7 ? "many" : "some") });
+  redraw(part("classes"), names, () => {
+    rows = new Map(names.map((name) => [name, rows.get(name) ?? createRow(name)]));
+    return [...rows.values()].map((row) => row.element);
+  });
+  for (const each of classes) rows.get(each.name)?.update(each);
+}
+
+/**
+ * Shows which class a key stood for.
+ * @param {string} name
+ */
+export function flashClass(name) {
+  rows.get(name)?.element.animate({ backgroundColor: ["var(--accent-wash)", "transparent"] }, 350);
+}
+
+/**
+ * @param {HTMLElement[]} above the controls in the panel's heading
+ * @param {HTMLElement[]} below those under the classes
+ */
+export function furnishPanel(above, below) {
+  fill(part("class-tools"), ...above);
+  fill(part("other-answers"), ...below);
+}

@@ -1,0 +1,64 @@
+/** The project as the server last described it. */
+import { get } from "./api.js";
+
+/** @type {import("./protocol.js").State} */
+export let state;
+
+/** @type {import("./api.js").Failure | undefined} Why the state is out of date. */
+export let outage;
+
+/** @type {(() => void)[]} */
+const listeners = [];
+let asked = 0, heard = 0;
+
+/** @param {() => void} listener called whenever anything about the project may have changed */
+export function onChange(listener) {
+  listeners.push(listener);
+}
+
+export function changed() {
+  for (const listener of listeners) listener();
+}
+
+export async function refresh() {
+  const turn = ++asked;
+  const [fresh, failure] = await get("api/state").then((reply) => [reply], (error) => [state, error]);
+  if (turn < heard) return;
+  [heard, state, outage] = [turn, fresh, failure];
+  changed();
+}
+
+/**
+ * Follows something that changes with the project.
+ * @template Reply
+ * @param {() => string} route
+ * @param {(reply: Reply, askedAt: number) => void} receive
+ * @returns {() => Promise<void>} asks again if the project has moved on, or the last reply was not yet fresh
+ */
+export function follow(route, receive) {
+  let known = "", busy = false;
+  /** @returns {Promise<void>} */
+  async function update() {
+    const address = route(), askedAt = performance.now();
+    const version = [address, state.revision, state.ranked, state.encoded, state.view].join();
+    if (busy || outage || version === known) return;
+    busy = true;
+    const reply = await get(address).finally(() => busy = false);
+    if (address !== route()) return update();
+    known = reply.fresh === false || reply.drawing ? "" : version;
+    receive(reply, askedAt);
+  }
+  return update;
+}
+
+/**
+ * What to show for a computed list that has nothing in it.
+ * @param {import("./protocol.js").Computed<unknown> | undefined} reply
+ * @param {string} waiting
+ * @param {import("./dom.js").Notice} empty
+ * @returns {import("./dom.js").Notice}
+ */
+export function explain(reply, waiting, empty) {
+  if (reply?.reason) return { title: "Not yet", text: reply.reason.replace(/^./, (first) => first.toUpperCase()) };
+  return reply?.fresh ? empty : { title: waiting, busy: true };
+}

@@ -1,0 +1,33 @@
+/** The view that asks again about the labels that are likeliest to be wrong. */
+import { classTag } from "./classes.js";
+import { createDesk } from "./desk.js";
+import { make } from "./dom.js";
+import { explain, follow } from "./project.js";
+
+/** @typedef {import("./protocol.js").Computed<import("./protocol.js").Review>} Reply */
+
+const desk = createDesk({
+  prompt: ({ label, predicted }) => [
+    ...predicted && predicted !== label ? [make("span", "faint", "Looks like"), classTag(predicted)] : [],
+    ...label ? [make("span", "faint", "Labelled"), classTag(label)] : [],
+  ],
+  agree: { title: "Keep", label: (item) => item.label },
+});
+
+const updateList = follow(() => "api/review", (/** @type {Reply} */ reply, askedAt) =>
+  desk.offer(reply.value?.items ?? [], askedAt, explain(reply, "Checking each label against the others", {
+    title: "No label looks wrong",
+    text: "A label that disagrees with those of similar images will show up here, to keep or to change.",
+  })));
+
+/** @type {import("./navigation.js").View} */
+export const reviewView = {
+  ...desk,
+  name: "review",
+  title: "Review",
+  key: "shift+r",
+  update() {
+    desk.update();
+    updateList();
+  },
+};

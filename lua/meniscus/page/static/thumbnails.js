@@ -1,0 +1,51 @@
+/** Small pictures. Few load at a time, which leaves connections free for answers and for the next large image. */
+import { make } from "./dom.js";
+import { address } from "./pictures.js";
+import { onChange, outage } from "./project.js";
+
+const AT_ONCE = 2;
+
+/** @type {{image: HTMLImageElement, source: string, attempts: number}[]} */
+const waiting = [], failed = /** @type {typeof waiting} */ ([]);
+let loading = 0;
+
+function advance() {
+  for (let job; loading < AT_ONCE && (job = waiting.shift());) {
+    if (job.image.isConnected) load(job);
+    else failed.push(job);
+  }
+}
+
+/** @param {typeof waiting[0]} job */
+async function load(job) {
+  const { image } = job;
+  loading++;
+  image.src = job.source;
+  try {
+    await image.decode();
+    image.classList.toggle("crisp", image.clientWidth > 3 * Math.max(image.naturalWidth, image.naturalHeight));
+    image.classList.add("loaded");
+  } catch {
+    if (++job.attempts < 3) failed.push(job);
+  }
+  loading--;
+  advance();
+}
+
+// Those that failed get another turn while the server is there, as do those that were in a view that was left.
+onChange(() => {
+  if (outage) return;
+  waiting.push(...failed.splice(0).slice(-200));
+  advance();
+});
+
+/**
+ * @param {import("./protocol.js").Item} item
+ * @param {number} size the longest side, in pixels
+ */
+export function thumbnail(item, size) {
+  const image = make("img", { class: "thumbnail", alt: "", draggable: "false" });
+  waiting.push({ image, source: address(item, { size }), attempts: 0 });
+  queueMicrotask(advance);
+  return image;
+}

@@ -1,0 +1,117 @@
+"""Runs `meniscus label`, and works its page in headless Chromium as a user would."""
+
+import os
+import re
+import shutil
+import signal
+import subprocess
+import time
+from pathlib import Path
+
+from selenium import webdriver
+from selenium.webdriver import ActionChains, Keys
+from selenium.webdriver.chrome.service import Service
+
+PROGRAM = Path(os.environ.get("MENISCUS_BUILD", Path(__file__).resolve().parents[2] / "build")) / "meniscus"
+MODIFIERS = {"shift": Keys.SHIFT, "ctrl": Keys.CONTROL}
+
+
+def until(condition, seconds=20):
+    """Waits for a function to give something true, and returns that."""
+    deadline = time.monotonic() + seconds
+    while not (value := condition()):
+        if time.monotonic() > deadline:
+            raise TimeoutError("the page never got there")
+        time.sleep(0.03)
+    return value
+
+
+class Server:
+    def __init__(self, *words):
+        command = [PROGRAM, "label", "--no-open", *map(str, words)]
+        self.process = subprocess.Popen(command, stdout=subprocess.PIPE, text=True, start_new_session=True)
+        self.address, self.port = re.search(r"http://[\d.]+:(\d+)/\S+", self.process.stdout.readline()).group(0, 1)
+
+    def kill(self):
+        """Ends it and its worker with no warning."""
+        if self.process.returncode is None:
+            os.killpg(self.process.pid, signal.SIGKILL)
+            self.process.communicate()
+
+
+class Browser:
+    def __init__(self, width=1280, height=800):
+        options = webdriver.ChromeOptions()
+        # Chromium's sandbox does not start as root or in most containers.
+        for flag in ("--headless=new", "--no-sandbox", "--disable-gpu", "--disable-dev-shm-usage"):
+            options.add_argument(flag)
+        options.set_capability("goog:loggingPrefs", {"browser": "SEVERE"})
+        self.driver = webdriver.Chrome(service=Service(shutil.which("chromedriver")), options=options)
+        self.resize(width, height)
+
+    def resize(self, width, height):
+        metrics = {"width": width, "height": height, "deviceScaleFactor": 1, "mobile": False}
+        self.driver.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", metrics)
+
+    def open(self, address):
+        self.driver.get(address)
+        until(lambda: self.text("#saving"))
+
+    def each(self, selector, expression):
+        """An expression's value for each `element` that matches and is not hidden."""
+        script = f"""return [...document.querySelectorAll(arguments[0])]
+            .filter((element) => element.checkVisibility()).map((element) => {expression})"""
+        return self.driver.execute_script(script, selector)
+
+    def texts(self, selector):
+        return self.each(selector, "element.textContent")
+
+    def text(self, selector):
+        return " ".join(self.texts(selector))
+
+    def press(self, *keys):
+        """Presses keys such as "1", Keys.ENTER and "shift+c", one after another."""
+        chain = ActionChains(self.driver)
+        for key in keys:
+            modifier, _, plain = key.rpartition("+") if len(key) > 1 else ("", "", key)
+            if modifier:
+                chain.key_down(MODIFIERS[modifier]).send_keys(plain).key_up(MODIFIERS[modifier])
+            else:
+                chain.send_keys(plain)
+        chain.perform()
+
+    def key_down(self, **event):
+        """Sends what WebDriver's own keyboard cannot: a repeat, or a key of another layout."""
+        self.driver.execute_cdp_cmd("Input.dispatchKeyEvent", {"type": "keyDown", **event})
+
+    def write(self, text):
+        """Types into the focused field, and presses Enter."""
+        self.driver.execute_cdp_cmd("Input.insertText", {"text": text})
+        self.press(Keys.ENTER)
+
+    def image(self, attribute="aria-label"):
+        """Waits for an image to be on the stage, and returns its name."""
+        return until(lambda: self.each("canvas[data-id]", f"element.getAttribute('{attribute}')"))[0]
+
+    def keys(self):
+        """Each class's key, as the panel shows it."""
+        pair = "[element.querySelector('.tag').textContent, element.querySelector('kbd')?.textContent.toLowerCase()]"
+        return dict(self.each(".class", pair))
+
+    def answer(self, label):
+        """Gives a class by its key, or by name if it is new."""
+        if key := self.keys().get(label):
+            self.press(key)
+        else:
+            self.press("n")
+            self.write(label)
+            until(lambda: label in self.keys())
+
+    def label(self, truth, count):
+        """Answers so many images rightly, and returns the answers by name."""
+        given = {}
+        for _ in range(count):
+            name = self.image()
+            given[name] = truth[name]
+            self.answer(truth[name])
+        return given
