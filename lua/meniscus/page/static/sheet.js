@@ -15,7 +15,6 @@ import { thumbnail } from "./thumbnails.js";
  * @typedef {object} Tile
  * @property {Item} item
  * @property {HTMLElement} element
- * @property {boolean} seen
  * @property {string} [label] its own, if it is an exception that has been given one
  */
 
@@ -47,6 +46,9 @@ export function createSheet(title) {
 
   /** @param {Tile} tile */
   const isIncluded = ({ item, label }) => !label && !leftOut.has(item.id);
+
+  /** @param {Tile} tile */
+  const isSeen = (tile) => tile.element.classList.contains("seen");
 
   /** @param {Tile} tile */
   function mark(tile) {
@@ -83,8 +85,8 @@ export function createSheet(title) {
       const image = thumbnail(item, 320), click = () => (point(index), toggle());
       const attributes = { class: "tile", role: "option", "aria-label": item.name, title: item.name, click };
       /** @type {Tile} */
-      const tile = { item, seen: false, element: make("div", attributes, image, make("span", "verdict")) };
-      image.addEventListener("load", () => setTimeout(() => tile.seen = true, GLANCE_MS));
+      const tile = { item, element: make("div", attributes, image, make("span", "verdict")) };
+      image.addEventListener("load", () => setTimeout(() => tile.element.classList.add("seen"), GLANCE_MS));
       mark(tile);
       return tile;
     });
@@ -96,7 +98,7 @@ export function createSheet(title) {
 
   /** @returns {Item[]} those that have been seen and are no exception */
   const included = () =>
-    closeUp.hidden ? tiles.filter((tile) => tile.seen && isIncluded(tile)).map(({ item }) => item) : [];
+    closeUp.hidden ? tiles.filter((tile) => isSeen(tile) && isIncluded(tile)).map(({ item }) => item) : [];
 
   /** @type {Command[]} */
   const commands = [
@@ -147,7 +149,7 @@ export function createSheet(title) {
      */
     answerOne(label, reopen) {
       const tile = tiles[cursor];
-      if (!tile?.seen) return;
+      if (!tile || !isSeen(tile)) return;
       const before = tile.label;
       give({ items: [{ ...tile.item, label: before }], label, restore() {
         reopen();

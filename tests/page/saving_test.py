@@ -1,0 +1,64 @@
+"""No label is lost: to a second tab, or to a server that goes away."""
+
+from browser import until
+from case import PageCase
+from pools import LONG
+
+
+class Saving(PageCase):
+    def label_while_away(self):
+        """Kills the server; then labels an image, takes that back, and labels three."""
+        self.start_on_shapes(3)
+        self.page.image()
+        loaded = "return performance.getEntries().filter((entry) => entry.name.includes('size=1280')).length"
+        until(lambda: self.page.driver.execute_script(loaded) >= 5)
+        self.server.kill()
+        self.expect_text("#outage", "not answering")
+        self.page.press("x", "u")
+        given = self.page.label(dict.fromkeys(self.truth, LONG), 3)
+        self.expect_text("#saving", "5 answers not saved")
+        self.assertEqual(self.stored(), self.taught)
+        return self.taught | given
+
+    def test_two_tabs_lose_nothing(self):
+        self.start_on_shapes(3)
+        driver, given = self.page.driver, self.taught
+        first = driver.current_window_handle
+        driver.switch_to.new_window("tab")
+        self.page.open(self.server.address)
+        for tab in [driver.current_window_handle, first] * 2:
+            driver.switch_to.window(tab)
+            given |= self.page.label(self.truth, 3)
+        self.expect(self.stored, given)
+        self.assertGreater(len(given), 9)
+        self.expect_text("#progress", f"{len(given)} of 60")
+        driver.close()
+        driver.switch_to.window(driver.window_handles[0])
+        self.page.resize(1280, 800)
+
+    def test_labels_outlast_the_page_and_reach_the_next_server(self):
+        given = self.label_while_away()
+        self.serve("--port", self.server.port)
+        self.expect_text("#outage", "new address")
+        self.page.open(self.server.address)
+        self.expect(self.stored, given)
+        self.expect_text("#saving", "Saved")
+
+    def test_labels_go_along_to_another_port(self):
+        given = self.label_while_away()
+        self.serve("--port", "0")
+        self.page.driver.find_element("css selector", "#outage input").click()
+        self.page.write(self.server.address)
+        self.expect(self.stored, given)
+
+    def test_unsaved_labels_download_as_a_table_to_teach(self):
+        given = self.label_while_away()
+        self.page.driver.execute_cdp_cmd("Page.setDownloadBehavior", {"behavior": "allow", "downloadPath": str(self.folder)})
+        self.page.driver.find_element("xpath", "//button[.='Download as CSV']").click()
+        table = self.folder / "unsaved-labels.csv"
+        until(table.exists)
+        self.assertNotIn('"=', table.read_text())
+        self.meniscus("teach", self.pool, table)
+        self.assertEqual(self.stored(), given)
+        self.page.driver.find_element("xpath", "//button[.='I have taught that file']").click()
+        self.expect_text("#saving", "Offline")
