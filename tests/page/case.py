@@ -59,7 +59,7 @@ class PageCase(unittest.TestCase):
     def stored(self):
         """What is on disk: by file, its class, or else its kind of answer."""
         with contextlib.closing(sqlite3.connect(self.pool / ".meniscus" / "project.sqlite")) as database:
-            return dict(database.execute("SELECT file, coalesce(class, kind) FROM current_answer WHERE kind != 'none'"))
+            return dict(database.execute("SELECT file, coalesce(class, kind) FROM current_answer WHERE kind != 'withdrawn'"))
 
     def expect(self, read, expected):
         """Waits for a function to give a value."""

@@ -8,6 +8,7 @@ local descriptions = require "meniscus.describe.descriptions"
 local files = require "meniscus.host.files"
 local indices = require "meniscus.indices"
 local json = require "meniscus.host.json"
+local location = require "meniscus.project.location"
 local text = require "meniscus.text"
 local views = require "meniscus.view"
 
@@ -186,6 +187,7 @@ function Desk:state()
   local outlook, trouble = self.board:get("outlook"), self.workers:trouble()
   return {
     pool = text.valid(self.pool.path),
+    arguments = text.valid(location.words(self.pool.path, self.store.folder)),
     project = files.digest(files.resolve(self.store.folder) or self.store.folder),
     author = text.valid(self.author),
     revision = self.revision,

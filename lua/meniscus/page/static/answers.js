@@ -3,7 +3,7 @@ import { classTag } from "./classes.js";
 import { fill, make, part, warn } from "./dom.js";
 import { control } from "./keys.js";
 import { go, view } from "./navigation.js";
-import { counted } from "./numbers.js";
+import { counted } from "./format.js";
 import { send } from "./outbox.js";
 
 /** @typedef {import("./protocol.js").Item} Item */

@@ -1,4 +1,5 @@
 /** Requests to the server; protocol.js describes them. */
+import { sentence } from "./format.js";
 
 const PATIENCE_MS = 15000;
 
@@ -11,7 +12,7 @@ export class Failure extends Error {
     super(message);
     this.status = status;
     /** Whether the same request may succeed later, or at the server's next address. */
-    this.passing = status === 0 || status === 403 || status >= 500;
+    this.passing = [0, 403, 503].includes(status);
   }
 }
 
@@ -30,7 +31,7 @@ export async function request(route, form, options) {
   } catch {
     throw new Failure(0, "Meniscus is not answering.");
   }
-  if (!response.ok) throw new Failure(response.status, body.error);
+  if (!response.ok) throw new Failure(response.status, sentence(body.error));
   return body;
 }
 

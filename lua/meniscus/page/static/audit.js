@@ -5,7 +5,7 @@ import { createDesk } from "./desk.js";
 import { field } from "./dialogs.js";
 import { button, fill, make, redraw } from "./dom.js";
 import { control } from "./keys.js";
-import { percent, whole } from "./numbers.js";
+import { percent, sentence, whole } from "./format.js";
 import { changed, follow, state } from "./project.js";
 
 /** @typedef {import("./protocol.js").Audit} Audit */
@@ -80,7 +80,7 @@ function drawResult({ accuracy, classes = [], answered, model, stale, text }) {
   if (!accuracy) return [make("h2", {}, "The audit has no result"), make("p", "faint", text)];
   return [
     make("div", "row", make("h2", "grow", "Audit result"),
-      make("span", stale ? "badge" : "badge good", stale ? "Out of date" : "Current")),
+      stale !== undefined && make("span", stale ? "badge" : "badge good", stale ? "Out of date" : "Current")),
     stale && make("p", "caution", "The model has changed since. Start a new audit before you sign it off."),
     make("p", "headline", make("strong", {}, percent(accuracy.value)),
       ` of images are classed rightly (${range(accuracy)}, with 95% confidence)`),
@@ -127,7 +127,8 @@ export const auditView = {
     result.hidden = !summary || summary.answered < summary.asked;
     redraw(result, summary, () => summary ? drawResult(summary) : []);
     redraw(progress, [drawing, reason], () =>
-      [drawing ? make("span", "faint", "Drawing the sample…") : reason && make("span", "problem", reason)]);
+      [drawing ? make("span", "faint", sentence(reason ?? "drawing the sample"))
+        : reason && make("span", "problem", sentence(reason))]);
     redraw(takeaway, state.arguments, drawTakeaway);
     updateAudit();
   },

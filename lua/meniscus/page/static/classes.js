@@ -55,5 +55,11 @@ export function paint(element, name = "") {
   return element;
 }
 
+/**
+ * @param {string} name
+ * @returns {string | undefined} why the class is weak, if it is
+ */
+export const weakness = (name) => state.outlook?.why[state.outlook.weak.indexOf(name)];
+
 /** @param {string} name */
 export const classTag = (name) => paint(make("span", { class: "tag", title: name }, make("bdi", {}, name)), name);

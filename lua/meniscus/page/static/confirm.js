@@ -2,7 +2,7 @@
 import { classTag, orderedClasses } from "./classes.js";
 import { make, redraw } from "./dom.js";
 import { control } from "./keys.js";
-import { counted, whole } from "./numbers.js";
+import { counted, whole } from "./format.js";
 import { changed, explain, follow } from "./project.js";
 import { choices, createSheet, paging } from "./sheet.js";
 
@@ -59,7 +59,7 @@ function draw() {
     }));
   const count = sheet.included().length, total = reply?.value?.total;
   redraw(tabs, [all, chosen], () => choices(all.map(classTag), all.indexOf(chosen), (index) => choose(all[index])));
-  redraw(summary, total, () => [total ? `${counted(total, "image")} to go. ` : "", "A class's key corrects one."]);
+  redraw(summary, total, () => [total ? `${counted(total, "image")} found. ` : "", "A class's key corrects one."]);
   footer.hidden = sheet.isEmpty();
   const text = sheet.isSpent() ? "Next sheet" : `Confirm ${whole(count)}`;
   redraw(action, text, () => [control(confirming, text, "primary")]);

@@ -1,6 +1,6 @@
 /** Says whether everything is saved. If the server is away, offers two other ways to get the labels to it. */
 import { button, make, part, redraw, warn } from "./dom.js";
-import { counted } from "./numbers.js";
+import { counted } from "./format.js";
 import { discard, keep, obstacle, unsaved } from "./outbox.js";
 import { changed, outage, state } from "./project.js";
 
@@ -81,7 +81,7 @@ export function drawConnection() {
 
   part("outage").hidden = !failure && !state.trouble;
   move.hidden = !failure || failure.status >= 500;
-  const [title, advice] = failure ? describe(failure) : ["Learning has paused; labels are still saved.", state.trouble];
+  const [title, advice] = failure ? describe(failure) : ["Learning has paused.", state.trouble];
   redraw(message, [title, advice], () => [make("strong", {}, title), " ", advice]);
   const teachable = Boolean(failure) && letters.some((letter) => letter.rows.length > 0);
   downloaded &&= teachable;

@@ -3,7 +3,7 @@ import { post } from "./api.js";
 import { orderedClasses } from "./classes.js";
 import { button, fill, make } from "./dom.js";
 import { keycap } from "./keys.js";
-import { counted } from "./numbers.js";
+import { counted } from "./format.js";
 import { refresh, state } from "./project.js";
 
 /** @typedef {import("./dom.js").Child} Child */

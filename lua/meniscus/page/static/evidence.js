@@ -1,6 +1,7 @@
 /** Shows where in an image the evidence for its predicted class lies. */
 import { classTag } from "./classes.js";
 import { make, redraw } from "./dom.js";
+import { sentence } from "./format.js";
 import { follow } from "./project.js";
 
 /** @typedef {import("./protocol.js").Computed<import("./protocol.js").Evidence>} Reply */
@@ -27,7 +28,7 @@ export function createEvidence(plane) {
     canvas.hidden = !value;
     legend.hidden = !id;
     redraw(legend, [value?.class, reason], () =>
-      value ? [make("span", "ramp"), "Evidence for", classTag(value.class)] : [reason ?? "Finding the evidence…"]);
+      value ? [make("span", "ramp"), "Evidence for", classTag(value.class)] : [sentence(reason ?? "finding the evidence…")]);
     if (!value) return;
     [canvas.width, canvas.height] = [value.heat[0].length, value.heat.length];
     const pixels = Uint8ClampedArray.from(value.heat.flat().flatMap((heat) => [...TINT, heat * MOST_OPACITY]));

@@ -2,7 +2,7 @@
 import { get } from "./api.js";
 import { classTag } from "./classes.js";
 import { assign, fill, make, warn } from "./dom.js";
-import { clamp } from "./numbers.js";
+import { clamp } from "./format.js";
 import { thumbnail } from "./thumbnails.js";
 
 /** @typedef {import("./protocol.js").Item} Item */

@@ -2,7 +2,7 @@
 import { classTag } from "./classes.js";
 import { createDesk } from "./desk.js";
 import { make } from "./dom.js";
-import { percent } from "./numbers.js";
+import { percent } from "./format.js";
 import { follow, state } from "./project.js";
 
 /** @typedef {import("./protocol.js").Item} Item */

@@ -10,7 +10,7 @@ import { fill, make, part, redraw, showNotice, warn } from "./dom.js";
 import { CLASS_KEYS, control, nameKey } from "./keys.js";
 import { labelView } from "./label.js";
 import { startNavigation, view } from "./navigation.js";
-import { percent, whole } from "./numbers.js";
+import { percent, whole } from "./format.js";
 import { flush } from "./outbox.js";
 import { overviewView, verdict } from "./overview.js";
 import { drawPanel, flashClass, furnishPanel } from "./panel.js";

@@ -2,7 +2,7 @@
 import { classTag, paint } from "./classes.js";
 import { assign, fill, make, showNotice } from "./dom.js";
 import { ARROWS, direction } from "./keys.js";
-import { percent } from "./numbers.js";
+import { percent } from "./format.js";
 import { explain, follow } from "./project.js";
 import { thumbnail } from "./thumbnails.js";
 

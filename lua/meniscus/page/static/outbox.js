@@ -2,7 +2,7 @@
  * Every answer goes into the browser's storage first, and leaves it when the server has it on disk. The tabs of a
  * project share that storage. Each sends all of it in order, which is safe since the server carries out an action once.
  */
-import { Failure, post } from "./api.js";
+import { post } from "./api.js";
 import { warn } from "./dom.js";
 import { changed, refresh, state } from "./project.js";
 
@@ -14,7 +14,7 @@ import { changed, refresh, state } from "./project.js";
  * @property {[string, string][]} rows the files and labels that would tell `meniscus teach` the same
  */
 
-/** @type {Failure | undefined} Why the first letter is still here. */
+/** @type {import("./api.js").Failure | undefined} Why the first letter is still here. */
 export let obstacle;
 
 /** @type {Map<string, number>} When each image's answer was saved. */
@@ -54,7 +54,8 @@ export async function flush() {
   let sent = false;
   for (let letter; (letter = unsaved()[0]); sent = true) {
     const failure = await post(letter.route, letter.body).then(() => undefined, (error) => error);
-    obstacle = failure instanceof Failure && failure.passing ? failure : undefined;
+    // Only a refusal gives a letter up; a fault of the server's is no reason to lose labels.
+    obstacle = failure?.passing || failure?.status >= 500 ? failure : undefined;
     if (obstacle) break;
     if (failure) warn(`Not saved: ${failure.message}`);
     for (const id of idsOf(letter)) savedAt.set(id, performance.now());

@@ -1,10 +1,10 @@
 /** The view of the whole: the map, the counts, and whether to go on. */
-import { classTag, orderedClasses, paint } from "./classes.js";
+import { classTag, orderedClasses, paint, weakness } from "./classes.js";
 import { make, redraw } from "./dom.js";
 import { desk } from "./label.js";
 import { createMap } from "./map.js";
 import { go } from "./navigation.js";
-import { counted, whole } from "./numbers.js";
+import { counted, whole } from "./format.js";
 import { state } from "./project.js";
 
 const map = createMap((item) => {
@@ -27,9 +27,9 @@ function classBar({ name, labels }, most) {
   const bar = paint(make("span", "filled"), name);
   bar.style.width = `${100 * labels / most}%`;
   return make("li", {},
-    make("span", "row", classTag(name), state.outlook?.weak.includes(name) && make("span", "badge", "weak"),
-      make("span", "count", whole(labels))),
-    make("span", "track", bar));
+    make("span", "row", classTag(name), make("span", "count", whole(labels))),
+    make("span", "track", bar),
+    weakness(name) && make("span", "weakness", `Weak: ${weakness(name)}`));
 }
 
 function drawFigures() {

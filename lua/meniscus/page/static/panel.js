@@ -1,10 +1,10 @@
 /** The classes beside the image, each with its key, description and examples. */
-import { classTag, keyOfClass, orderedClasses, paint } from "./classes.js";
+import { classTag, keyOfClass, orderedClasses, paint, weakness } from "./classes.js";
 import { editClass } from "./dialogs.js";
 import { assign, fill, make, part, redraw } from "./dom.js";
 import { keycap } from "./keys.js";
 import { view } from "./navigation.js";
-import { counted, whole } from "./numbers.js";
+import { counted, whole } from "./format.js";
 import { state } from "./project.js";
 import { thumbnail } from "./thumbnails.js";
 
@@ -25,12 +25,12 @@ function createRow(name) {
 
   /** @param {Class} facts */
   function update({ labels, description, examples: items }) {
-    const key = keyOfClass(name), weak = state.outlook?.weak.includes(name);
+    const key = keyOfClass(name), weak = weakness(name);
     paint(element, name);
     redraw(heading, [key, labels, description, weak], () => [
       key ? keycap(key) : make("span"),
       classTag(name),
-      weak && make("span", { class: "badge", title: "More labels would help this class most" }, "weak"),
+      weak && make("span", { class: "badge", title: `It ${weak}.` }, "weak"),
       make("span", { class: "count", title: counted(labels, "label") }, whole(labels)),
       description && make("span", { class: "description", title: description }, description),
     ]);

@@ -1,5 +1,6 @@
 /** The project as the server last described it. */
 import { get } from "./api.js";
+import { sentence } from "./format.js";
 
 /** @type {import("./protocol.js").State} */
 export let state;
@@ -59,6 +60,6 @@ export function follow(route, receive) {
  * @returns {import("./dom.js").Notice}
  */
 export function explain(reply, waiting, empty) {
-  if (reply?.reason) return { title: "Not yet", text: reply.reason.replace(/^./, (first) => first.toUpperCase()) };
+  if (reply?.reason) return { title: "Not yet", text: sentence(reply.reason) };
   return reply?.fresh ? empty : { title: waiting, busy: true };
 }

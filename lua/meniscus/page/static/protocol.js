@@ -2,10 +2,10 @@
  * What the page and its server say to each other. This file holds types only.
  *
  * The printed address is http://127.0.0.1:PORT/TOKEN/, and every route lies under it. So the page uses relative
- * addresses ("api/state", "image/ID", "page.css") and never handles the token. There are no cookies, and no Referer goes
- * to any other server. The address itself serves index.html, and NAME serves that file of this folder (html, css, js or svg).
- * The content security policy allows scripts, styles, images and requests from the server itself, and blob: and data:
- * images. It forbids inline scripts, <style> and style attributes; `element.style.x = …` works.
+ * addresses ("api/state", "image/ID", "page.css") and never handles the token. There are no cookies, and no Referer
+ * goes to any other server. The address itself serves index.html, and NAME serves that file of this folder (html, css,
+ * js or svg). The content security policy allows scripts, styles, images and requests from the server itself, and blob:
+ * and data: images. It forbids inline scripts, <style> and style attributes; `element.style.x = …` works.
  *
  * A POST has a JSON object of at most 1 MB as its body, with Content-Type: application/json. Replies are JSON. A field
  * marked optional is left out, never null. A failure is a {@link Failure} with one of these statuses:
@@ -62,6 +62,7 @@
 /**
  * @typedef {object} State
  * @property {string} pool its path
+ * @property {string} arguments what names the pool and its project in a command, quoted for a shell
  * @property {string} project the same for every server of this project: a key for what the page keeps unsaved
  * @property {string} author
  * @property {number} revision rises with each answer and each change of class, from any tab or process
@@ -105,8 +106,9 @@
 /** @typedef {{revision: number}} Saved */
 
 /**
- * @typedef {object} UndoRequest Gives each image of an action the answer that it had before, unless it has been answered
- * again since. A tab keeps the list of its own actions, and undoes them from the last. Sending it again changes nothing.
+ * @typedef {object} UndoRequest Gives each image of an action the answer that it had before, unless it has been
+ * answered again since. A tab keeps the list of its own actions, and undoes them from the last. Sending it again
+ * changes nothing.
  * @property {string} action
  */
 
@@ -164,8 +166,8 @@
  */
 
 /**
- * @typedef {object} Review The labels that are likeliest to be wrong, the likeliest first. `predicted` is what the other
- * labels suggest. Answering with the same label confirms it, which takes it off the list.
+ * @typedef {object} Review The labels that are likeliest to be wrong, the likeliest first. `predicted` is what the
+ * other labels suggest. Answering with the same label confirms it, which takes it off the list.
  * @property {Item[]} items
  */
 

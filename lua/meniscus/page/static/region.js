@@ -2,7 +2,7 @@
 import { post } from "./api.js";
 import { fill, make } from "./dom.js";
 import { ARROWS, control, direction, SHIFTED_ARROWS } from "./keys.js";
-import { clamp } from "./numbers.js";
+import { clamp } from "./format.js";
 import { refresh, state } from "./project.js";
 
 /** @typedef {import("./keys.js").Command} Command */

@@ -3,7 +3,7 @@ import { give } from "./answers.js";
 import { classTag } from "./classes.js";
 import { assign, fill, make, showNotice } from "./dom.js";
 import { ARROWS, control, direction } from "./keys.js";
-import { clamp } from "./numbers.js";
+import { clamp } from "./format.js";
 import { lateAnswers } from "./outbox.js";
 import { changed } from "./project.js";
 import { thumbnail } from "./thumbnails.js";

@@ -3,7 +3,7 @@ import { assign, button, fill, make, showNotice } from "./dom.js";
 import { createEvidence } from "./evidence.js";
 import { control } from "./keys.js";
 import { contrastFilter, createWindowForm } from "./levels.js";
-import { percent, whole } from "./numbers.js";
+import { percent, whole } from "./format.js";
 import { fetchDetail, load, look } from "./pictures.js";
 import { changed, outage } from "./project.js";
 import { createRegion } from "./region.js";

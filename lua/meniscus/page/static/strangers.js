@@ -2,7 +2,7 @@
 import { nameClass } from "./dialogs.js";
 import { make, redraw } from "./dom.js";
 import { control } from "./keys.js";
-import { counted, whole } from "./numbers.js";
+import { counted, whole } from "./format.js";
 import { explain, follow } from "./project.js";
 import { choices, createSheet, paging } from "./sheet.js";
 

@@ -1,4 +1,4 @@
-/** Numbers, for reckoning and for reading. */
+/** Numbers and phrases, made fit to show. */
 
 /**
  * @param {number} value
@@ -18,3 +18,7 @@ export const percent = (share) => `${whole(100 * share)}%`;
  * @param {string} noun whose plural ends in s
  */
 export const counted = (count, noun) => `${whole(count)} ${noun}${count === 1 ? "" : "s"}`;
+
+/** @param {string} phrase of the server's, which writes as for a terminal */
+export const sentence = (phrase) =>
+  phrase.replace(/^[a-z](?=[a-z]* )/, (first) => first.toUpperCase()).replace(/[^.…?]$/, "$&.");
