@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "encoder/checkpoint.h"
+#include "encoder/rings.h"
 #include "encoder/shape.h"
 #include "gcn/gcn.h"
 #include "graph/pixels.h"
@@ -17,13 +18,19 @@ static const char *const PRECISION_NAMES[] = {
 
 static const char *const GCN_NAMES[] = {"gcn", "gcn-geometry"}; /* by whether nodes have features */
 
+/* What is measured from the pixels beside any network, in the order of `run_network`. */
+static const mn_feature_block ASPECTS[] = {
+    {"rings", MN_RINGS_WIDTH, MN_BLOCK_ASPECT},
+    {"shape", MN_SHAPE_WIDTH, MN_BLOCK_ASPECT},
+};
+
 struct mn_encoder {
     mn_checkpoint *checkpoint; /* at most one of these two; neither for "shape" */
     mn_gcn *gcn;
     const char *name; /* a checkpoint has these three itself */
     char *recipe;
     char weights[MN_DIGEST_TEXT_SIZE];
-    mn_feature_block blocks[MN_MOST_BLOCKS + 1];
+    mn_feature_block blocks[MN_MOST_BLOCKS + MN_COUNT(ASPECTS) + 1];
     int block_count;
 };
 
@@ -72,7 +79,8 @@ static int open_network(mn_encoder *self, mn_encoder_options options, mn_error *
     MN_TRY(mn_checkpoint_open(options, MN_READS_IMAGES, &self->checkpoint, error));
     const mn_outline *outline = &self->checkpoint->source.outline;
     memcpy(self->blocks, outline->blocks, sizeof outline->blocks);
-    self->block_count = outline->block_count;
+    memcpy(self->blocks + outline->block_count, ASPECTS, sizeof ASPECTS);
+    self->block_count = outline->block_count + MN_COUNT(ASPECTS);
     return MN_OK;
 }
 
@@ -165,6 +173,19 @@ static int run_network(const mn_checkpoint *checkpoint, mn_tower_workspace *work
     MN_TRY(mn_buffer_reserve(&workspace->planes, MN_CHANNELS * area, sizeof(float), error));
     float *plane = workspace->planes.data;
     MN_TRY(mn_view_apply(view, image, outline->side, outline->side, plane, error));
+
+    float *rings = features;
+    for (int block = 0; block < outline->block_count; block++) {
+        rings += outline->blocks[block].width;
+    }
+    float *shape = rings + MN_RINGS_WIDTH;
+    mn_rings_measure(plane, outline->side, rings);
+    /* A photograph has no one silhouette, and looking for it would cost a quarter of the time. */
+    memset(shape, 0, MN_SHAPE_WIDTH * sizeof *shape);
+    if (view->steps.silhouette || mn_image_has_two_tones(image)) {
+        MN_TRY(mn_shape_measure(view, image, shape, error));
+    }
+
     for (int channel = 0; channel < MN_CHANNELS; channel++, plane += area) {
         const float mean = outline->pixels.mean[channel];
         const float factor = 1 / outline->pixels.deviation[channel];

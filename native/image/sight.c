@@ -75,7 +75,7 @@ static int subtract_background(const mn_view *view, mn_image *grey, mn_error *er
     return MN_OK;
 }
 
-static bool has_two_tones(const mn_image *image) {
+bool mn_image_has_two_tones(const mn_image *image) {
     const size_t size = (size_t)image->channels * mn_sample_size(image->format);
     const char *first = image->samples;
     const char *other = NULL;
@@ -172,7 +172,7 @@ static int look_at_region(const mn_view *view, const mn_image *image, double mos
     const bool subtracts = view->layers[MN_LAYER_BACKGROUND].pixels;
     const bool searches = wants_mask || steps->flatten || steps->rig || steps->silhouette;
     if (subtracts || searches) {
-        const bool two_tones = !subtracts && has_two_tones(sight->picture);
+        const bool two_tones = !subtracts && mn_image_has_two_tones(sight->picture);
         MN_OWNED(mn_image) grey = NULL;
         MN_TRY(mn_shrink_grey(sight->picture, sight->scale.black, sight->scale.white, most_pixels,
                               &grey, error));

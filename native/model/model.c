@@ -47,6 +47,9 @@ static int find_kernel_parts(mn_model *model, mn_error *error) {
     MN_TRY(find_matrix(model, "landmarks", -1, dimensions, &model->landmarks, error));
     MN_TRY(find_matrix(model, "landmark_scores", model->landmarks->shape[0], classes,
                        &model->landmark_scores, error));
+    MN_TRY(mn_part_find(model->parts, model->part_count, "focus", 1, &dimensions, &model->focus,
+                        error));
+    MN_TRY(find_matrix(model, "linear", dimensions + 1, classes, &model->linear, error));
     MN_TRY(find_matrix(model, "support", dimensions, -1, &model->support, error));
     return find_matrix(model, "weights", model->support->shape[1], classes, &model->weights, error);
 }

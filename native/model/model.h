@@ -38,6 +38,8 @@ struct mn_model {
     mn_projection projection;
     const mn_tensor *landmarks;       /* landmarks x dimensions */
     const mn_tensor *landmark_scores; /* landmarks x classes */
+    const mn_tensor *focus;           /* dimensions */
+    const mn_tensor *linear;          /* dimensions + 1 x classes */
     const mn_tensor *support;         /* dimensions x labelled images */
     const mn_tensor *weights;         /* labelled images x classes */
     float ceiling;

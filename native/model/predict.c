@@ -1,6 +1,6 @@
-/* From a position z with anchors a, the scores are
+/* From a position z with anchors a, and f = focus z, the scores are
  *
- *     sum over labelled i of exp(-|z - support_i|^2) weights_i  +  a landmark_scores  (+ prior.c)
+ *     sum over i of exp(-|f - support_i|^2) weights_i + a landmark_scores + (f, 1) linear + prior.c
  *
  * or else what the model's MLP makes of z. The probabilities are ceiling * softmax(scores). */
 #include <math.h>
@@ -49,8 +49,9 @@ MN_VECTORISED static void add_support(const mn_model *model, const float *positi
         float squares[TILE] = {0};
         for (long long k = 0; k < model->support->shape[0]; k++) {
             const float *coordinates = model->support->data + k * labelled + first;
+            const float own = position[k] * model->focus->data[k];
             for (long long i = 0; i < count; i++) {
-                squares[i] += (position[k] - coordinates[i]) * (position[k] - coordinates[i]);
+                squares[i] += (own - coordinates[i]) * (own - coordinates[i]);
             }
         }
         for (long long i = 0; i < count; i++) {
@@ -58,6 +59,18 @@ MN_VECTORISED static void add_support(const mn_model *model, const float *positi
             for (long long c = 0; c < classes; c++) {
                 scores[c] += likeness * model->weights->data[(first + i) * classes + c];
             }
+        }
+    }
+}
+
+MN_VECTORISED static void add_linear(const mn_model *model, const float *position,
+                                     float *restrict scores) {
+    const long long dimensions = model->focus->count;
+    const long long classes = model->linear->shape[1];
+    for (long long k = 0; k <= dimensions; k++) {
+        const float own = k < dimensions ? position[k] * model->focus->data[k] : 1;
+        for (long long c = 0; c < classes; c++) {
+            scores[c] += own * model->linear->data[k * classes + c];
         }
     }
 }
@@ -83,7 +96,9 @@ static void score_by_kernel(const scoring *work, long long row, float *scores) {
             scores[c] += anchors->weights[edge] * landmark[c];
         }
     }
-    add_support(work->model, work->positions->data + row * work->positions->shape[1], scores);
+    const float *position = work->positions->data + row * work->positions->shape[1];
+    add_linear(work->model, position, scores);
+    add_support(work->model, position, scores);
 }
 
 static int score_row(void *context, int worker, long long row, mn_error *error) {

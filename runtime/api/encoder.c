@@ -85,6 +85,7 @@ static int encoder_blocks(lua_State *L) {
     static const char *const KINDS[] = {
         [MN_BLOCK_EMBEDDING] = "embedding",
         [MN_BLOCK_MEASURES] = "measures",
+        [MN_BLOCK_ASPECT] = "aspect",
         [MN_BLOCK_SIZE] = "size",
     };
     int count = 0;

@@ -1,7 +1,7 @@
 ---Descriptions of images, as directions in the space that a vision-language model shares between images and text.
-local Space = require "meniscus.learning.space"
 local encoders = require "meniscus.encoder"
 local indices = require "meniscus.indices"
+local projection = require "meniscus.learning.projection"
 local random = require "meniscus.random"
 local tensor = require "meniscus.tensor"
 
@@ -15,7 +15,7 @@ for subject in ("a person,an animal,a plant,food,a vehicle,a building,a landscap
   FOILS[#FOILS + 1] = "a photo of " .. subject
 end
 
-local FLOOR_COMPONENT, COVARIANCE_SAMPLE = 11, 512
+local COMPONENTS, FLOOR_COMPONENT, COVARIANCE_SAMPLE = 48, 11, 512
 local SEEN_SHARE, SEEN_SELECTIVITY = 0.3, 4
 
 -- A sentence may have 64 tokens.
@@ -105,9 +105,8 @@ end
 ---@return mn.Tensor
 local function whiten(directions, values)
   local sample = values:take(random(0):sample(#values, math.min(#values, COVARIANCE_SAMPLE)))
-  local variances, axes = Space.principal_axes(sample - sample:mean(1))
-  local floor = math.max(variances[math.min(FLOOR_COMPONENT, #variances)], 1e-3 * variances[1], 1e-12)
-  local damping = 1 - (floor / (variances:maximum(0) + floor)):sqrt()
+  local variances, axes, floor = projection.principal_axes(sample - sample:mean(1), COMPONENTS, FLOOR_COMPONENT)
+  local damping = 1 - (floor / variances):sqrt()
   return directions - (directions:matmul(axes) * damping):matmul(axes, { transpose = "right" })
 end
 

@@ -82,7 +82,7 @@ end
 ---@param counts mn.Tensor
 ---@return mn.Tensor log_odds for each class
 local function commonness(taught, open, counts)
-  local covered = taught.scores:sum(2):dot(open) / math.max(open:sum(), 1)
+  local covered = taught.regressed:sum(2):dot(open) / math.max(open:sum(), 1)
   local fair = 1 - covered < FAIR_SHORTFALL * (1 - taught.held_out:sum(2):mean())
   local common = counts:ge(TELLING_IN_CLASS) * counts:gt(counts:sum() / 2)
   return fair and 2 * (1 + counts):log() * common or counts * 0
@@ -148,7 +148,7 @@ function Prior.fit(learner, answers, described, pool)
   if labelled > 0 then
     local taught, widen = Classifier.fit(learner, answers, situation), tensor.identity(#classes):slice(1, 1, labelled)
     open[rows], weights[rows] = 0, taught.weights:matmul(widen)
-    scores, sharpness = taught.scores:matmul(widen), taught.sharpness
+    scores, sharpness = taught.regressed:matmul(widen), taught.sharpness
     common = commonness(taught, open, counts)
   end
 

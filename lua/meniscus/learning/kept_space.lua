@@ -26,9 +26,9 @@ local function load(path, key)
   local found, entries = pcall(archive.load, path)
   if found and entries.key == key and entries.sums == sums_of(entries) then
     lfs.touch(path)
-    local diffusion = entries.diffusion
-    entries.key, entries.sums, entries.diffusion = nil, nil, nil
-    return Space.new(entries --[[@as table]], diffusion --[[@as mn.Tensor]])
+    local diffusion, aspects = entries.diffusion, entries.aspects
+    entries.key, entries.sums, entries.diffusion, entries.aspects = nil, nil, nil, nil
+    return Space.new(entries --[[@as table]], diffusion --[[@as mn.Tensor]], aspects --[[@as mn.Tensor]])
   end
 end
 
@@ -37,7 +37,7 @@ end
 ---@param path string
 ---@param key string
 local function save(space, folder, path, key)
-  local entries = { key = key, diffusion = space.diffusion }
+  local entries = { key = key, diffusion = space.diffusion, aspects = space.aspects }
   for name, part in pairs(space.parts) do
     entries[name] = part
   end
@@ -46,13 +46,19 @@ local function save(space, folder, path, key)
   archive.save(path, entries)
 end
 
+---@param module string
+---@return string?
+local function source_of(module)
+  return require "meniscus.host.embedded".read(("lua/meniscus/learning/%s.lua"):format(module))
+end
+
 ---@param pool mn.Pool
 ---@return mn.Space
 local function kept_space(pool)
   local blocks = pool:blocks()
   local landmarks = indices.range(math.min(#pool, Space.MOST_LANDMARKS))
   local key = files.digest(json.encode {
-    method = { process.version(), require "meniscus.host.embedded".read("lua/meniscus/learning/space.lua") },
+    method = { process.version(), source_of "space", source_of "projection" },
     features = { blocks, pool.encoder and pool.encoder:recipe(), pool.view and pool.view:text() },
     landmarks = pool.native:ids(landmarks),
   })

@@ -1,6 +1,7 @@
 ---Joins a pool's space with the answers so far, to give a classifier or a round of questions.
 local Space = require "meniscus.learning.space"
 local classifiers = require "meniscus.learning.classifiers"
+local focus = require "meniscus.learning.focus"
 local graph = require "meniscus.graph"
 local indices = require "meniscus.indices"
 local lazy = require "meniscus.learning.lazy"
@@ -13,7 +14,7 @@ local tensor = require "meniscus.tensor"
 ---@field features fun(items: mn.Indices): mn.Tensor
 ---@field groups fun(items: mn.Indices): mn.Indices?
 ---@field private method mn.ClassifierMethod
----@field private whole? mn.Shortlist
+---@field private whole table<string, mn.Shortlist> a small pool's, by their focus
 local Learner = {}
 Learner.__index = Learner
 
@@ -26,22 +27,36 @@ local MOST_LABELLED = 2048
 ---@field items mn.Indices
 ---@field points mn.Points
 ---@field links mn.Tensor
+---@field focused mn.Tensor the positions, as the space compares them
 ---@field distances mn.Tensor
 ---@field kernel mn.Tensor
 ---@field neighbours mn.Graph
+local Shortlist = {}
+
+---How strongly the graph links each two of some rows.
+---@param rows mn.Indices
+---@return mn.Tensor
+function Shortlist:linked_among(rows)
+  local links = self.links:take(rows)
+  return self.points.anchors and Space.linked(self.points, links):take(rows) or links:take(rows, 2)
+end
+
 local SHORTLIST = {
-  __index = lazy("a shortlist", {}, {
+  __index = lazy("a shortlist", Shortlist, {
     links = function(self)
       return self.space:links(self.points)
     end,
+    focused = function(self)
+      return self.points.positions * self.space.focus
+    end,
     distances = function(self)
-      return self.points.positions:squared_distances()
+      return self.focused:squared_distances()
     end,
     kernel = function(self)
-      return Space.kernel(self.points, self.distances, self.links)
+      return self.space:kernel(self.distances, self.points.anchors and Space.linked(self.points, self.links) or self.links)
     end,
     neighbours = function(self)
-      return graph.connect(self.points.positions, { metric = "manhattan", weights = "heat" }):symmetrise("union")
+      return graph.connect(self.focused, { metric = "manhattan", weights = "heat" }):symmetrise("union")
     end,
   }),
 }
@@ -71,6 +86,7 @@ function Learner.new(space, pool, items, classifier)
   return setmetatable({
     space = space,
     size = #items,
+    whole = {},
     method = classifiers.find(classifier),
     features = function(chosen)
       return pool:features(items:take(chosen))
@@ -103,10 +119,12 @@ function Learner:situation(answers, generator, fixed)
   local space, audited = self.space, tensor.zeros(self.size)
   audited[answers.withheld] = 1
   if self.size == #space.diffusion then
-    self.whole = self.whole or shortlist_of(space, indices.range(self.size), { positions = space.parts.landmarks })
+    local whole = self.whole
+    whole[""] = whole[""] or shortlist_of(space, indices.range(self.size), { positions = space.parts.landmarks })
     local labelled, labels, skipped = indices(answers.items), indices(answers.labels), indices(answers.skipped)
-    local withheld = audited:nonzero()
-    return { shortlist = self.whole, labelled = labelled, labels = labels, skipped = skipped, withheld = withheld }
+    local withheld, focused, name = audited:nonzero(), focus(whole[""], labelled, labels)
+    whole[name] = whole[name] or shortlist_of(focused, whole[""].items, whole[""].points)
+    return { shortlist = whole[name], labelled = labelled, labels = labels, skipped = skipped, withheld = withheld }
   end
 
   local unanswered = tensor.ones(self.size)
@@ -116,10 +134,13 @@ function Learner:situation(answers, generator, fixed)
   local sample = fixed and open:slice(1, math.min(#open, math.max(fixed - #spread - #skipped, 1)))
     or open:take(generator:sample(#open, math.min(#open, MOST_CANDIDATES)))
   local items = indices.concat { indices(answers.items):take(spread), skipped, sample }
+  local shortlist = shortlist_of(space, items, space:place(self.features(items)))
+  local labelled, labels = indices.range(#spread), indices(answers.labels):take(spread)
+  shortlist.space = focus(shortlist, labelled, labels)
   return {
-    shortlist = shortlist_of(space, items, space:place(self.features(items))),
-    labelled = indices.range(#spread),
-    labels = indices(answers.labels):take(spread),
+    shortlist = shortlist,
+    labelled = labelled,
+    labels = labels,
     skipped = indices.range(#spread + 1, #spread + #skipped),
     withheld = audited:take(items):nonzero(),
   }

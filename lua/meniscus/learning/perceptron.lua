@@ -37,9 +37,11 @@ function Perceptron.fit(learner, answers, situation)
   local network <close> = mlp.fit(positions * gain, answers.labels, { classes = #answers.classes })
   local layers = network:layers()
   layers[1] = tensor.concat { layers[1]:slice(1, 1, -2) * gain, layers[1]:slice(1, -1) }
+  local probabilities = network:probabilities(situation.shortlist.points.positions * gain)
   return setmetatable({
     classes = answers.classes,
-    scores = network:probabilities(situation.shortlist.points.positions * gain):maximum(1e-30):log(),
+    scores = probabilities:maximum(1e-30):log(),
+    backing = probabilities:max(2),
     sharpness = 1,
     space = learner.space,
     layers = layers,

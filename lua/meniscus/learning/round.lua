@@ -27,6 +27,7 @@ local text = require "meniscus.text"
 ---@field margin mn.Tensor the largest probability minus the second largest; 0 until two classes are known
 ---@field entropy mn.Tensor of each image's probabilities
 ---@field uncertainty mn.Tensor from 0 to 1, by the margin against the pool's median; 0 for an answered image
+---@field doubt mn.Tensor from 0 to 1: high where classes compete, and where no label reaches; 0 for an answered image
 ---@field variance mn.Tensor how unlike all answered images each one is, from 0 to 1
 ---@field package _situation mn.Situation
 ---@field package _fit fun(): mn.Classifier
@@ -65,7 +66,7 @@ end
 
 -- These three are copies, so that a script which changes one cannot affect a later round.
 function fields.features(round)
-  return round._situation.shortlist.points.positions:copy()
+  return round._situation.shortlist.focused:copy()
 end
 
 function fields.distances(round)
@@ -111,6 +112,10 @@ function fields.uncertainty(round)
   end
   local gap = top_gap(round._classifier.scores)
   return (gap / -math.max(gap:median() / 2, 1e-6)):exp() * round.open
+end
+
+function fields.doubt(round)
+  return round.classes[1] and (1 - round._classifier.backing):clamp(0.01, 1) ^ 2 * round.open or round.open:copy()
 end
 
 function fields.variance(round)

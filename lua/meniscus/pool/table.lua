@@ -158,6 +158,7 @@ function tables.blocks(read)
   for index, block in ipairs(blocks) do
     block.kind = index > 1 and block.name == "size" and block.width == 2 and "size"
       or block.width >= NARROWEST_EMBEDDING and "embedding"
+      or blocks[1].kind == "embedding" and "aspect"
       or "measures"
   end
   return blocks

@@ -4,12 +4,12 @@
 ---@param round mn.Round
 ---@param count integer
 return function(round, count)
-  local posterior = round:posterior(round.uncertainty)
-  local doubt = round.uncertainty:sqrt()
+  local posterior = round:posterior(round.doubt)
+  local weight = round.doubt:sqrt()
   return round:greedy(count, function(last)
     if last then
       posterior:see(last)
     end
-    return doubt * posterior:gain()
+    return weight * posterior:gain()
   end)
 end

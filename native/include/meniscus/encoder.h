@@ -55,6 +55,7 @@ const char *mn_encoder_recipe(const mn_encoder *encoder);
 typedef enum {
     MN_BLOCK_EMBEDDING, /* a network's activations */
     MN_BLOCK_MEASURES,  /* quantities that each have their own unit */
+    MN_BLOCK_ASPECT,    /* the same beside a network's, to count as far as the labels ask */
     MN_BLOCK_SIZE       /* the logarithms of the image's sides before the view, in µm if known */
 } mn_block_kind;
 

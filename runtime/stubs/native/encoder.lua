@@ -8,7 +8,7 @@ local Encoder = {}
 ---@class mn.FeatureBlock
 ---@field name string
 ---@field width integer
----@field kind "embedding"|"measures"|"size"
+---@field kind "embedding"|"measures"|"aspect"|"size"
 ---@field of_objects? boolean the images are crops, so their size is that of their objects
 
 ---The features of one image, block after block.
