@@ -78,7 +78,8 @@ local function fit_through_basis(kernel, answers, learner, situation)
   for first = 1, #items, CHUNK do
     local last = math.min(first + CHUNK - 1, #items)
     local points = space:place(learner.features(items:slice(first, last)))
-    local likeness = space:kernel((points.positions * space.focus):squared_distances(positions), Space.linked(points, links))
+    local distances = (points.positions * space.focus):squared_distances(positions)
+    local likeness = space:kernel(distances, Space.linked(points, links))
     local rows = likeness:matmul(whitening, { transpose = "right" })
     gram = gram + rows:matmul(rows, { transpose = "left" })
     moments = moments + rows:matmul(labels:slice(first, last):one_hot(classes), { transpose = "left" })
@@ -267,7 +268,8 @@ end
 ---@return mn.native.Model
 function Classifier:model(extra)
   local situation, weights = self.situation, self.weights * self.sharpness / 2
-  local own = { linear = self.linear * self.sharpness / 2, ceiling = tensor { (#self.labels + 1) / (#self.labels + 2) } }
+  local own = { linear = self.linear * self.sharpness / 2 }
+  own.ceiling = tensor { (#self.labels + 1) / (#self.labels + 2) }
   return Classifier.model_of(situation.shortlist, situation.labelled, weights, self.classes, own, extra)
 end
 

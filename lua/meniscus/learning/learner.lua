@@ -53,7 +53,8 @@ local SHORTLIST = {
       return self.focused:squared_distances()
     end,
     kernel = function(self)
-      return self.space:kernel(self.distances, self.points.anchors and Space.linked(self.points, self.links) or self.links)
+      local linked = self.points.anchors and Space.linked(self.points, self.links) or self.links
+      return self.space:kernel(self.distances, linked)
     end,
     neighbours = function(self)
       return graph.connect(self.focused, { metric = "manhattan", weights = "heat" }):symmetrise("union")
