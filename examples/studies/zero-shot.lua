@@ -75,7 +75,7 @@ local function load_features(study, data)
 end
 
 local function load_data(study)
-  local path, ontology = study.data or study.folder .. "/micrographs", mn.ontology.load(study.settings.ontology)
+  local path, ontology = study.data or study.folder .. "/kept/micrographs", mn.ontology.load(study.settings.ontology)
   if not study.data and not lfs.attributes(path .. "/" .. mn.micrographs.CLASSES[10] .. "/5.png") then
     mn.micrographs.write(path, { each = study.quick and 5 or MOST_EXAMPLES })
   end
@@ -369,8 +369,7 @@ local function curves(accuracy, names, xs, named, options)
     for place, x in ipairs(xs) do
       runs[place] = accuracy(named(name, x))
     end
-    local mean, margin = mn.statistics.interval(mn.tensor.stack(runs, 2))
-    series[index] = { name = name, x = xs, y = mean, low = mean - margin, high = mean + margin }
+    series[index] = evidence.band(name, xs, mn.tensor.stack(runs, 2))
   end
   options.y_label, options.y_range, options.height = "Accuracy", { 0, 1 }, 320
   return mn.plot.lines(series, options)

@@ -123,7 +123,8 @@ local KINDS = { round = "strategy", step = "reward", observation = "state", geno
 ---@param script any
 ---@return "strategy"|"reward"|"state"|"operator"
 local function kind_of(script)
-  local value = type(script) == "string" and scripts.load("strategies", "strategy", script) or script
+  local is_script = type(script) == "string" and not strategies.names_agent(script)
+  local value = is_script and scripts.load("strategies", "strategy", script) or script
   if type(value) == "table" and (value.genome or value.embedding) then
     return "operator"
   elseif type(value) ~= "function" then

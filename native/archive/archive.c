@@ -55,23 +55,23 @@ static bool is_sound_tensor(json_t *entry, long long data_size) {
     return bits == 8 * (end - begin);
 }
 
-static int read_header(mn_archive *self, mn_error *error) {
+static int read_header(mn_archive *self, const unsigned char *bytes, size_t size, mn_error *error) {
     uint64_t length = 0;
-    if (self->file.size <= sizeof length || self->file.bytes[sizeof length] != '{') {
+    if (size <= sizeof length || bytes[sizeof length] != '{') {
         return MN_FAIL(error, MN_DAMAGED, "%s is not a safetensors file", self->path);
     }
-    memcpy(&length, self->file.bytes, sizeof length);
-    if (length > LONGEST_HEADER || length > self->file.size - sizeof length) {
+    memcpy(&length, bytes, sizeof length);
+    if (length > LONGEST_HEADER || length > size - sizeof length) {
         return MN_FAIL(error, MN_DAMAGED, "%s is cut short, or not a safetensors file", self->path);
     }
-    const unsigned char *text = self->file.bytes + sizeof length;
+    const unsigned char *text = bytes + sizeof length;
     json_error_t problem;
     self->header = json_loadb((const char *)text, length, JSON_REJECT_DUPLICATES, &problem);
     if (!self->header) {
         return MN_FAIL(error, MN_DAMAGED, "%s has a damaged header: %s", self->path, problem.text);
     }
     self->data = text + length;
-    self->data_size = (long long)(self->file.size - sizeof length - length);
+    self->data_size = (long long)(size - sizeof length - length);
     return MN_OK;
 }
 
@@ -106,7 +106,18 @@ int mn_archive_open(const char *path, mn_archive **out, mn_error *error) {
     MN_TRY(MN_NEW_ZEROED(self, 1, error));
     MN_TRY(MN_FORMAT(self->path, error, "%s", path));
     MN_TRY(mn_mapping_open(path, &self->file, error));
-    MN_TRY(read_header(self, error));
+    MN_TRY(read_header(self, self->file.bytes, self->file.size, error));
+    MN_TRY(list_entries(self, error));
+    *out = MN_TAKE(self);
+    return MN_OK;
+}
+
+int mn_archive_borrow(const char *name, const void *bytes, long long size, mn_archive **out,
+                      mn_error *error) {
+    MN_OWNED(mn_archive) self = NULL;
+    MN_TRY(MN_NEW_ZEROED(self, 1, error));
+    MN_TRY(MN_FORMAT(self->path, error, "%s", name));
+    MN_TRY(read_header(self, bytes, (size_t)size, error));
     MN_TRY(list_entries(self, error));
     *out = MN_TAKE(self);
     return MN_OK;
@@ -185,9 +196,13 @@ int mn_archive_tensor(const mn_archive *archive, const char *name, mn_tensor **o
     } else {
         memcpy(tensor->data, bytes, tensor->count * sizeof(float));
     }
-    /* Otherwise a model would be in the process's memory twice while it loads. */
-    const size_t lead = (uintptr_t)bytes % sysconf(_SC_PAGESIZE);
-    madvise((void *)(bytes - lead), lead + tensor->count * element_bits(type) / 8, MADV_DONTNEED);
+    /* Otherwise a model would be in the process's memory twice while it loads. Borrowed bytes
+     * have no file to come back from. */
+    if (archive->file.bytes) {
+        const size_t lead = (uintptr_t)bytes % sysconf(_SC_PAGESIZE);
+        madvise((void *)(bytes - lead), lead + tensor->count * element_bits(type) / 8,
+                MADV_DONTNEED);
+    }
     *out = tensor;
     return MN_OK;
 }

@@ -1,6 +1,7 @@
 #include "api/archive.h"
 
 #include "api/tensor.h"
+#include "archive/archive.h"
 #include "binding.h"
 #include "modules.h"
 
@@ -13,10 +14,14 @@ static const object_type archive_type = {"mn.Archive", "meniscus.archive", free_
 
 static int archive_load(lua_State *L) {
     const char *path = check_text(L, 1);
+    size_t size = 0;
+    const char *bytes = luaL_optlstring(L, 2, NULL, &size);
     mn_archive **archive = (mn_archive **)push_object(L, &archive_type);
     lua_toclose(L, -1);
     mn_error error;
-    check_status(L, mn_archive_open(path, archive, &error), &error);
+    const int status = bytes ? mn_archive_borrow(path, bytes, (long long)size, archive, &error)
+                             : mn_archive_open(path, archive, &error);
+    check_status(L, status, &error);
     lua_newtable(L);
     const char *name = NULL;
     for (long long i = 0; (name = mn_archive_name(*archive, i)); i++) {

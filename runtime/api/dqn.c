@@ -1,5 +1,6 @@
-#include <meniscus/dqn.h>
+#include "dqn/dqn.h"
 
+#include "api/network.h"
 #include "api/replay.h"
 #include "api/tensor.h"
 #include "modules.h"
@@ -118,6 +119,11 @@ static int learn(lua_State *L) {
     return 2;
 }
 
+static int layers(lua_State *L) {
+    const mn_dqn *agent = check_object(L, 1, &agent_type);
+    return push_layers(L, agent->online);
+}
+
 static int to_text(lua_State *L) {
     const mn_dqn_options *options = mn_dqn_settings(check_object(L, 1, &agent_type));
     lua_pushfstring(L, "agent with %d inputs and %d actions", options->inputs, options->actions);
@@ -125,13 +131,9 @@ static int to_text(lua_State *L) {
 }
 
 int open_dqn(lua_State *L) {
-    static const luaL_Reg METHODS[] = {{"values", values},
-                                       {"choose", choose},
-                                       {"remember", remember},
-                                       {"learn", learn},
-                                       {"save", save},
-                                       {"__tostring", to_text},
-                                       {0}};
+    static const luaL_Reg METHODS[] = {
+        {"values", values}, {"choose", choose}, {"remember", remember},  {"learn", learn},
+        {"layers", layers}, {"save", save},     {"__tostring", to_text}, {0}};
     static const luaL_Reg FUNCTIONS[] = {{"new", new_agent}, {"load", load}, {0}};
     define_type(L, &agent_type, METHODS);
     luaL_newlib(L, FUNCTIONS);

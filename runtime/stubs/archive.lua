@@ -15,7 +15,8 @@ function archive.save(path, entries) end
 
 ---Loads every tensor and text of a safetensors file. Tensors may be stored as F32, F16 or BF16.
 ---@param path string
+---@param bytes? string the file's content, if it has been read already; the path then only names it in errors
 ---@return table<string, mn.Tensor|string> entries
-function archive.load(path) end
+function archive.load(path, bytes) end
 
 return archive

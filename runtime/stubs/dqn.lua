@@ -66,6 +66,11 @@ function Agent:remember(step, reward) end
 ---@return mn.Indices slots the steps' places in the buffer
 function Agent:learn() end
 
+---Copies of the online network's layers. Each has a row of weights for each of its inputs, then one of biases.
+---The last has a column for each action's advantage, then one for the state's value.
+---@return mn.Tensor[]
+function Agent:layers() end
+
 ---Writes the options and the online network as a safetensors file.
 ---@param path string
 function Agent:save(path) end

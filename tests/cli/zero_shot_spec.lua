@@ -20,7 +20,8 @@ describe("the zero-shot study", function()
     end
 
     local function redness(class)
-      local colour = mn.image.read(("%s/micrographs/%s/1.png"):format(out, class)):to_tensor():reshape(-1, 3):mean(1)
+      local image = mn.image.read(("%s/kept/micrographs/%s/1.png"):format(out, class))
+      local colour = image:to_tensor():reshape(-1, 3):mean(1)
       return colour[1] / colour[2]
     end
     assert.is_true(redness("large pore 1") > 1.5 and redness("large pore 2") < 1.2)

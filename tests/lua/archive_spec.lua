@@ -10,6 +10,15 @@ local function one_tensor(type, shape, offsets, data)
 end
 
 describe("an archive", function()
+  it("loads from a file's bytes, and leaves them as they were", function()
+    local path, weights = support.folder() .. "/a.safetensors", mn.tensor.range(5000)
+    mn.archive.save(path, { weights = weights })
+    local bytes = support.read(path)
+    assert.is_true(mn.archive.load("no such file", bytes).weights == weights)
+    assert.is_true(bytes == support.read(path))
+    support.refuses("mine is cut short", mn.archive.load, "mine", bytes:sub(1, 20))
+  end)
+
   it("is written as the format says", function()
     local path = support.folder() .. "/a.safetensors"
     mn.archive.save(path, { b = mn.tensor { { 2, 3 } }, a = mn.tensor { 1 }, note = "é" })

@@ -131,6 +131,31 @@ function Episode:scores()
   return statistics.scores(self.test_truth, indices(self.classes):take(predicted), #self.set.classes)
 end
 
+---The true classes, as numbers in the set.
+---@return mn.Indices pool of the images that can be asked about
+---@return mn.Indices held_out
+---@return integer classes how many the set has
+function Episode:truth()
+  return self.set.truth:take(self.training), self.test_truth, #self.set.classes
+end
+
+---What the classifier would make of one or more labels in place of the episode's own. Nothing is paid or changed.
+---@param known mn.Tensor for each image of a pool that a round holds whole, its class's number in the set, or 0
+---@return mn.Fit probabilities with a column for each class of the set
+function Episode:suppose(known)
+  local answers, numbers = Answers.new(), {}
+  for position, item in ipairs(known:nonzero()) do
+    answers:add(item, self.set.classes[known[item]])
+    numbers[answers.labels[position]] = known[item]
+  end
+  local classifier, points = self.learner:classifier(answers), self.test_points
+  local model <close>, columns = classifier:model(), indices(numbers):one_hot(#self.set.classes)
+  return {
+    pool = (classifier.scores * classifier.sharpness):softmax():matmul(columns),
+    validation = model:score(points.positions, points.anchors --[[@as mn.Graph]]):matmul(columns),
+  }
+end
+
 ---@return string
 function Episode:__tostring()
   local scored = self.spent > 0 and (", macro-F1 %.3f"):format(self:scores().macro_f1) or ""

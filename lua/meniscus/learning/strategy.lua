@@ -15,7 +15,7 @@ local trace = require "meniscus.trace"
 ---@field idle? fun(): string? why its latest picks were left to another strategy, if they were
 ---@field configure? fun(options: mn.McralOptions): mn.StrategyTable the same strategy with another reward or state
 
----A built-in strategy's name, a script's path, or what such a script returns.
+---A built-in strategy's name, the path of a script or of a trained agent, or what such a script returns.
 ---@alias mn.Strategy string|mn.StrategyTable|fun(round: mn.Round, count: integer): integer[]|mn.Indices
 
 ---What a strategy has learnt. `choose` gets a copy, so that asking twice gives the same answer.
@@ -27,11 +27,25 @@ local strategies = {}
 
 local LARGEST_SAMPLE = 5000
 
+---Whether a name is for an agent's file and not a script. Every safetensors file has zeros in its first eight bytes.
+---@param name any
+---@return boolean
+function strategies.names_agent(name)
+  if type(name) ~= "string" or not name:find("[/.]") then
+    return false
+  end
+  local file <close> = io.open(name, "rb")
+  return (name:find("%.safetensors$") or file and (file:read(8) or ""):find("\0")) ~= nil
+end
+
 ---@param strategy? mn.Strategy
 ---@return mn.StrategyTable
 function strategies.load(strategy)
   local value, name = strategy or "default", nil
-  if type(value) == "string" then
+  if strategies.names_agent(value) then
+    local path = value --[[@as string]]
+    value = require "meniscus.agent.scorer".load(path):strategy((path:gsub("%.safetensors$", "")))
+  elseif type(value) == "string" then
     value, name = scripts.load("strategies", "strategy", value)
   end
   if type(value) == "function" then

@@ -52,27 +52,29 @@ function Episode:state()
   return self.columns, self.now.open
 end
 
+---What one more label changes.
+---@param before mn.Observation
+---@param image integer
+---@param class integer
+---@param place { number: integer, episode: integer, random: mn.Random }
+---@return mn.Step
+function Episode.step(before, image, class, place)
+  local step = { before = before, after = before:with(image, class), action = image, class = class, rewards = {} }
+  step.number, step.episode, step.random = place.number, place.episode, place.random
+  return setmetatable(step, STEP)
+end
+
 ---Gets an image's label from the expert, and trains the classifier again.
 ---@param image integer
 ---@return mn.Step
 function Episode:ask(image)
-  local before, state = self.now, self.columns
-  local class, instead = self.expert(image, before)
-  self.now, self.spent = before:with(instead or image, class), self.spent + 1
-  self.columns = self.problem:state(self.now)
-  return setmetatable({
-    before = before,
-    after = self.now,
-    action = instead or image,
-    class = class,
-    number = self.spent,
-    episode = self.number,
-    random = self.random,
-    rewards = {},
-    state = state,
-    next_state = not self:over() and self.columns,
-    next_allowed = self.now.open,
-  }, STEP)
+  local class, instead = self.expert(image, self.now)
+  local place = { number = self.spent + 1, episode = self.number, random = self.random }
+  local step = Episode.step(self.now, instead or image, class, place)
+  step.state, self.columns = self.columns, self.problem:state(step.after)
+  self.now, self.spent = step.after, step.number
+  step.next_state, step.next_allowed = not self:over() and self.columns, self.now.open
+  return step
 end
 
 return Episode

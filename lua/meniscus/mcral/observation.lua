@@ -16,6 +16,7 @@ local statistics = require "meniscus.statistics"
 ---@field cross_entropy number
 ---@field accuracy number
 ---@field f1 mn.Tensor of each class
+---@field macro_f1 number
 ---@field weighted_f1 number
 ---@field minimum_f1 number of the worst class
 ---@field package _problem mn.Problem
@@ -76,6 +77,10 @@ end
 
 function fields.f1(now)
   return now._scores.f1
+end
+
+function fields.macro_f1(now)
+  return now._scores.macro_f1
 end
 
 function fields.weighted_f1(now)

@@ -31,6 +31,7 @@ end
 ---@param term string a name or a path, and its words
 ---@return function
 ---@return string name
+---@return string source
 local function load_term(term)
   local file, rest = term:match("^(.-%.lua)(:.*)$")
   if not file and not lfs.attributes(term) then
@@ -44,20 +45,21 @@ local function load_term(term)
   if type(script) ~= "function" then
     fail("%s must return a function(step), not a %s", file or term, type(script))
   end
-  return script, name .. (rest or "")
+  return script, name .. (rest or ""), (scripts.read("rewards", "reward", file or term))
 end
 
 ---Loads a reward afresh, so that whatever its scripts remember starts empty.
 ---@param reward mn.Reward
 ---@return fun(step: mn.Step): number total it also notes each term in `step.rewards`
 ---@return string name
+---@return string source of its scripts
 function policy.reward(reward)
-  local terms, names = { reward }, { "mine" }
+  local terms, names, sources = { reward }, { "mine" }, {}
   if type(reward) == "string" then
     local count = 0
     for term in (reward .. "+"):gmatch(lfs.attributes(reward) and "(.*)%+" or "%s*(.-)%s*%+") do
       count = count + 1
-      terms[count], names[count] = load_term(term)
+      terms[count], names[count], sources[count] = load_term(term)
     end
   elseif type(reward) ~= "function" then
     fail("a reward is a function(step), a name or a path, not a %s", type(reward))
@@ -77,7 +79,8 @@ function policy.reward(reward)
     end
     return total
   end,
-    table.concat(names, "+")
+    table.concat(names, "+"),
+    table.concat(sources)
 end
 
 ---@param state? mn.State

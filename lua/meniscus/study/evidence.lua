@@ -38,6 +38,16 @@ function evidence.describe(values, format)
   return (format:format(estimate.mean):gsub("^%-", "−")) .. margin
 end
 
+---A line for `mn.plot.lines`: the mean of some runs, inside its 95% interval.
+---@param name string
+---@param x mn.plot.Numbers
+---@param runs mn.Tensor a row for each replication, and a column for each x
+---@return mn.plot.Line
+function evidence.band(name, x, runs)
+  local mean, margin = statistics.interval(runs)
+  return { name = name, x = x, y = mean, low = mean - margin, high = mean + margin }
+end
+
 ---Judges the claim that each of some paired differences is above 0, by the one that speaks for it least.
 ---@param differences { name: string, values: mn.Tensor }[]
 ---@return mn.Verdict

@@ -64,7 +64,7 @@ function Run:depend_on(facts)
   end
 end
 
----Opens class folders or a table with a `label` column, and depends on its content.
+---Opens class folders or a table with a `label` column, and depends on its content, as on that of any earlier set.
 ---@param path string
 ---@param encoder? string
 ---@return mn.LabelledSet
@@ -72,9 +72,8 @@ function Run:labelled_set(path, encoder)
   local set = labelled_set(path, { encoder = encoder, group = self.group })
   local pool, groups = set.pool, set.groups and set.groups:totable() or {}
   local seen_as = { view = pool.view and pool.view:text(), encoder = pool.encoder and pool.encoder:recipe() }
-  self:depend_on {
-    data = files.digest(json.encode { pool.native:ids(set.items), set.truth:totable(), groups, seen_as }),
-  }
+  local content = { pool.native:ids(set.items), set.truth:totable(), groups, seen_as, self.facts.data }
+  self:depend_on { data = files.digest(json.encode(content)) }
   return set
 end
 
@@ -99,8 +98,9 @@ end
 ---Makes sets of tensors side by side, or reads those that were made before.
 ---@param names string[] fit for file names
 ---@param make fun(name: string): table<string, mn.Tensor>
+---@param title? string for the progress line; the names by default
 ---@return table<string, table<string, mn.Tensor>> sets by name
-function Run:keep(names, make)
+function Run:keep(names, make, title)
   claim_folder(self)
   local function path_of(name)
     return kept_path(self, name .. ".safetensors")
@@ -110,7 +110,7 @@ function Run:keep(names, make)
       archive.save(path_of(names[index]), make(names[index]))
     end
     return true
-  end, { jobs = self.jobs, title = table.concat(names, ", ") })
+  end, { jobs = self.jobs, title = title or table.concat(names, ", ") })
   local sets = {}
   for _, name in ipairs(names) do
     sets[name] = archive.load(path_of(name))

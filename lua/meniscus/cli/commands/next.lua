@@ -11,7 +11,7 @@ return {
   arguments = function(parser)
     shared.pool_argument(parser)
     parser:option("-n", "How many.", "5"):argname("K"):convert(shared.whole_number(1))
-    parser:option("--strategy", "A built-in strategy, or a script's path.", "default"):argname("NAME")
+    parser:option("--strategy", "A built-in strategy, a script, or an agent's file.", "default"):argname("NAME")
     parser:option("--reward", "For mcral: names and script paths, joined by +."):argname("A+B")
     parser:option("--state", "For mcral: a script that gives the columns of its agent's state."):argname("FILE")
     shared.project_options(parser)

@@ -17,7 +17,8 @@ return {
   summary = "Run a paper's whole experiment",
   details = "Writes results.csv and report.html. A study that was stopped goes on where it was, and the numbers are "
     .. "the same for any --jobs. Without a name, it lists the studies.",
-  example = "meniscus study pinch-off --quick\nmeniscus study pinch-off --data sorted/ --methods al,mcral --out mine",
+  example = "meniscus study pinch-off --quick\nmeniscus study pinch-off --data sorted/ --methods al,mcral --out mine\n"
+    .. "meniscus study train-agent --reward macro-f1+mine.lua",
 
   arguments = function(parser)
     local count = shared.whole_number(1)
@@ -30,6 +31,7 @@ return {
     parser:option("--out", "The folder for the results; the study's name by default."):argname("DIR")
     parser:option("--with", "Changes one of the study's own settings."):argname("KEY=VALUE"):count("*")
     parser:option("--ontology", "Short for --with ontology=FILE."):argname("FILE")
+    parser:option("--reward", "Short for --with reward=NAME|PATH."):argname("NAME|PATH")
     shared.group_option(parser)
     parser:flag("--quick", "A small form of the study, to see that it works.")
     parser:flag("--script", "Print the study's script, to make a copy of your own.")
@@ -50,7 +52,7 @@ return {
     elseif arguments.script then
       io.write((scripts.read("studies", "study", arguments.name)))
     else
-      local changes = { ontology = arguments.ontology }
+      local changes = { ontology = arguments.ontology, reward = arguments.reward }
       for _, change in ipairs(arguments.with) do
         local key, value = change:match("(.-)=(.*)")
         changes[key] = value
