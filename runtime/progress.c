@@ -19,11 +19,9 @@ double seconds_now(void) {
 
 static void show(progress *self, long long done, long long total) {
     const double now = seconds_now();
-    if (now - self->started < FIRST_DELAY || now - self->shown < TERMINAL_INTERVAL) {
-        return;
-    }
-    const bool terminal = isatty(STDERR_FILENO);
-    if (!terminal && self->shown > 0 && now - self->shown < LOG_INTERVAL) {
+    const bool terminal = self->terminal;
+    if (now - self->started < FIRST_DELAY ||
+        (self->shown > 0 && now - self->shown < (terminal ? TERMINAL_INTERVAL : LOG_INTERVAL))) {
         return;
     }
     self->shown = now;
@@ -54,10 +52,11 @@ mn_task silent_task(lua_State *L) {
 void progress_begin(lua_State *L, progress *self, const char *title) {
     *self = (progress){.task = silent_task(L), .title = title, .started = seconds_now()};
     self->task.context = title && !state_of(L)->quiet ? self : NULL;
+    self->terminal = self->task.context && isatty(STDERR_FILENO);
 }
 
 void progress_end(progress *self) {
-    if (self->shown > 0 && isatty(STDERR_FILENO)) {
+    if (self->shown > 0 && self->terminal) {
         fputs("\r\033[K", stderr);
     }
 }

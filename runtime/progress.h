@@ -2,6 +2,7 @@
 
 #include <lua.h>
 #include <meniscus/task.h>
+#include <stdbool.h>
 
 /* A long call's progress on standard error: nothing for the first half second, then one line with
  * an estimate. No Lua runs meanwhile, so the call's arguments cannot be freed under it. */
@@ -9,6 +10,7 @@ typedef struct {
     mn_task task; /* hand this to the core; it also stops on Ctrl-C */
     const char *title;
     double started, shown;
+    bool terminal;
 } progress;
 
 /* With a null title nothing is shown. */

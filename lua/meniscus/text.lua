@@ -17,6 +17,9 @@ end
 ---@param words string
 ---@return string
 function text.key(words)
+  if words:find("^[0-9A-Za-z/._-]*$") and not words:find("%.0+$") then
+    return words:lower() -- the same, several times as fast, for most names
+  end
   return unicode.fold((text.tidy(words):gsub("^(%-?%d+)%.0+$", "%1")))
 end
 

@@ -19,9 +19,12 @@ char *mn_format(mn_error *error, const char *format, ...) {
     va_list printed;
     va_start(measured, format);
     va_copy(printed, measured);
-    const int size = vsnprintf(NULL, 0, format, measured) + 1;
+    char brief[256]; /* most texts are names, which are then formatted only once */
+    const int size = vsnprintf(brief, sizeof brief, format, measured) + 1;
     char *text = mn_allocate(size, 1, error);
-    if (text) {
+    if (text && size <= MN_COUNT(brief)) {
+        memcpy(text, brief, (size_t)size);
+    } else if (text) {
         vsnprintf(text, (size_t)size, format, printed);
     }
     va_end(printed);

@@ -1,7 +1,6 @@
 #include "pool/survey.h"
 
 #include <errno.h>
-#include <fts.h>
 #include <limits.h>
 #include <math.h>
 #include <meniscus/folders.h>
@@ -22,13 +21,12 @@ mn_stamp mn_stamp_of(const struct stat *facts) {
                       (long long)facts->st_ino};
 }
 
-static bool is_meant(const char *path) {
+bool mn_is_meant(const char *path) {
     return mn_is_video(path) || mn_image_file_is_meant(path);
 }
 
-/* `facts` is null for something that could not be read, for the reason in `problem`. */
-static int add_file(mn_survey *survey, const char *path, const struct stat *facts,
-                    const char *problem, mn_error *error) {
+int mn_survey_add(mn_survey *survey, const char *path, const struct stat *facts,
+                  const char *problem, mn_error *error) {
     MN_TRY(MN_RESERVE(survey->files, survey->capacity, survey->count + 1, error));
     mn_surveyed_file *file = &survey->files[survey->count++];
     *file = (mn_surveyed_file){.facts.stamp = facts ? mn_stamp_of(facts) : (mn_stamp){0}};
@@ -36,55 +34,20 @@ static int add_file(mn_survey *survey, const char *path, const struct stat *fact
     return problem ? MN_FORMAT(file->problem, error, "%s: %s", path, problem) : MN_OK;
 }
 
-static bool is_within(const char *path, const char *folder) {
-    const size_t length = strlen(folder);
-    return strncmp(path, folder, length) == 0 &&
-           (length == 1 || !path[length] || path[length] == '/');
-}
-
-/* A link into the pool adds nothing, and one above it would bring in the pool's neighbours. */
-static bool is_circular_link(const char *path, const char *real_root) {
-    struct stat facts;
-    char target[PATH_MAX];
-    return lstat(path, &facts) == 0 && S_ISLNK(facts.st_mode) && realpath(path, target) &&
-           (is_within(target, real_root) || is_within(real_root, target));
-}
-
-static int visit(FTS *walk, FTSENT *found, const char *real_root, mn_survey *survey,
-                 mn_error *error) {
-    const char *path = found->fts_path;
-    const bool unreadable = found->fts_info == FTS_DNR || found->fts_info == FTS_ERR;
-    if (found->fts_level == FTS_ROOTLEVEL) {
-        return unreadable ? MN_FAIL(error, MN_SYSTEM, "cannot read %s: %s", path,
-                                    strerror(found->fts_errno))
-                          : MN_OK;
+static int take_stamp(void *context, int worker, long long index, mn_error *error) {
+    (void)worker;
+    const mn_survey *survey = context;
+    mn_surveyed_file *file = &survey->files[index];
+    if (file->facts.stamp.inode || file->problem) {
+        return MN_OK;
     }
-    if (found->fts_name[0] == '.' ||
-        (found->fts_info == FTS_D && is_circular_link(path, real_root))) {
-        fts_set(walk, found, FTS_SKIP);
-    } else if (found->fts_info == FTS_F) {
-        return add_file(survey, path, found->fts_statp, NULL, error);
-    } else if (unreadable || (found->fts_info == FTS_NS && is_meant(path))) {
-        return add_file(survey, path, NULL, strerror(found->fts_errno), error);
-    } else if (found->fts_info == FTS_SLNONE && is_meant(path)) {
-        return add_file(survey, path, NULL, "a link to nothing", error);
+    MN_SCOPED char *path = NULL;
+    MN_TRY(MN_FORMAT(path, error, "%s%s", survey->root, file->path));
+    struct stat facts;
+    if (stat(path, &facts) == 0) { /* otherwise reading it fails too, and says why */
+        file->facts.stamp = mn_stamp_of(&facts);
     }
     return MN_OK;
-}
-
-static int walk_folder(const char *real_root, const mn_task *task, mn_survey *survey,
-                       mn_error *error) {
-    FTS *walk = fts_open((char *[]){survey->root, NULL}, FTS_LOGICAL, NULL);
-    if (!walk) {
-        return MN_FAIL_SYSTEM(error, "read", survey->root);
-    }
-    int status = MN_OK;
-    for (FTSENT *found = NULL; status == MN_OK && (found = fts_read(walk));) {
-        status = visit(walk, found, real_root, survey, error);
-        status = status ? status : mn_task_report(task, survey->count, 0, error);
-    }
-    fts_close(walk);
-    return status;
 }
 
 static void widen_range(mn_file_facts *facts, const mn_image *image) {
@@ -162,7 +125,7 @@ static int examine(void *context, int worker, long long index, mn_error *error) 
     mn_surveyed_file *file = work->files[index];
     MN_SCOPED char *path = NULL;
     MN_TRY(MN_FORMAT(path, error, "%s%s", work->root, file->path));
-    if (!work->named && !is_meant(path)) {
+    if (!work->named && !mn_is_meant(path)) {
         return MN_OK;
     }
     const int status = read_facts(path, worker == 0 ? work->task : NULL, &file->facts, error);
@@ -214,8 +177,8 @@ static int add_listed(mn_survey *survey, const char *const *names, mn_error *err
         MN_TRY(MN_FORMAT(path, error, "%s%s", survey->root, *names));
         struct stat facts;
         const bool found = stat(path, &facts) == 0;
-        MN_TRY(
-            add_file(survey, path, found ? &facts : NULL, found ? NULL : strerror(errno), error));
+        MN_TRY(mn_survey_add(survey, path, found ? &facts : NULL, found ? NULL : strerror(errno),
+                             error));
     }
     return MN_OK;
 }
@@ -267,11 +230,11 @@ int mn_survey_take(const char *path, mn_pool_choice choice, const mn_task *task,
         MN_TRY(
             MN_FORMAT(survey->root, error, "%s%s", path, path[strlen(path) - 1] == '/' ? "" : "/"));
         MN_TRY(choice.files ? add_listed(survey, choice.files, error)
-                            : walk_folder(real_path, task, survey, error));
+                            : mn_survey_walk(survey, &facts, real_path, task, error));
     } else {
         const char *slash = strrchr(path, '/');
         MN_TRY(MN_FORMAT(survey->root, error, "%.*s", slash ? (int)(slash - path) + 1 : 0, path));
-        MN_TRY(add_file(survey, path, &facts, NULL, error));
+        MN_TRY(mn_survey_add(survey, path, &facts, NULL, error));
     }
     if (choice.shards > 0) {
         keep_shard(survey, choice.shard, choice.shards);
@@ -279,6 +242,7 @@ int mn_survey_take(const char *path, mn_pool_choice choice, const mn_task *task,
     if (survey->count > 0) {
         qsort(survey->files, (size_t)survey->count, sizeof *survey->files, by_path);
     }
+    MN_TRY(mn_parallel(survey->count, take_stamp, survey, task, error));
     mn_survey_recall(survey, survey->index);
     MN_TRY(choice.caches && survey->index ? recall_from(survey, choice.caches, error) : MN_OK);
     return examine_unknown(survey, !folder, task, error);

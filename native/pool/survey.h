@@ -45,6 +45,17 @@ int mn_survey_take(const char *path, mn_pool_choice choice, const mn_task *task,
                    mn_error *error);
 void mn_survey_clear(mn_survey *survey);
 
+/* Without `facts`, the file's stamp is taken later, unless it has a `problem`. */
+int mn_survey_add(mn_survey *survey, const char *path, const struct stat *facts,
+                  const char *problem, mn_error *error);
+
+/* Adds the files under the survey's root, whose own facts are given. */
+int mn_survey_walk(mn_survey *survey, const struct stat *facts, const char *real_root,
+                   const mn_task *task, mn_error *error);
+
+/* Whether a file is meant as an image or a video. */
+bool mn_is_meant(const char *path);
+
 int mn_survey_shard(const char *path, int shards);
 
 mn_stamp mn_stamp_of(const struct stat *facts);
