@@ -59,7 +59,8 @@ local MIGRATIONS = {
     CREATE VIEW named_answer AS
       SELECT answer.id, item, file, kind, class.name AS class, author, time
       FROM answer LEFT JOIN class ON class.id = answer.class;
-    CREATE VIEW current_answer AS SELECT * FROM named_answer WHERE id IN (SELECT max(id) FROM answer GROUP BY item);
+    CREATE VIEW current_answer AS SELECT * FROM named_answer
+      WHERE NOT EXISTS (SELECT 1 FROM answer WHERE answer.item = named_answer.item AND answer.id > named_answer.id);
     CREATE TABLE action (
       name TEXT NOT NULL,
       item TEXT NOT NULL,
@@ -147,9 +148,10 @@ function Store:set(name, value)
 end
 
 ---The last answer for each item that has one, oldest first.
+---@param after? integer leaves out the answers up to this id
 ---@return mn.StoredAnswer[]
-function Store:answers()
-  return self.database:query("SELECT * FROM current_answer ORDER BY id")
+function Store:answers(after)
+  return self.database:query("SELECT * FROM current_answer WHERE id > ? ORDER BY id", after or 0)
 end
 
 ---The images that any audit has drawn. No answer about one of them counts as training, whatever its kind.
@@ -218,7 +220,10 @@ function Store:record(answers, author, most_classes)
         connection:query(sql, answer.item, answer.file, answer.kind, class, author)
       end
     end
-    local classes = connection:query("SELECT count(DISTINCT class) AS count FROM current_answer")[1].count
+    local classes = connection:query("SELECT count(*) AS count FROM class")[1].count
+    if classes > most_classes then -- some may have no labels left, but that takes the whole log to find out
+      classes = connection:query("SELECT count(DISTINCT class) AS count FROM current_answer")[1].count
+    end
     if classes > most_classes then
       fail("that would make %d classes, and the limit is %d", classes, most_classes)
     end
