@@ -1,4 +1,5 @@
 ---Joins a pool's space with the answers so far, to give a classifier or a round of questions.
+local Answers = require "meniscus.learning.answers"
 local Space = require "meniscus.learning.space"
 local classifiers = require "meniscus.learning.classifiers"
 local focus = require "meniscus.learning.focus"
@@ -6,6 +7,7 @@ local graph = require "meniscus.graph"
 local indices = require "meniscus.indices"
 local lazy = require "meniscus.learning.lazy"
 local random = require "meniscus.random"
+local screen = require "meniscus.learning.screen"
 local tensor = require "meniscus.tensor"
 
 ---@class mn.Learner
@@ -13,13 +15,15 @@ local tensor = require "meniscus.tensor"
 ---@field size integer the number of items; the first are the space's landmarks
 ---@field features fun(items: mn.Indices): mn.Tensor
 ---@field groups fun(items: mn.Indices): mn.Indices?
+---@field positions table<integer, mn.Tensor> by run of items, for a pool that is screened whole each round
 ---@field private method mn.ClassifierMethod
 ---@field private whole table<string, mn.Shortlist> a small pool's, by their focus
 local Learner = {}
 Learner.__index = Learner
 
-local MOST_CANDIDATES = 2048
-local MOST_LABELLED = 2048
+Learner.MOST_CANDIDATES = 2048
+
+local MOST_LABELLED, NEWEST = 2048, 256
 
 ---The items that one round works on: all of a small pool, or a sample of a large one with its answered items.
 ---@class mn.Shortlist
@@ -77,6 +81,7 @@ end
 ---@field labels mn.Indices
 ---@field skipped mn.Indices
 ---@field withheld mn.Indices
+---@field weights mn.Tensor how many of the pool's items each row stands for
 
 ---@param space mn.Space
 ---@param pool mn.Pool
@@ -88,6 +93,7 @@ function Learner.new(space, pool, items, classifier)
     space = space,
     size = #items,
     whole = {},
+    positions = {},
     method = classifiers.find(classifier),
     features = function(chosen)
       return pool:features(items:take(chosen))
@@ -98,7 +104,7 @@ function Learner.new(space, pool, items, classifier)
   }, Learner)
 end
 
----Which labels fit in a shortlist: all, or else an even spread over the classes, in their order.
+---Which labels fit in a shortlist: all, or else the newest and an even spread over the classes, in their order.
 ---@param answers mn.Answers
 ---@return mn.Indices positions among the answers
 local function spread_of(answers)
@@ -108,42 +114,69 @@ local function spread_of(answers)
   end
   local labels = indices(answers.labels)
   local class_sizes = labels:counts(#answers.classes):take(labels)
-  local _, kept = (-random(0):uniform(count) * class_sizes):top(MOST_LABELLED)
+  local priority = -random(0):uniform(count) * class_sizes
+  priority[indices.range(count - NEWEST + 1, count)] = 1
+  local _, kept = priority:top(MOST_LABELLED)
   return kept:take(kept:totensor():argsort())
+end
+
+---The labels that a shortlist holds. A round is fitted to these alone, so its cost does not grow with the rest.
+---@param answers mn.Answers
+---@return mn.Answers
+function Learner.shortlisted(answers)
+  local spread, few = spread_of(answers), Answers.new()
+  few.items, few.labels = spread:lookup(answers.items), spread:lookup(answers.labels)
+  few.classes = table.move(answers.classes, 1, #answers.classes, 1, {})
+  return few
 end
 
 ---@param answers mn.Answers
 ---@param generator mn.Random draws the sample of a large pool
----@param fixed? integer instead, fills the shortlist up to this size with the first items, which stay the same
+---@param sample? mn.Sample uniform by default
 ---@return mn.Situation
-function Learner:situation(answers, generator, fixed)
+function Learner:situation(answers, generator, sample)
   local space, audited = self.space, tensor.zeros(self.size)
   audited[answers.withheld] = 1
   if self.size == #space.diffusion then
-    local whole = self.whole
+    local whole, labelled, labels = self.whole, indices(answers.items), indices(answers.labels)
     whole[""] = whole[""] or shortlist_of(space, indices.range(self.size), { positions = space.parts.landmarks })
-    local labelled, labels, skipped = indices(answers.items), indices(answers.labels), indices(answers.skipped)
-    local withheld, focused, name = audited:nonzero(), focus(whole[""], labelled, labels)
+    local focused, name = focus(whole[""], labelled, labels)
     whole[name] = whole[name] or shortlist_of(focused, whole[""].items, whole[""].points)
-    return { shortlist = whole[name], labelled = labelled, labels = labels, skipped = skipped, withheld = withheld }
+    return {
+      shortlist = whole[name],
+      labelled = labelled,
+      labels = labels,
+      skipped = indices(answers.skipped),
+      withheld = audited:nonzero(),
+      weights = tensor.ones(self.size),
+    }
   end
 
   local unanswered = tensor.ones(self.size)
   unanswered[indices.concat { answers.items, answers.skipped }] = 0
-  local open, spread = unanswered:nonzero(), spread_of(answers)
+  local open, few = unanswered:nonzero(), Learner.shortlisted(answers)
   local skipped = indices(answers.skipped):slice(math.max(1, #answers.skipped - MOST_LABELLED + 1))
-  local sample = fixed and open:slice(1, math.min(#open, math.max(fixed - #spread - #skipped, 1)))
-    or open:take(generator:sample(#open, math.min(#open, MOST_CANDIDATES)))
-  local items = indices.concat { indices(answers.items):take(spread), skipped, sample }
+  local answered, candidates, weights = indices.concat { few.items, skipped }, nil, nil
+  if type(sample) == "number" then
+    candidates = open:slice(1, math.min(#open, math.max(sample - #answered, 1)) --[[@as integer]])
+  elseif sample == "screened" and #open > Learner.MOST_CANDIDATES then
+    candidates, weights = screen(self, few, unanswered * (1 - audited), Learner.MOST_CANDIDATES, generator)
+  end
+  if not candidates then
+    candidates = open:take(generator:sample(#open, math.min(#open, Learner.MOST_CANDIDATES)))
+    weights = tensor.full(#candidates, #open / #candidates)
+  end
+  local items = indices.concat { answered, candidates }
   local shortlist = shortlist_of(space, items, space:place(self.features(items)))
-  local labelled, labels = indices.range(#spread), indices(answers.labels):take(spread)
+  local labelled, labels = indices.range(#few.items), indices(few.labels)
   shortlist.space = focus(shortlist, labelled, labels)
   return {
     shortlist = shortlist,
     labelled = labelled,
     labels = labels,
-    skipped = indices.range(#spread + 1, #spread + #skipped),
+    skipped = indices.range(#few.items + 1, #answered),
     withheld = audited:take(items):nonzero(),
+    weights = tensor.concat { tensor.ones(#answered), weights or tensor.ones(#candidates) },
   }
 end
 

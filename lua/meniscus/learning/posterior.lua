@@ -8,6 +8,7 @@ local tensor = require "meniscus.tensor"
 ---@field private covariance mn.Tensor given the answered images
 ---@field private seen mn.Tensor a row v for each image seen since, which takes v vᵀ off the covariance
 ---@field private importance mn.Tensor
+---@field private surplus mn.Tensor what is in it for the images that each stands for, which are not copies of it
 ---@field private influence mn.Tensor for each image, its squared covariances summed by importance
 local Posterior = {}
 Posterior.__index = Posterior
@@ -15,8 +16,10 @@ Posterior.__index = Posterior
 ---@param kernel mn.Tensor
 ---@param answered mn.Indices
 ---@param importance mn.Tensor
+---@param weights? mn.Tensor how many images of a larger pool each stands for
 ---@return mn.Posterior
-local function new_posterior(kernel, answered, importance)
+local function new_posterior(kernel, answered, importance, weights)
+  local weighted = importance * (weights or 1)
   local covariance = kernel
   if #answered > 0 then
     local likeness = kernel:take(answered)
@@ -28,15 +31,16 @@ local function new_posterior(kernel, answered, importance)
     covariance = covariance,
     variance = covariance:diagonal():maximum(0),
     seen = tensor.zeros(1, #kernel),
-    importance = importance,
-    influence = (covariance * covariance):matmul(importance),
+    importance = weighted,
+    surplus = weighted - importance,
+    influence = (covariance * covariance):matmul(weighted),
   }, Posterior)
 end
 
 ---For each image, how much seeing it would lower the variance of all images, summed by their importance.
 ---@return mn.Tensor
 function Posterior:gain()
-  return self.influence / (self.variance + Classifier.NOISE)
+  return (self.influence - self.surplus * self.variance ^ 2) / (self.variance + Classifier.NOISE)
 end
 
 ---Takes one more image as seen.

@@ -17,6 +17,7 @@ local text = require "meniscus.text"
 ---@field labels mn.Indices their classes
 ---@field answered mn.Indices those, and the images that were asked about but got no class
 ---@field open mn.Tensor 1 for each image that may be asked about, else 0
+---@field weights mn.Tensor how many of the pool's images each one stands for; all 1 in a small pool
 ---@field features mn.Tensor a row for each image, scaled so that a typical pair is 1 apart
 ---@field distances mn.Tensor the squared distance between each two images
 ---@field kernel mn.Tensor how alike the classifier finds each two images, from 0 to 1
@@ -50,6 +51,14 @@ local function top_gap(scores)
   return scores:top(2):matmul { 1, -1 }
 end
 
+---@param values mn.Tensor
+---@param weights mn.Tensor
+---@return number
+local function weighted_median(values, weights)
+  local order = values:argsort()
+  return values[order[weights:take(order):cumsum():ge(weights:sum() / 2):argmax()]]
+end
+
 function fields._classifier(round)
   return round._fit()
 end
@@ -64,7 +73,11 @@ function fields.open(round)
   return open
 end
 
--- These three are copies, so that a script which changes one cannot affect a later round.
+-- These four are copies, so that a script which changes one cannot affect a later round.
+function fields.weights(round)
+  return round._situation.weights:copy()
+end
+
 function fields.features(round)
   return round._situation.shortlist.focused:copy()
 end
@@ -111,7 +124,7 @@ function fields.uncertainty(round)
     return round.open:copy()
   end
   local gap = top_gap(round._classifier.scores)
-  return (gap / -math.max(gap:median() / 2, 1e-6)):exp() * round.open
+  return (gap / -math.max(weighted_median(gap, round._situation.weights) / 2, 1e-6)):exp() * round.open
 end
 
 function fields.doubt(round)
@@ -126,7 +139,8 @@ end
 ---@param importance? mn.Tensor how much each image matters; all the same by default
 ---@return mn.Posterior
 function Round:posterior(importance)
-  return posterior(self._situation.shortlist.kernel, self.answered, importance or tensor.ones(self.size))
+  local situation = self._situation
+  return posterior(situation.shortlist.kernel, self.answered, importance or tensor.ones(self.size), situation.weights)
 end
 
 ---@param scores any
@@ -202,11 +216,11 @@ end
 ---@param learner mn.Learner
 ---@param answers mn.Answers
 ---@param random mn.Random
----@param fixed? integer the size of a sample that stays the same from round to round
+---@param sample? mn.Sample
 ---@return mn.Round
-local function new_round(learner, answers, random, fixed)
-  local situation = learner:situation(answers, random, fixed)
-  answers = answers:copy()
+local function new_round(learner, answers, random, sample)
+  local situation = learner:situation(answers, random, sample)
+  answers = learner.shortlisted(answers)
   return setmetatable({
     size = #situation.shortlist.items,
     items = situation.shortlist.items,

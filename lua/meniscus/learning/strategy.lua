@@ -6,12 +6,16 @@ local option = require "meniscus.options"
 local scripts = require "meniscus.scripts"
 local trace = require "meniscus.trace"
 
+---How the rounds of a large pool are drawn, if not uniformly. A number, up to 5,000, asks for that many images, the
+---same each time. "screened" asks for more of the doubtful and unusual ones; weigh any average by `round.weights`.
+---@alias mn.Sample integer|"screened"
+
 ---The longer form of a strategy, for one that learns from answers.
 ---@class mn.StrategyTable
 ---@field name? string for tables and plots
 ---@field choose fun(round: mn.Round, count: integer, state: table): integer[]|mn.Indices picks `count` open images
 ---@field learn? fun(round: mn.Round, state: table) is called once after new answers; what it puts in `state` is kept
----@field sample? integer asks that the rounds of a large pool hold the same images each time, this many; at most 5,000
+---@field sample? mn.Sample
 ---@field idle? fun(): string? why its latest picks were left to another strategy, if they were
 ---@field configure? fun(options: mn.McralOptions): mn.StrategyTable the same strategy with another reward or state
 
@@ -55,7 +59,8 @@ function strategies.load(strategy)
     fail("%s a function(round, count), or a table with one as `choose`", subject)
   end
   option.check(value, { "name", "choose", "learn", "sample", "idle", "configure" })
-  if value.sample and option.count("a strategy's sample", value.sample) > LARGEST_SAMPLE then
+  local size = value.sample ~= "screened" and value.sample
+  if size and option.count("a strategy's sample", size) > LARGEST_SAMPLE then
     fail("a strategy's sample holds at most %d images, not %d", LARGEST_SAMPLE, value.sample)
   end
   return {

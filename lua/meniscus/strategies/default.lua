@@ -3,7 +3,7 @@
 
 ---@param round mn.Round
 ---@param count integer
-return function(round, count)
+local function choose(round, count)
   local posterior = round:posterior(round.doubt)
   local weight = round.doubt:sqrt()
   return round:greedy(count, function(last)
@@ -13,3 +13,5 @@ return function(round, count)
     return weight * posterior:gain()
   end)
 end
+
+return { choose = choose, sample = "screened" }
