@@ -49,3 +49,12 @@ foreach(spec IN LISTS specs)
                MENISCUS_BUILD=${PROJECT_BINARY_DIR} MENISCUS_CACHE=${home}/cache XDG_DATA_HOME=${home}
                MENISCUS_MODELS=${PROJECT_SOURCE_DIR}/build/models)
 endforeach()
+
+# The page, in headless Chromium. Debian's selenium is only there for Debian's own Python.
+if(NOT MENISCUS_SANITIZE)
+  add_test(NAME page COMMAND /usr/bin/python3 -B -m unittest discover --buffer --pattern *_test.py
+           WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/page)
+  set_property(TEST page PROPERTY FIXTURES_REQUIRED homes)
+  set_property(TEST page PROPERTY ENVIRONMENT
+               MENISCUS_BUILD=${PROJECT_BINARY_DIR} MENISCUS_CACHE=${CMAKE_CURRENT_BINARY_DIR}/homes/page)
+endif()

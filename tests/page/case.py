@@ -27,8 +27,8 @@ class PageCase(unittest.TestCase):
         self.pool.mkdir()
         self.page = shared_browser()
 
-    def serve(self, *options):
-        self.server = Server(self.pool, "--encoder", "shape", *options)
+    def serve(self, port=0):
+        self.server = Server(self.pool, "--encoder", "shape", "--port", port)
         self.addCleanup(self.server.kill)
 
     def start(self, labels=None):
@@ -59,7 +59,9 @@ class PageCase(unittest.TestCase):
     def stored(self):
         """What is on disk: by file, its class, or else its kind of answer."""
         with contextlib.closing(sqlite3.connect(self.pool / ".meniscus" / "project.sqlite")) as database:
-            return dict(database.execute("SELECT file, coalesce(class, kind) FROM current_answer WHERE kind != 'withdrawn'"))
+            return dict(
+                database.execute("SELECT file, coalesce(class, kind) FROM current_answer WHERE kind != 'withdrawn'")
+            )
 
     def expect(self, read, expected):
         """Waits for a function to give a value."""

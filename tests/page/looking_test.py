@@ -68,5 +68,7 @@ class Looking(PageCase):
         self.page.press("r")
         self.expect_text("output", "80 × 39")
         plane, scale = self.page.driver.find_element("css selector", ".plane"), self.box()["width"] / 100
-        ActionChains(self.page.driver, 0).click_and_hold(plane).move_by_offset(-20 * scale, 10 * scale).release().perform()
+        ActionChains(self.page.driver, 0).click_and_hold(plane).move_by_offset(
+            -20 * scale, 10 * scale
+        ).release().perform()
         self.expect_text("output", "20 × 10 at 30, 25")

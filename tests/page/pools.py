@@ -25,8 +25,10 @@ def shapes(folder, each=20):
         kind, inside = list(SHAPES.items())[number % len(SHAPES)]
         # No two are copies, which would count as one image.
         size, left, top = generator.uniform(8, 11), 24 + number % 16, 24 + number // 16
-        name = f'''{number:03} <img src=x onerror="alert('{number}')">, &amp; é.pgm'''
-        write_image(folder / name, 64, 64, lambda x, y, a=(inside, left, top, size): 255 * a[0](x - a[1], y - a[2], a[3]))
+        name = f"""{number:03} <img src=x onerror="alert('{number}')">, &amp; é.pgm"""
+        write_image(
+            folder / name, 64, 64, lambda x, y, a=(inside, left, top, size): 255 * a[0](x - a[1], y - a[2], a[3])
+        )
         truth[name] = kind
     return truth
 

@@ -38,7 +38,7 @@ class Saving(PageCase):
 
     def test_labels_outlast_the_page_and_reach_the_next_server(self):
         given = self.label_while_away()
-        self.serve("--port", self.server.port)
+        self.serve(self.server.port)
         self.expect_text("#outage", "new address")
         self.page.open(self.server.address)
         self.expect(self.stored, given)
@@ -46,14 +46,16 @@ class Saving(PageCase):
 
     def test_labels_go_along_to_another_port(self):
         given = self.label_while_away()
-        self.serve("--port", "0")
+        self.serve()
         self.page.driver.find_element("css selector", "#outage input").click()
         self.page.write(self.server.address)
         self.expect(self.stored, given)
 
     def test_unsaved_labels_download_as_a_table_to_teach(self):
         given = self.label_while_away()
-        self.page.driver.execute_cdp_cmd("Page.setDownloadBehavior", {"behavior": "allow", "downloadPath": str(self.folder)})
+        self.page.driver.execute_cdp_cmd(
+            "Page.setDownloadBehavior", {"behavior": "allow", "downloadPath": str(self.folder)}
+        )
         self.page.driver.find_element("xpath", "//button[.='Download as CSV']").click()
         table = self.folder / "unsaved-labels.csv"
         until(table.exists)

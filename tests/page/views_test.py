@@ -76,7 +76,7 @@ class Views(PageCase):
     def test_an_audit_is_blind_and_goes_stale(self):
         self.start_on_shapes(12)
         digests = {hashlib.sha256((self.pool / name).read_bytes()).hexdigest(): name for name in self.truth}
-        self.page.press("shift+s", Keys.TAB, Keys.TAB)
+        self.page.press("shift+s", Keys.TAB)
         self.page.write("12")
         for _ in range(12):
             shown = self.page.image("data-id")
@@ -84,7 +84,7 @@ class Views(PageCase):
             self.assertNotIn("onerror", self.page.each("main", "element.innerHTML")[0])
             self.assertEqual(self.page.texts("main .tag"), [])
             self.page.answer(self.truth[name])
-        self.expect_text(".headline strong", "100%")
+        self.expect_text(".headline strong", "100.0%")
         self.assertEqual(set(self.page.texts("tbody .tag")), set(pools.SHAPES))
 
         for line in self.page.texts(".command code")[:2]:

@@ -34,6 +34,7 @@ Desk.__index = Desk
 
 local EXAMPLES = 6
 local SPECIAL_LABELS = { cant_tell = "can't tell", bad_image = "bad image" }
+local AUDIT_FIELDS = { "asked", "answered", "model", "stale", "accuracy", "classes", "caveats" }
 local WORKERS_SETTINGS = { "view", "encoder", "precision", "classifier", "groups", "descriptions" }
 
 ---@param store mn.Store
@@ -172,8 +173,8 @@ function Desk:audit_summary()
   if not self.judged or self.judged.key ~= key then
     local audit = audits.latest(self.store)
     local result = audit and audit:result(model)
-    local summary = result and { text = text.valid(tostring(result)) }
-    for _, field in ipairs(result and { "asked", "answered", "model", "stale", "accuracy", "classes" } or {}) do
+    local summary = result and { scope = text.valid(result.scope) }
+    for _, field in ipairs(result and AUDIT_FIELDS or {}) do
       summary[field] = result[field]
     end
     self.judged = { key = key, summary = summary }

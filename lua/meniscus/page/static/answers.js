@@ -1,10 +1,11 @@
 /** Gives answers, and takes them back from the last. */
 import { classTag } from "./classes.js";
 import { fill, make, part, warn } from "./dom.js";
+import { counted } from "./format.js";
 import { control } from "./keys.js";
 import { go, view } from "./navigation.js";
-import { counted } from "./format.js";
 import { send } from "./outbox.js";
+import { flashClass } from "./panel.js";
 
 /** @typedef {import("./protocol.js").Item} Item */
 
@@ -44,6 +45,7 @@ export function give(answer) {
   send(audit ? "api/audit/answer" : "api/answer", { action, answers }, rowsOf(answer, () => label));
   given.push({ ...answer, action, place: view.name });
   report("Labelled", answer);
+  flashClass(label);
 }
 
 function undo() {

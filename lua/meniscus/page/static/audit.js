@@ -4,7 +4,6 @@ import { classTag, paint } from "./classes.js";
 import { createDesk } from "./desk.js";
 import { field } from "./dialogs.js";
 import { button, fill, make, redraw } from "./dom.js";
-import { control } from "./keys.js";
 import { percent, sentence, whole } from "./format.js";
 import { changed, follow, state } from "./project.js";
 
@@ -36,9 +35,6 @@ const updateAudit = follow(() => `api/audit?started=${started}`, (/** @type {Aud
 
 const size = make("input", { type: "number", min: 10, max: 1000, value: 100, required: true });
 
-/** @type {import("./keys.js").Command} */
-const starting = { keys: ["enter"], title: "Start an audit", run: () => startForm.requestSubmit() };
-
 /** @param {SubmitEvent} event */
 async function start(event) {
   event.preventDefault();
@@ -50,19 +46,25 @@ async function start(event) {
 }
 
 const progress = make("p", { role: "status" }), result = make("section", "card"), takeaway = make("section", "card");
+const startButton = make("button", {}, "Start an audit");
 const startForm = make("form", { class: "row", submit: start },
-  field("Images to judge", size), control(starting, starting.title, "primary"));
-const page = make("div", { class: "document", tabindex: 0 }, result,
-  make("section", "card", make("h2", {}, "Measure it with an audit"),
-    make("p", "faint", "You judge a random sample without seeing the model's answers. Those images are kept out of " +
-      "training, so the result tells how the model does on images that it has not learnt from. More images give a " +
-      "narrower range."),
-    startForm, progress),
-  takeaway);
+  field("Images to judge", size), startButton);
+const invitation = make("section", "card", make("h2", {}, "Measure the model with an audit"),
+  make("p", "faint", "You judge a random sample without seeing the model's answers. Those images stay out of " +
+    "training, so the result tells how it does on images that it has not learnt from. More give a narrower range."),
+  startForm, progress);
+const page = make("div", "document", make("div", {}, result, invitation), takeaway);
 const element = make("div", "split");
 
+/**
+ * To a tenth of a percent, as in the report.
+ * @param {number} share
+ * @param {(value: number) => number} [round]
+ */
+const figure = (share, round = Math.round) => (round(1000 * share) / 10).toFixed(1);
+
 /** @param {Estimate} estimate */
-const range = ({ low, high }) => `${percent(low)} to ${percent(high)}`;
+const range = ({ low, high }) => `${figure(low, Math.floor)} to ${figure(high, Math.ceil)}%`;
 
 /** @param {{name: string, recall?: Estimate}} row */
 function recallRow({ name, recall }) {
@@ -72,24 +74,25 @@ function recallRow({ name, recall }) {
   Object.assign(span.style, { left: percent(recall.low), width: percent(recall.high - recall.low) });
   mark.style.left = percent(recall.value);
   return make("tr", {}, heading, make("td", "interval", paint(make("span", "track", span, mark), name)),
-    make("td", {}, percent(recall.value)), make("td", "faint", range(recall)));
+    make("td", {}, `${figure(recall.value)}%`), make("td", "faint", range(recall)));
 }
 
 /** @param {import("./protocol.js").AuditSummary} summary */
-function drawResult({ accuracy, classes = [], answered, model, stale, text }) {
-  if (!accuracy) return [make("h2", {}, "The audit has no result"), make("p", "faint", text)];
+function drawResult({ accuracy, classes = [], answered, model, stale, scope, caveats }) {
+  if (!accuracy) return [make("h2", {}, "The audit has no result"), make("p", "faint", "No image was given a class.")];
   return [
     make("div", "row", make("h2", "grow", "Audit result"),
       stale !== undefined && make("span", stale ? "badge" : "badge good", stale ? "Out of date" : "Current")),
     stale && make("p", "caution", "The model has changed since. Start a new audit before you sign it off."),
-    make("p", "headline", make("strong", {}, percent(accuracy.value)),
-      ` of images are classed rightly (${range(accuracy)}, with 95% confidence)`),
+    make("p", "headline", make("strong", {}, `${figure(accuracy.value)}%`),
+      ` accuracy, with a 95% range of ${range(accuracy)}`),
     make("table", {},
-      make("thead", {}, make("tr", {}, ...["Class", "Share of it that the model finds", "Recall", "95% range"].map(
+      make("thead", {}, make("tr", {}, ...["Class", "How much of it is found", "Recall", "95% range"].map(
         (heading) => make("th", { scope: "col" }, heading)))),
       make("tbody", {}, ...classes.map(recallRow))),
-    make("p", "faint", `From ${whole(answered)} answers, on the model `,
-      make("code", { title: model }, model.slice(0, 12))),
+    make("p", {}, `${whole(answered)} answers judge the model `, make("code", { title: model }, model.slice(0, 12)),
+      ` on ${scope}.`),
+    make("ul", "caveats", ...caveats.map((caveat) => make("li", {}, caveat))),
   ];
 }
 
@@ -118,13 +121,14 @@ export const auditView = {
   title: "Sign-off",
   key: "shift+s",
   element,
-  commands: () => desk.busy() ? desk.commands() : [starting],
+  commands: () => desk.busy() ? desk.commands() : [],
   answerer: () => desk.busy() ? desk.answerer() : undefined,
   update() {
     desk.update();
     redraw(element, desk.busy(), () => [desk.busy() ? desk.element : page]);
     const { summary, drawing, reason } = audit ?? {};
     result.hidden = !summary || summary.answered < summary.asked;
+    startButton.classList.toggle("primary", result.hidden || summary?.stale === true);
     redraw(result, summary, () => summary ? drawResult(summary) : []);
     redraw(progress, [drawing, reason], () =>
       [drawing ? make("span", "faint", sentence(reason ?? "drawing the sample"))

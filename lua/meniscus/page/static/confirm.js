@@ -1,8 +1,8 @@
 /** The view that shows many images of one predicted class, to confirm at once. */
 import { classTag, orderedClasses } from "./classes.js";
 import { make, redraw } from "./dom.js";
-import { control } from "./keys.js";
 import { counted, whole } from "./format.js";
+import { control } from "./keys.js";
 import { changed, explain, follow } from "./project.js";
 import { choices, createSheet, paging } from "./sheet.js";
 

@@ -36,10 +36,10 @@ export function createDesk({ prompt, agree, audit = false }) {
       () => [...words, agreeable && control(agreeing, agreeing.title, "")]);
   }
 
-  /** @param {() => void} change which image's turn it is */
+  /** @param {() => void} [change] which image's turn it is */
   function turn(change) {
     frames.close();
-    change();
+    change?.();
     stage.fit();
     update();
   }
@@ -47,18 +47,18 @@ export function createDesk({ prompt, agree, audit = false }) {
   /** @param {Item} item is shown now, and the present image after it */
   const open = (item) => turn(() => lineup.interpose(item));
 
-  /** @param {string} label for the image on the screen, and never for one that has not been seen */
+  /**
+   * @param {string} label for the image on the screen, and never for one that has not been seen
+   * @returns {boolean} whether it was given
+   */
   function answer(label) {
     const item = onScreen();
-    if (!item || stage.drawing() || !(stage.visible() || stage.unreadable() && label === BAD_IMAGE)) return;
-    if (!frames.neighbour()) {
-      give({ items: [item], label, audit, restore: () => open(item) });
-      return turn(lineup.advance);
-    }
-    if (audit) warn("That was a neighbouring frame. The audit asks about this one.");
-    else give({ items: [item], label, restore: () => open(item) });
-    frames.close();
-    update();
+    if (!item || stage.drawing() || !(stage.visible() || stage.unreadable() && label === BAD_IMAGE)) return false;
+    const asked = item === lineup.current(), allowed = asked || !audit;
+    if (allowed) give({ items: [item], label, audit, restore: () => open(item) });
+    else warn("That was a neighbouring frame. The audit asks about this one.");
+    turn(asked ? lineup.advance : undefined);
+    return allowed;
   }
 
   /** @type {Command} */
@@ -81,7 +81,7 @@ export function createDesk({ prompt, agree, audit = false }) {
     },
   };
   /** @type {Command} */
-  const returning = { keys: ["escape"], title: "Back to the asked frame", run: () => turn(() => {}) };
+  const returning = { keys: ["escape"], title: "Back to the asked frame", run: () => turn() };
   stage.toolbar.append(control(stepping, "Frames"));
 
   return {

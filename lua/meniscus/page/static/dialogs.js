@@ -2,8 +2,8 @@
 import { post } from "./api.js";
 import { orderedClasses } from "./classes.js";
 import { button, fill, make } from "./dom.js";
-import { keycap } from "./keys.js";
 import { counted } from "./format.js";
+import { keycap } from "./keys.js";
 import { refresh, state } from "./project.js";
 
 /** @typedef {import("./dom.js").Child} Child */
@@ -57,17 +57,18 @@ const changeClasses = (route, body) => post(`api/class/${route}`, body).then(ref
 /**
  * Asks for a class by name, new or not.
  * @param {string} subject what gets the label, such as "this image"
- * @param {(label: string) => void} answer
+ * @param {(label: string) => boolean} answer says whether there was anything to label
  */
 export function nameClass(subject, answer) {
   const name = nameInput();
   name.setAttribute("list", "known-classes");
+  const add = () => changeClasses("add", { name: name.value.trim() });
   openDialog("Name a class", [
-    field("A new name, or that of a class that you have", name),
+    field("New or existing class", name),
     make("datalist", { id: "known-classes" }, ...classOptions()),
   ], {
-    [`Label ${subject}`]: () => answer(name.value.trim()),
-    "Only add the class": () => changeClasses("add", { name: name.value.trim() }),
+    [`Label ${subject}`]: () => answer(name.value.trim()) || add(),
+    "Only add it": add,
   });
 }
 

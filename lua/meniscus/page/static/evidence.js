@@ -27,8 +27,8 @@ export function createEvidence(plane) {
     const { value, reason } = replies.get(id) ?? {};
     canvas.hidden = !value;
     legend.hidden = !id;
-    redraw(legend, [value?.class, reason], () =>
-      value ? [make("span", "ramp"), "Evidence for", classTag(value.class)] : [sentence(reason ?? "finding the evidence…")]);
+    redraw(legend, [value?.class, reason], () => value ? [make("span", "ramp"), "Evidence for", classTag(value.class)]
+      : [sentence(reason ?? "finding the evidence…")]);
     if (!value) return;
     [canvas.width, canvas.height] = [value.heat[0].length, value.heat.length];
     const pixels = Uint8ClampedArray.from(value.heat.flat().flatMap((heat) => [...TINT, heat * MOST_OPACITY]));

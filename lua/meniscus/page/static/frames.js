@@ -3,6 +3,7 @@ import { get } from "./api.js";
 import { classTag } from "./classes.js";
 import { assign, fill, make, warn } from "./dom.js";
 import { clamp } from "./format.js";
+import { load } from "./pictures.js";
 import { thumbnail } from "./thumbnails.js";
 
 /** @typedef {import("./protocol.js").Item} Item */
@@ -24,6 +25,7 @@ export function createFrames(moved, blind) {
     [...element.children].forEach((frame, at) => assign(frame, { "aria-current": at === position }));
     element.children[position].scrollIntoView({ inline: "center", block: "nearest" });
     moved();
+    run.items.slice(Math.max(0, position - 1), position + 2).forEach(load);
   }
 
   /**

@@ -1,6 +1,7 @@
 /** Contrast, which the browser stretches at once, and the window, which the server takes from the file's own values. */
 import { field } from "./dialogs.js";
-import { assign, button, make } from "./dom.js";
+import { assign, button, make, part } from "./dom.js";
+import { control, nameKey } from "./keys.js";
 import { look } from "./pictures.js";
 
 const SAMPLE_SIDE = 128, CLIPPED_SHARE = 0.002, MOST_GAIN = 16;
@@ -36,10 +37,19 @@ export function createWindowForm(apply) {
     for (const input of [slider, number]) input.addEventListener("change", () => move(end, input.valueAsNumber));
     return { slider, number, element: make("div", "row", field(name, number), slider) };
   });
-  const element = make("div", { class: "bar window", role: "group", "aria-label": "Window", hidden: true },
+  const element = make("div", { class: "bar window", role: "group", "aria-label": "Window", hidden: true, keydown },
     ...ends.map((end) => end.element),
-    button("This image's range", () => facts && set([facts.low, facts.high]), "quiet"),
-    button("Reset", () => set(), "quiet"));
+    button("Its own range", () => facts && set([facts.low, facts.high]), "quiet"),
+    button("Reset", () => set(), "quiet"),
+    control({ keys: ["escape"], title: "Done", run: toggle }));
+
+  /** @param {KeyboardEvent} event the page's own keys do not reach a field */
+  function keydown(event) {
+    if (!["escape", "w"].includes(nameKey(event))) return;
+    event.stopPropagation();
+    event.preventDefault();
+    if (!event.repeat) toggle();
+  }
 
   /** @param {import("./protocol.js").Facts} file */
   const present = (file) => look.window?.format === file.format ? look.window : file;
@@ -74,7 +84,8 @@ export function createWindowForm(apply) {
 
   function toggle() {
     element.hidden = !element.hidden;
-    if (!element.hidden) ends[0].number.select();
+    if (element.hidden) part("view").focus();
+    else ends[0].number.select();
   }
   return { element, show, toggle };
 }

@@ -62,7 +62,7 @@ export function createLineup() {
 
     /** @param {Item} item takes the turn now */
     interpose(item) {
-      if (current) displaced.unshift(current);
+      if (current && current.item.id !== item.id) displaced.unshift(current);
       current = { item, askedAt: performance.now() };
     },
   };

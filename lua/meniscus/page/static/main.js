@@ -7,27 +7,21 @@ import { confirmView } from "./confirm.js";
 import { drawConnection, receiveHandover } from "./connection.js";
 import { editClass, nameClass, showKeys } from "./dialogs.js";
 import { fill, make, part, redraw, showNotice, warn } from "./dom.js";
+import { percent, whole } from "./format.js";
 import { CLASS_KEYS, control, nameKey } from "./keys.js";
 import { labelView } from "./label.js";
 import { startNavigation, view } from "./navigation.js";
-import { percent, whole } from "./format.js";
 import { flush } from "./outbox.js";
 import { overviewView, verdict } from "./overview.js";
-import { drawPanel, flashClass, furnishPanel } from "./panel.js";
-import { onChange, outage, refresh, state } from "./project.js";
+import { drawPanel, furnishPanel } from "./panel.js";
+import { onChange, outage, POLL_MS, refresh, state } from "./project.js";
 import { reviewView } from "./review.js";
 import { strangersView } from "./strangers.js";
 
 /** @typedef {import("./keys.js").Command} Command */
 
-const POLL_MS = 500;
-
 /** @param {string} [label] */
-function answer(label) {
-  if (!label) return;
-  view.answerer()?.(label);
-  flashClass(label);
-}
+const answer = (label) => Boolean(label && view.answerer()?.(label));
 
 /** @type {Command[]} */
 const answering = [
@@ -81,8 +75,8 @@ function drawFrame() {
 
 /** @param {unknown} error */
 function report(error) {
-  // While the server is away, the banner says so once for all requests.
-  if (error instanceof Failure && error.passing && outage) return;
+  // If the server is away, the banner says so once for all requests.
+  if (error instanceof Failure && error.passing && (outage || error.status < 500)) return;
   warn(error instanceof Error ? error.message : String(error));
 }
 

@@ -1,8 +1,8 @@
 /** A map of the pool, on which alike images lie close. Pointing at a dot shows its image. */
 import { classTag, paint } from "./classes.js";
 import { assign, fill, make, showNotice } from "./dom.js";
-import { ARROWS, direction } from "./keys.js";
 import { percent } from "./format.js";
+import { ARROWS, direction } from "./keys.js";
 import { explain, follow } from "./project.js";
 import { thumbnail } from "./thumbnails.js";
 

@@ -12,8 +12,8 @@ import { changed } from "./project.js";
  * @property {() => import("./keys.js").Command[]} commands those that apply now, which go before the page's own
  * @property {() => void} update called whenever the project may have changed
  * @property {() => void} [enter]
- * @property {() => ((label: string) => void) | undefined} answerer what a class's key does now; without one, the
- *   classes are not shown
+ * @property {() => ((label: string) => boolean) | undefined} answerer what a class's key does now, which says whether
+ *   there was anything to label; without one, the classes are not shown
  */
 
 /** @type {View[]} */

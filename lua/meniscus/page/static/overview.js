@@ -1,10 +1,10 @@
 /** The view of the whole: the map, the counts, and whether to go on. */
 import { classTag, orderedClasses, paint, weakness } from "./classes.js";
-import { make, redraw } from "./dom.js";
+import { button, make, redraw } from "./dom.js";
+import { counted, whole } from "./format.js";
 import { desk } from "./label.js";
 import { createMap } from "./map.js";
 import { go } from "./navigation.js";
-import { counted, whole } from "./format.js";
 import { state } from "./project.js";
 
 const map = createMap((item) => {
@@ -39,7 +39,8 @@ function drawFigures() {
     Images: state.images, Labelled: state.labelled, "Can't tell": state.cant_tell, "Bad images": state.bad_images,
   };
   return [
-    make("section", enough ? "verdict-card good" : "verdict-card", make("h2", {}, title), make("p", {}, advice)),
+    make("section", enough ? "verdict-card good" : "verdict-card", make("h2", {}, title), make("p", {}, advice),
+      enough && button("Go on to sign it off", () => go("sign-off"))),
     make("dl", "totals", ...Object.entries(totals).map(([name, count]) =>
       make("div", {}, make("dt", {}, name), make("dd", {}, whole(count))))),
     state.encoded < state.images && make("p", "faint",

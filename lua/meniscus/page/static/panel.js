@@ -2,10 +2,9 @@
 import { classTag, keyOfClass, orderedClasses, paint, weakness } from "./classes.js";
 import { editClass } from "./dialogs.js";
 import { assign, fill, make, part, redraw } from "./dom.js";
+import { counted, whole } from "./format.js";
 import { keycap } from "./keys.js";
 import { view } from "./navigation.js";
-import { counted, whole } from "./format.js";
-import { state } from "./project.js";
 import { thumbnail } from "./thumbnails.js";
 
 /** @typedef {import("./protocol.js").Class} Class */

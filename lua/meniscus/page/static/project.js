@@ -2,6 +2,8 @@
 import { get } from "./api.js";
 import { sentence } from "./format.js";
 
+export const POLL_MS = 500;
+
 /** @type {import("./protocol.js").State} */
 export let state;
 
@@ -37,16 +39,16 @@ export async function refresh() {
  * @returns {() => Promise<void>} asks again if the project has moved on, or the last reply was not yet fresh
  */
 export function follow(route, receive) {
-  let known = "", busy = false;
+  let known = "", knownUntil = 0, busy = false;
   /** @returns {Promise<void>} */
   async function update() {
     const address = route(), askedAt = performance.now();
     const version = [address, state.revision, state.ranked, state.encoded, state.view].join();
-    if (busy || outage || version === known) return;
+    if (busy || outage || version === known && askedAt < knownUntil) return;
     busy = true;
     const reply = await get(address).finally(() => busy = false);
     if (address !== route()) return update();
-    known = reply.fresh === false || reply.drawing ? "" : version;
+    [known, knownUntil] = [version, reply.fresh === false || reply.drawing ? askedAt + POLL_MS / 2 : Infinity];
     receive(reply, askedAt);
   }
   return update;

@@ -190,7 +190,8 @@
  * @property {boolean} [stale] whether the model has changed since; unknown until the whole pool is encoded
  * @property {Estimate} [accuracy] once it has a result
  * @property {{name: string, recall?: Estimate}[]} [classes]
- * @property {string} [text] the result in words
+ * @property {string} scope which images the figures are about, as a phrase
+ * @property {string[]} caveats what they must be read with
  */
 
 /**

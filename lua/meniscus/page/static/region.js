@@ -1,8 +1,8 @@
 /** Shows the part of each image that the model sees, and lets the user draw it. */
 import { post } from "./api.js";
 import { fill, make } from "./dom.js";
-import { ARROWS, control, direction, SHIFTED_ARROWS } from "./keys.js";
 import { clamp } from "./format.js";
+import { ARROWS, control, direction, SHIFTED_ARROWS } from "./keys.js";
 import { refresh, state } from "./project.js";
 
 /** @typedef {import("./keys.js").Command} Command */
@@ -92,7 +92,7 @@ export function createRegion(plane, toggled) {
     ...endings,
   ];
   const bar = make("div", { class: "bar", hidden: true },
-    make("p", "grow", readout, make("span", "faint", " Drag, or use the arrows and Shift. Labels are kept.")),
+    readout, make("p", "grow faint", "Drag, or use the arrows and Shift. Every image is read again; labels stay."),
     ...endings.map((command, index) => control(command, command.title, index ? "quiet" : "primary")));
 
   /** @param {number[]} [fileSize] the width and height on the screen; none if that is not the whole file */

@@ -6,19 +6,25 @@ import { explain, follow } from "./project.js";
 
 /** @typedef {import("./protocol.js").Computed<import("./protocol.js").Review>} Reply */
 
+let left = 0;
+
 const desk = createDesk({
   prompt: ({ label, predicted }) => [
+    left > 0 && make("span", "badge", `${left} to check`),
     ...predicted && predicted !== label ? [make("span", "faint", "Looks like"), classTag(predicted)] : [],
     ...label ? [make("span", "faint", "Labelled"), classTag(label)] : [],
   ],
   agree: { title: "Keep", label: (item) => item.label },
 });
 
-const updateList = follow(() => "api/review", (/** @type {Reply} */ reply, askedAt) =>
-  desk.offer(reply.value?.items ?? [], askedAt, explain(reply, "Checking each label against the others", {
+const updateList = follow(() => "api/review", (/** @type {Reply} */ reply, askedAt) => {
+  const items = reply.value?.items ?? [];
+  left = items.length;
+  desk.offer(items, askedAt, explain(reply, "Checking each label against the others", {
     title: "No label looks wrong",
     text: "A label that disagrees with those of similar images will show up here, to keep or to change.",
-  })));
+  }));
+});
 
 /** @type {import("./navigation.js").View} */
 export const reviewView = {

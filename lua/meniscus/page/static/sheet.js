@@ -2,8 +2,8 @@
 import { give } from "./answers.js";
 import { classTag } from "./classes.js";
 import { assign, fill, make, showNotice } from "./dom.js";
-import { ARROWS, control, direction } from "./keys.js";
 import { clamp } from "./format.js";
+import { ARROWS, control, direction } from "./keys.js";
 import { lateAnswers } from "./outbox.js";
 import { changed } from "./project.js";
 import { thumbnail } from "./thumbnails.js";
@@ -40,7 +40,7 @@ export function createSheet(title) {
     const sides = Array.from({ length: count }, (_, index) =>
       Math.min(width / (index + 1), height / Math.ceil(count / (index + 1))));
     columns = sides.indexOf(Math.max(...sides)) + 1;
-    grid.style.gridTemplate = [Math.ceil(count / columns), columns].map((n) => `repeat(${n}, minmax(0, 1fr))`).join("/");
+    grid.style.gridTemplate = `repeat(${Math.ceil(count / columns)}, 1fr) / repeat(${columns}, 1fr)`;
   }
   new ResizeObserver(arrange).observe(grid);
 
@@ -145,14 +145,15 @@ export function createSheet(title) {
     /**
      * Labels the image under the cursor as an exception.
      * @param {string} label
-     * @param {() => void} reopen puts the view as it is now, after an undo
+     * @param {() => void} [reopen] puts the view as it is now, after an undo
+     * @returns {boolean} whether there was one
      */
     answerOne(label, reopen) {
       const tile = tiles[cursor];
-      if (!tile || !isSeen(tile)) return;
+      if (!tile || !isSeen(tile)) return false;
       const before = tile.label;
       give({ items: [{ ...tile.item, label: before }], label, restore() {
-        reopen();
+        reopen?.();
         if (!tiles.some(({ item }) => item === tile.item)) lay([tile.item]);
         point(tiles.findIndex(({ item }) => item === tile.item));
         tiles[cursor].label = before;
@@ -161,21 +162,24 @@ export function createSheet(title) {
       tile.label = label;
       mark(tile);
       point(cursor + 1);
+      return true;
     },
 
     /**
      * Labels the rest, and empties the sheet.
      * @param {string} label
-     * @param {() => void} reopen
+     * @param {() => void} [reopen]
+     * @returns {boolean} whether there were any
      */
     answerAll(label, reopen) {
       const items = included();
-      if (items.length === 0) return;
+      if (items.length === 0) return false;
       give({ items, label, restore() {
-        reopen();
+        reopen?.();
         lay(items);
       } });
       lay([]);
+      return true;
     },
   };
 }

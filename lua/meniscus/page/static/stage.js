@@ -1,9 +1,9 @@
 /** One image, large, with the tools for looking at it. */
 import { assign, button, fill, make, showNotice } from "./dom.js";
 import { createEvidence } from "./evidence.js";
+import { percent, whole } from "./format.js";
 import { control } from "./keys.js";
 import { contrastFilter, createWindowForm } from "./levels.js";
-import { percent, whole } from "./format.js";
 import { fetchDetail, load, look } from "./pictures.js";
 import { changed, outage } from "./project.js";
 import { createRegion } from "./region.js";
@@ -110,7 +110,7 @@ export function createStage(blind) {
     assign(zoom, { "aria-label": title, title });
     return zoom;
   });
-  const toolbar = make("div", { class: "bar tools", role: "toolbar", "aria-label": "Image" },
+  const toolbar = make("div", { class: "bar tools", role: "group", "aria-label": "Tools" },
     minus, scaleText, plus, control(fit), make("span", "grow"), ...toggles);
 
   return {

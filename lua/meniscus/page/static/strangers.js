@@ -1,8 +1,8 @@
 /** The view that shows groups of images like no known class, to name. */
 import { nameClass } from "./dialogs.js";
 import { make, redraw } from "./dom.js";
-import { control } from "./keys.js";
 import { counted, whole } from "./format.js";
+import { control } from "./keys.js";
 import { explain, follow } from "./project.js";
 import { choices, createSheet, paging } from "./sheet.js";
 
@@ -36,7 +36,7 @@ const naming = {
   run() {
     const count = sheet.included().length;
     if (sheet.isSpent()) choose(chosen + 1);
-    else if (count > 0) nameClass(counted(count, "image"), (label) => sheet.answerAll(label, () => {}));
+    else if (count > 0) nameClass(counted(count, "image"), sheet.answerAll);
   },
 };
 
@@ -65,7 +65,7 @@ export const strangersView = {
   key: "shift+u",
   element: make("section", "desk", tabs, sheet.element, footer),
   commands: () => [naming, turning, ...sheet.commands],
-  answerer: () => (label) => sheet.answerOne(label, () => {}),
+  answerer: () => sheet.answerOne,
   enter: sheet.enter,
   update() {
     draw();

@@ -3,20 +3,24 @@ import { make } from "./dom.js";
 import { address } from "./pictures.js";
 import { onChange, outage } from "./project.js";
 
-const AT_ONCE = 2;
+const AT_ONCE = 2, ATTEMPTS = 3, MOST_POSTPONED = 200;
 
-/** @type {{image: HTMLImageElement, source: string, attempts: number}[]} */
-const waiting = [], failed = /** @type {typeof waiting} */ ([]);
+/** @typedef {{image: HTMLImageElement, source: string, attempts: number}} Job */
+
+/** @type {Job[]} */
+const waiting = [];
+/** @type {Job[]} Those that failed, or are in a view that was left. */
+const postponed = [];
 let loading = 0;
 
 function advance() {
   for (let job; loading < AT_ONCE && (job = waiting.shift());) {
     if (job.image.isConnected) load(job);
-    else failed.push(job);
+    else postponed.push(job);
   }
 }
 
-/** @param {typeof waiting[0]} job */
+/** @param {Job} job */
 async function load(job) {
   const { image } = job;
   loading++;
@@ -26,16 +30,15 @@ async function load(job) {
     image.classList.toggle("crisp", image.clientWidth > 3 * Math.max(image.naturalWidth, image.naturalHeight));
     image.classList.add("loaded");
   } catch {
-    if (++job.attempts < 3) failed.push(job);
+    if (++job.attempts < ATTEMPTS) postponed.push(job);
   }
   loading--;
   advance();
 }
 
-// Those that failed get another turn while the server is there, as do those that were in a view that was left.
 onChange(() => {
   if (outage) return;
-  waiting.push(...failed.splice(0).slice(-200));
+  waiting.push(...postponed.splice(0).slice(-MOST_POSTPONED));
   advance();
 });
 

@@ -1,7 +1,7 @@
 /** Shows one picture, with zoom and pan. */
 import { make } from "./dom.js";
-import { ARROWS, direction, SHIFTED_ARROWS } from "./keys.js";
 import { clamp } from "./format.js";
+import { ARROWS, direction, SHIFTED_ARROWS } from "./keys.js";
 
 /** In screen pixels: the margin round a fitted image, and the least that a long thin one's short side is shown at. */
 const MARGIN = 16, THINNEST = 48;
