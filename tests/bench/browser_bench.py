@@ -11,7 +11,7 @@ from page_bench import CLASSES, IMAGES, LABELS_A_SECOND, SECONDS, serve, write_p
 
 # The page's tests have the driver, and use Debian's selenium, which suits Debian's Chromium.
 sys.path += [str(ROOT / "tests" / "page"), "/usr/lib/python3/dist-packages"]
-from browser import Browser  # noqa: E402
+from browser import Browser
 
 # A delay ends when a frame with another image has been rendered. If that is the key's own frame, the browser also
 # reports when it reached the screen, in steps of 8 ms and only from 16 ms, and the later time counts.

@@ -18,7 +18,7 @@ import { thumbnail } from "./thumbnails.js";
  * @property {string} [label] its own, if it is an exception that has been given one
  */
 
-const TILE_SIDE = 150, FEWEST = 12, MOST = 48;
+const TILE_SIDE = 124, FEWEST = 12, MOST = 48;
 
 /** An image counts as seen this long after it appears, so that a second press of Enter confirms nothing. */
 const GLANCE_MS = 400;
