@@ -10,13 +10,13 @@ target_compile_definitions(core PRIVATE MENISCUS_VERSION="${PROJECT_VERSION}")
 target_link_libraries(core PUBLIC PkgConfig::CORE_LIBRARIES ${DNNL_LIBRARY} gomp Threads::Threads m)
 
 # The loops between the encoders' matrix products vectorise only if they may reorder sums and ignore
-# NaN. Nothing else is compiled so.
+# NaN. So do the filters for marks, which start from whole numbers. Nothing else is compiled so.
 set(loose_arithmetic -fno-trapping-math -ffinite-math-only -fassociative-math -fno-signed-zeros
     -ffp-contract=fast)
 if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
   list(APPEND loose_arithmetic -mprefer-vector-width=512)
 endif()
-set_source_files_properties(encoder/rows.c PROPERTIES COMPILE_OPTIONS "${loose_arithmetic}")
+set_source_files_properties(encoder/rows.c encoder/marks.c PROPERTIES COMPILE_OPTIONS "${loose_arithmetic}")
 
 # These let the tensor loops vectorise. None of them assumes that values are finite.
 set(tensor_sources ${sources})

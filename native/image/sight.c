@@ -17,6 +17,7 @@ static const double ROOM = 1.1;
 void mn_sight_clear(mn_sight *sight) {
     mn_image_free(sight->made);
     mn_image_free(sight->mask);
+    mn_image_free(sight->hidden);
 }
 
 /* Takes the picture over. */
@@ -120,8 +121,8 @@ static int find_objects(const mn_view *view, mn_image **grey, bool two_tones, mn
 
 /* Paints what the mask hides with 0, which is black, or even light in a picture of contrast. */
 static int hide(const mn_view *view, mn_sight *sight, mn_error *error) {
-    MN_OWNED(mn_image) hidden = NULL;
-    MN_TRY(find_hidden(view, sight->picture, &hidden, error));
+    MN_TRY(find_hidden(view, sight->picture, &sight->hidden, error));
+    const mn_image *hidden = sight->hidden;
     if (!sight->made) {
         MN_TRY(mn_image_copy(sight->picture, &sight->made, error));
         sight->picture = sight->made;
@@ -154,6 +155,9 @@ static int follow(const mn_view_steps *steps, mn_sight *sight, mn_error *error) 
     mn_image *picture = NULL;
     MN_TRY(mn_image_window(sight->picture, box, &blank, &picture, error));
     show(sight, picture, sight->scale);
+    sight->box = (mn_box){sight->box.left + box.left, sight->box.top + box.top, width, height};
+    MN_OWNED(mn_image) hidden = MN_TAKE(sight->hidden);
+    MN_TRY(hidden ? mn_image_window(hidden, box, &blank, &sight->hidden, error) : MN_OK);
     MN_OWNED(mn_image) whole = MN_TAKE(sight->mask);
     return mn_image_window(whole, box, &blank, &sight->mask, error);
 }
@@ -164,6 +168,8 @@ static int look_at_region(const mn_view *view, const mn_image *image, double mos
     const mn_view_steps *steps = &view->steps;
     MN_TRY(check_fit(view, image, error));
     sight->picture = image;
+    sight->box =
+        steps->region.width ? mn_steps_region(steps) : (mn_box){0, 0, image->width, image->height};
     if (steps->region.width) {
         MN_TRY(mn_image_crop(image, mn_steps_region(steps), &sight->made, error));
         sight->picture = sight->made;

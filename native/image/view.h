@@ -41,6 +41,8 @@ typedef struct {
     mn_image *mask; /* of the objects, holes and all, if they were looked for */
     double zoom;    /* the side of the mask's pixels in the image's */
     mn_view_facts facts;
+    mn_image *hidden; /* the picture's pixels that the view's mask hides, if it painted any */
+    mn_box box;       /* the part of the image that the picture shows; it may reach outside */
 } mn_sight;
 
 enum { MN_WORKING_PIXELS = 1 << 19 };

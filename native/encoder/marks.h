@@ -1,0 +1,16 @@
+#pragma once
+
+#include "image/view.h"
+
+/* The place that stands out most from its surroundings in one way, such as a dark spot of some
+ * size. docs/small-defects.md describes the ways. */
+typedef struct {
+    float strength;  /* 0 if the picture is too small or too plain to have one */
+    float runner_up; /* the greatest strength well away from it */
+    float x, y;      /* as shares of the picture's sides */
+    float reach;     /* its rough radius, as a share of the picture's width */
+} mn_mark;
+
+enum { MN_MARKS = 64 };
+
+int mn_marks_find(const mn_sight *sight, mn_mark marks[MN_MARKS], mn_error *error);
