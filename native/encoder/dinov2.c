@@ -120,6 +120,7 @@ static int outline(mn_settings settings, mn_outline *out, mn_error *error) {
                   .rows = tokens},
         .block_count = MN_COUNT(BLOCKS),
         .side = SIDE,
+        .grid = SIDE / patch,
         .pixels = MN_IMAGENET_SCALE,
     };
     MN_TRY(mn_transformer_read_shape(settings, &out->shape, error));
@@ -194,6 +195,25 @@ static void clear(void *network) {
     mn_norm_clear(&self->norm);
 }
 
+static void swap_rows(float *one, float *other, int width) {
+    for (int i = 0; i < width; i++) {
+        const float kept = one[i];
+        one[i] = other[i];
+        other[i] = kept;
+    }
+}
+
+static void summarise_without_each(int block, float *tokens, int count, int width,
+                                   mn_tensor *without) {
+    float *last = tokens + (count - 1) * width;
+    for (int token = 1; token < count; token++) {
+        swap_rows(tokens + token * width, last, width);
+        BLOCKS[block].summarise(tokens, count - 1, width,
+                                without->data + token * without->shape[1] + block * width);
+        swap_rows(tokens + token * width, last, width);
+    }
+}
+
 static int encode(const void *network, mn_tower_workspace *workspace, float *features,
                   mn_error *error) {
     const dinov2 *self = network;
@@ -218,6 +238,9 @@ static int encode(const void *network, mn_tower_workspace *workspace, float *fea
             done = depth;
         }
         BLOCKS[block].summarise(normalised, count, width, features + block * width);
+        if (workspace->without) {
+            summarise_without_each(block, normalised, count, width, workspace->without);
+        }
     }
     return MN_OK;
 }

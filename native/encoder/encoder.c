@@ -5,10 +5,12 @@
 #include <string.h>
 
 #include "encoder/checkpoint.h"
+#include "encoder/marks.h"
 #include "encoder/rings.h"
 #include "encoder/shape.h"
 #include "gcn/gcn.h"
 #include "graph/pixels.h"
+#include "tensor/tensor.h"
 
 static const char *const PRECISION_NAMES[] = {
     [MN_PRECISION_FASTEST] = "fastest",
@@ -20,6 +22,7 @@ static const char *const GCN_NAMES[] = {"gcn", "gcn-geometry"}; /* by whether no
 
 /* What is measured from the pixels beside any network, in the order of `run_network`. */
 static const mn_feature_block ASPECTS[] = {
+    {"marks", MN_MARKS_WIDTH, MN_BLOCK_ASPECT},
     {"rings", MN_RINGS_WIDTH, MN_BLOCK_ASPECT},
     {"shape", MN_SHAPE_WIDTH, MN_BLOCK_ASPECT},
 };
@@ -36,6 +39,8 @@ struct mn_encoder {
 
 struct mn_encoder_workspace {
     mn_tower_workspace network;
+    mn_box seen; /* of the last image, as are the marks */
+    mn_mark marks[MN_MARKS];
 };
 
 int mn_precision_from_name(const char *name, int *out, mn_error *error) {
@@ -165,19 +170,30 @@ int mn_encoder_load(const mn_encoder *encoder, mn_error *error) {
     return encoder->checkpoint ? mn_checkpoint_load(encoder->checkpoint, error) : MN_OK;
 }
 
-static int run_network(const mn_checkpoint *checkpoint, mn_tower_workspace *workspace,
+static int network_width(const mn_outline *outline) {
+    int width = 0;
+    for (int block = 0; block < outline->block_count; block++) {
+        width += outline->blocks[block].width;
+    }
+    return width;
+}
+
+static int run_network(const mn_checkpoint *checkpoint, mn_encoder_workspace *own,
                        const mn_view *view, const mn_image *image, float *features,
                        mn_error *error) {
+    mn_tower_workspace *workspace = &own->network;
     const mn_outline *outline = &checkpoint->source.outline;
     const int area = outline->side * outline->side;
     MN_TRY(mn_buffer_reserve(&workspace->planes, MN_CHANNELS * area, sizeof(float), error));
     float *plane = workspace->planes.data;
-    MN_TRY(mn_view_apply(view, image, outline->side, outline->side, plane, error));
+    MN_SCOPED_SIGHT sight = {0};
+    MN_TRY(mn_view_look(view, image, MN_WORKING_PIXELS, false, &sight, error));
+    MN_TRY(mn_sight_resize(&sight, outline->side, outline->side, plane, error));
+    MN_TRY(mn_marks_find(&sight, own->marks, error));
+    own->seen = sight.box;
+    mn_marks_describe(own->marks, features + network_width(outline));
 
-    float *rings = features;
-    for (int block = 0; block < outline->block_count; block++) {
-        rings += outline->blocks[block].width;
-    }
+    float *rings = features + network_width(outline) + MN_MARKS_WIDTH;
     float *shape = rings + MN_RINGS_WIDTH;
     mn_rings_measure(plane, outline->side, rings);
     /* A photograph has no one silhouette, and looking for it would cost a quarter of the time. */
@@ -208,7 +224,7 @@ int mn_encoder_encode(const mn_encoder *encoder, mn_encoder_workspace *workspace
                       mn_error *error) {
     MN_TRY(mn_encoder_load(encoder, error));
     MN_TRY(encoder->checkpoint
-               ? run_network(encoder->checkpoint, &workspace->network, view, image, features, error)
+               ? run_network(encoder->checkpoint, workspace, view, image, features, error)
            : encoder->gcn ? encode_graph(encoder->gcn, view, image, features, error)
                           : mn_shape_measure(view, image, features, error));
     const int width = mn_encoder_width(encoder);
@@ -221,5 +237,59 @@ int mn_encoder_encode(const mn_encoder *encoder, mn_encoder_workspace *workspace
                            mn_encoder_name(encoder));
         }
     }
+    return MN_OK;
+}
+
+/* From a centre and sides that are shares of what is seen. */
+static void put_box(mn_box seen, float x, float y, float width, float height, float *box) {
+    box[0] = (float)seen.left + (x - width / 2) * (float)seen.width;
+    box[1] = (float)seen.top + (y - height / 2) * (float)seen.height;
+    box[2] = width * (float)seen.width;
+    box[3] = height * (float)seen.height;
+}
+
+int mn_encoder_dissect(const mn_encoder *encoder, const mn_view *view, const mn_image *image,
+                       mn_tensor **features, mn_tensor **boxes, mn_error *error) {
+    const mn_outline *outline = encoder->checkpoint ? &encoder->checkpoint->source.outline : NULL;
+    if (!outline || !outline->grid) {
+        return MN_FAIL(error, MN_UNSUPPORTED,
+                       "the encoder %s cannot tell where in an image the evidence lies; DINOv2, "
+                       "the default, can",
+                       mn_encoder_name(encoder));
+    }
+    const int grid = outline->grid;
+    const int first_mark = 1 + grid * grid;
+    const int width = mn_encoder_width(encoder);
+    MN_OWNED(mn_encoder_workspace) workspace = NULL;
+    MN_OWNED(mn_tensor) rows = NULL;
+    MN_OWNED(mn_tensor) places = NULL;
+    MN_TRY(mn_encoder_workspace_new(encoder, &workspace, error));
+    MN_TRY(mn_tensor_new_matrix(first_mark + MN_MARKS, width, &rows, error));
+    MN_TRY(mn_tensor_new_matrix(first_mark + MN_MARKS, 4, &places, error));
+    workspace->network.without = rows;
+    MN_TRY(mn_encoder_encode(encoder, workspace, view, image, rows->data, error));
+
+    const int pooled = network_width(outline);
+    const float side = 1 / (float)grid;
+    put_box(workspace->seen, 0.5F, 0.5F, 1, 1, places->data);
+    for (int patch = 0; patch < grid * grid; patch++) {
+        const div_t place = div(patch, grid);
+        memcpy(rows->data + (1 + patch) * width + pooled, rows->data + pooled,
+               (width - pooled) * sizeof(float));
+        put_box(workspace->seen, ((float)place.rem + 0.5F) * side,
+                ((float)place.quot + 0.5F) * side, side, side, places->data + 4 * (1 + patch));
+    }
+    for (int i = 0; i < MN_MARKS; i++) {
+        mn_mark *mark = &workspace->marks[i];
+        const mn_mark kept = *mark;
+        float *row = memcpy(rows->data + (first_mark + i) * width, rows->data, width * sizeof *row);
+        mark->strength = mark->runner_up;
+        mn_marks_describe(workspace->marks, row + pooled);
+        *mark = kept;
+        put_box(workspace->seen, mark->x, mark->y, mark->width, mark->height,
+                places->data + 4 * (first_mark + i));
+    }
+    *features = MN_TAKE(rows);
+    *boxes = MN_TAKE(places);
     return MN_OK;
 }

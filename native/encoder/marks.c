@@ -290,7 +290,7 @@ static mn_mark take_peak(const level *self, float *map) {
     const float runner_up = largest(map, self->count);
     memset(map, 0, self->count * sizeof *map);
     return (mn_mark){log1pf(peak), log1pf(runner_up), ((float)column + 0.5F) * self->cell_width,
-                     ((float)row + 0.5F) * self->cell_height, self->cell_width};
+                     ((float)row + 0.5F) * self->cell_height, self->cell_width, self->cell_height};
 }
 
 typedef struct {
@@ -365,4 +365,11 @@ int mn_marks_find(const mn_sight *sight, mn_mark marks[MN_MARKS], mn_error *erro
         MN_TRY(scan(&half, COLOUR, hidden, marks, error));
     }
     return MN_OK;
+}
+
+void mn_marks_describe(const mn_mark marks[MN_MARKS], float features[MN_MARKS_WIDTH]) {
+    for (int i = 0; i < MN_MARKS; i++) {
+        features[i] = marks[i].strength;
+        features[MN_MARKS + i] = marks[i].runner_up;
+    }
 }

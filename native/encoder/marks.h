@@ -7,10 +7,12 @@
 typedef struct {
     float strength;  /* 0 if the picture is too small or too plain to have one */
     float runner_up; /* the greatest strength well away from it */
-    float x, y;      /* as shares of the picture's sides */
-    float reach;     /* its rough radius, as a share of the picture's width */
+    float x, y, width, height; /* its centre and rough size, as shares of the picture's sides */
 } mn_mark;
 
-enum { MN_MARKS = 64 };
+enum { MN_MARKS = 64, MN_MARKS_WIDTH = 2 * MN_MARKS };
 
 int mn_marks_find(const mn_sight *sight, mn_mark marks[MN_MARKS], mn_error *error);
+
+/* The strengths, and then the runners-up. */
+void mn_marks_describe(const mn_mark marks[MN_MARKS], float features[MN_MARKS_WIDTH]);

@@ -3,6 +3,7 @@
 /* What each kind of pretrained network provides. Each has a file, and a line in checkpoint.c. */
 
 #include <meniscus/encoder.h>
+#include <meniscus/tensor.h>
 
 #include "encoder/transformer.h"
 
@@ -24,6 +25,7 @@ typedef struct {
     mn_feature_block blocks[MN_MOST_BLOCKS];
     int block_count;
     int side; /* of an image, in pixels */
+    int grid; /* patches along that side, if it can fill a workspace's `without` */
     mn_pixel_scale pixels;
 } mn_outline;
 
@@ -31,6 +33,7 @@ typedef struct {
 typedef struct {
     mn_transformer_workspace transformer;
     mn_buffer planes, patch, tokens, spare[2];
+    mn_tensor *without; /* if set, row 1 + i gets the features with patch i left out of the pools */
 } mn_tower_workspace;
 
 static inline void mn_tower_workspace_clear(mn_tower_workspace *workspace) {

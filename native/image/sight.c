@@ -209,18 +209,23 @@ int mn_view_look(const mn_view *view, const mn_image *image, double most_pixels,
     return follow(&view->steps, sight, error);
 }
 
+int mn_sight_resize(const mn_sight *sight, int width, int height, float *planes, mn_error *error) {
+    const size_t area = (size_t)width * height;
+    MN_TRY(mn_resize(sight->picture, sight->scale.black, sight->scale.white, width, height, planes,
+                     error));
+    for (int c = sight->picture->channels; c < 3; c++) {
+        memcpy(planes + c * area, planes, area * sizeof *planes);
+    }
+    return MN_OK;
+}
+
 int mn_view_apply(const mn_view *view, const mn_image *image, int width, int height, float *planes,
                   mn_error *error) {
     MN_TRY(mn_image_check_size(width, height, error));
     const size_t area = (size_t)width * height;
     MN_SCOPED_SIGHT sight = {0};
     MN_TRY(mn_view_look(view, image, fmax(area, MN_WORKING_PIXELS), false, &sight, error));
-    MN_TRY(mn_resize(sight.picture, sight.scale.black, sight.scale.white, width, height, planes,
-                     error));
-    for (int c = sight.picture->channels; c < 3; c++) {
-        memcpy(planes + c * area, planes, area * sizeof *planes);
-    }
-    return MN_OK;
+    return mn_sight_resize(&sight, width, height, planes, error);
 }
 
 int mn_view_render(const mn_view *view, const mn_image *image, int width, int height,

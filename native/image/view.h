@@ -50,5 +50,8 @@ enum { MN_WORKING_PIXELS = 1 << 19 };
 /* Works on about `most_pixels` at most, unless the view follows objects, which may be tiny. */
 int mn_view_look(const mn_view *view, const mn_image *image, double most_pixels, bool wants_mask,
                  mn_sight *sight, mn_error *error);
+
+/* The last step of mn_view_apply. */
+int mn_sight_resize(const mn_sight *sight, int width, int height, float *planes, mn_error *error);
 void mn_sight_clear(mn_sight *sight);
 #define MN_SCOPED_SIGHT __attribute__((cleanup(mn_sight_clear))) mn_sight

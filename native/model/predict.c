@@ -163,6 +163,23 @@ int mn_model_predict(const mn_model *model, const mn_tensor *features, const mn_
     return mn_model_score(model, positions, anchors, task, out, error);
 }
 
+int mn_model_predict_near(const mn_model *model, const mn_tensor *features, const mn_task *task,
+                          mn_tensor **out, mn_error *error) {
+    if (model->prior.scores || model->perceptron) {
+        return mn_model_predict(model, features, task, out, error);
+    }
+    MN_OWNED(mn_tensor) positions = NULL;
+    MN_OWNED(mn_tensor) firsts = NULL;
+    MN_OWNED(mn_graph) anchors = NULL;
+    MN_TRY(mn_projection_apply(&model->projection, features, task, &positions, error));
+    MN_TRY(mn_tensor_copy(positions, &firsts, error));
+    for (long long i = 0; i < firsts->count; i++) {
+        firsts->data[i] = positions->data[i % positions->shape[1]];
+    }
+    MN_TRY(mn_model_anchor(firsts, model->landmarks, task, &anchors, error));
+    return mn_model_score(model, positions, anchors, task, out, error);
+}
+
 /* One row: the features by each of the model's encoders in turn. */
 static int encode(mn_model *model, const mn_image *image, mn_tensor **out, mn_error *error) {
     const int count = model->prior.scores ? 2 : 1;

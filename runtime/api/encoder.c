@@ -123,9 +123,20 @@ static int encoder_encode(lua_State *L) {
     return finish_object(L, encode_one(encoder, image, view, push_tensor(L), &error), &error);
 }
 
+static int encoder_dissect(lua_State *L) {
+    const mn_encoder *encoder = check_encoder(L, 1);
+    const mn_image *image = check_image(L, 2);
+    const mn_view *view = check_view(L, 3);
+    mn_tensor **features = push_tensor(L);
+    mn_tensor **boxes = push_tensor(L);
+    mn_error error;
+    return finish_pair(L, mn_encoder_dissect(encoder, view, image, features, boxes, &error), &error);
+}
+
 int open_encoder(lua_State *L) {
     static const luaL_Reg METHODS[] = {
         {"encode", encoder_encode},
+        {"dissect", encoder_dissect},
         {"blocks", encoder_blocks},
         {"name", encoder_name},
         {"weights", encoder_weights},

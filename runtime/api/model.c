@@ -64,7 +64,8 @@ static int model_predict(lua_State *L) {
     const mn_tensor *features = check_tensor(L, 2);
     const mn_task task = silent_task(L);
     mn_error error;
-    const int status = mn_model_predict(model, features, &task, push_tensor(L), &error);
+    const bool near = lua_toboolean(L, 3);
+    const int status = (near ? mn_model_predict_near : mn_model_predict)(model, features, &task, push_tensor(L), &error);
     return finish_object(L, status, &error);
 }
 

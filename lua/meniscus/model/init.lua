@@ -219,6 +219,31 @@ function Model:classify(image)
   return self.classes[probabilities:argmax()], probabilities:max()
 end
 
+---@class mn.EvidenceOptions
+---@field class? string by default, the one that is predicted
+
+---Where in an image the evidence for its class lies. Only models on DINOv2, the default encoder, can tell.
+---@param image mn.Image|string or its file
+---@param options? mn.EvidenceOptions
+---@return mn.Evidence
+function Model:evidence(image, options)
+  local class = option.check(options, { "class" }).class
+  local chosen = class and mask_of(self, { class }):argmax()
+  local encoder, view = image_reader(self)
+  image = type(image) == "string" and require "meniscus.image".read(image) or image --[[@as mn.Image]]
+  local features, boxes = encoder:dissect(image, view)
+  local second = language_encoder(self)
+  if second then
+    features = tensor.concat({ features, tensor.ones(#features):outer(second:encode(image, view)) }, 2)
+  end
+  local chances = self.native:predict(features, true):maximum(1e-37):transpose()
+  chosen = chosen or chances:transpose()[1]:argmax()
+  local others = tensor.range(#chances):ne(chosen):reshape(-1, 1)
+  local odds = chances[chosen]:log() - (chances * others):sum(1):maximum(1e-37):log()
+  ---@diagnostic disable-next-line: invisible
+  return require "meniscus.model.evidence".new(image, self.classes[chosen], odds, boxes)
+end
+
 ---A safetensors file starts with the length of its header, and then that JSON.
 ---@param path string
 ---@return boolean

@@ -135,6 +135,16 @@ function insights.strangers(ranker)
 end
 
 ---@param ranker mn.Ranker
+---@param id string
+---@return { class: string, heat: number[][] }
+function insights.evidence(ranker, id)
+  local pool = ranker.project.pool
+  local image <close> = pool:image(pool.native:find(id) or fail("this image is not encoded yet"))
+  local evidence = model_of(ranker):evidence(image)
+  return { class = evidence.class, heat = ((evidence.seen * 100):round() / 100):totable() }
+end
+
+---@param ranker mn.Ranker
 ---@param count integer
 ---@return integer id
 function insights.audit(ranker, count)

@@ -3,6 +3,7 @@
 typedef struct mn_error mn_error;
 typedef struct mn_gcn mn_gcn;
 typedef struct mn_image mn_image;
+typedef struct mn_tensor mn_tensor;
 typedef struct mn_view mn_view;
 
 /* Turns an image into features. Threads may share one, each with a workspace of its own. */
@@ -79,3 +80,9 @@ void mn_encoder_workspace_free(mn_encoder_workspace *workspace);
 /* Writes mn_encoder_width() finite features, the same on every call and thread. */
 int mn_encoder_encode(const mn_encoder *encoder, mn_encoder_workspace *workspace,
                       const mn_view *view, const mn_image *image, float *features, mn_error *error);
+
+/* For finding where evidence lies; only DINOv2 can. The first row of `features` is the image's own,
+ * and each other is without one part: a patch, or a mark. `boxes` has the left, top, width and
+ * height in the image of all that the view sees, and then of each part. */
+int mn_encoder_dissect(const mn_encoder *encoder, const mn_view *view, const mn_image *image,
+                       mn_tensor **features, mn_tensor **boxes, mn_error *error);

@@ -69,6 +69,11 @@ int mn_model_classify(mn_model *model, const mn_image *image, mn_answer *out, mn
 int mn_model_predict(const mn_model *model, const mn_tensor *features, const mn_task *task,
                      mn_tensor **out, mn_error *error);
 
+/* The same for slight variations of the first row. They keep its place in the neighbour graph,
+ * where a change of rank would be a jump that hides the variation's own effect. */
+int mn_model_predict_near(const mn_model *model, const mn_tensor *features, const mn_task *task,
+                          mn_tensor **out, mn_error *error);
+
 /* For a model with descriptions, a row for each row of features: first a number that is negative if
  * no description fits, then how strongly each attribute shows, in the pool's standard deviations.
  */

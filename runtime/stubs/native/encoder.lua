@@ -17,6 +17,13 @@ local Encoder = {}
 ---@return mn.Tensor features
 function Encoder:encode(image, view) end
 
+---An image's features, and then the same without each of its parts in turn. `model:evidence` rests on it.
+---@param image mn.Image
+---@param view mn.View
+---@return mn.Tensor features
+---@return mn.Tensor boxes the left, top, width and height of all that the view sees, and then of each part
+function Encoder:dissect(image, view) end
+
 ---The blocks that the features fall into. The last holds the logarithms of the image's short and long sides.
 ---@return mn.FeatureBlock[]
 function Encoder:blocks() end

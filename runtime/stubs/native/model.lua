@@ -27,8 +27,9 @@ function model.anchor(positions, landmarks) end
 local Model = {}
 
 ---@param features mn.Tensor
+---@param near? boolean the rows are slight variations of the first, and keep its place in the neighbour graph
 ---@return mn.Tensor probabilities
-function Model:predict(features) end
+function Model:predict(features, near) end
 
 ---For each row: a number that is negative if no description fits it, then how strongly each attribute shows.
 ---@param features mn.Tensor
