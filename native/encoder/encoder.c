@@ -191,10 +191,11 @@ static int run_network(const mn_checkpoint *checkpoint, mn_encoder_workspace *ow
     MN_TRY(mn_sight_resize(&sight, outline->side, outline->side, plane, error));
     MN_TRY(mn_marks_find(&sight, own->marks, error));
     own->seen = sight.box;
-    mn_marks_describe(own->marks, features + network_width(outline));
 
-    float *rings = features + network_width(outline) + MN_MARKS_WIDTH;
+    float *marks = features + network_width(outline);
+    float *rings = marks + MN_MARKS_WIDTH;
     float *shape = rings + MN_RINGS_WIDTH;
+    mn_marks_describe(own->marks, marks);
     mn_rings_measure(plane, outline->side, rings);
     /* A photograph has no one silhouette, and looking for it would cost a quarter of the time. */
     memset(shape, 0, MN_SHAPE_WIDTH * sizeof *shape);

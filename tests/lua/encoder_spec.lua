@@ -39,10 +39,10 @@ describe("a model in a folder", function()
     assert.equal(support.must("sha256sum <%s", folder .. "/model.safetensors"):sub(1, 64), encoder:weights())
     assert.equal(
       "cls1 16 embedding, mean1 16 embedding, std1 16 embedding, cls2 16 embedding, max2 16 embedding, "
-        .. "rings 15 aspect, shape 36 aspect, size 2 size",
+        .. "marks 128 aspect, rings 15 aspect, shape 36 aspect, size 2 size",
       layout(encoder)
     )
-    assert.matches("82 features in float32$", tostring(encoder))
+    assert.matches("261 features in float32$", tostring(encoder))
     assert.equal(82, #encoder:encode(tiny.picture(224)))
   end)
 

@@ -9,6 +9,7 @@ local projection = {}
 local SURVEYED, KEPT, FLOOR_COMPONENT = 96, 48, 21
 local NEIGHBOURS, NUISANCE_FLOOR = 5, 0.2
 local VARIED_SIZES, VARIED_OBJECTS = 0.5, 0.02
+local BACKGROUND_RIDGE, LEAST_SKEW, MOST_SKEW = 1.5, 0.3, 3
 local SCALE_SAMPLE = 512
 
 -- An aspect's share of the distance until the labels ask for more. Silhouettes have little else to go by.
@@ -101,6 +102,22 @@ local function fit_measures(centred, block)
   return (projection.reciprocal(deviations) / math.sqrt(block.width)):diagonal()
 end
 
+---The first half of the block is how odd a frame's oddest places are, and the second how odd their runners-up. Those
+---describe the background, so what they predict is taken away. A measure that marks move has a long upper tail.
+---@param centred mn.Tensor
+---@return mn.Tensor components
+local function fit_marks(centred)
+  local count = centred:size(2) // 2
+  local peaks, others, identity = centred:slice(2, 1, count), centred:slice(2, count + 1), tensor.identity(count)
+  local scales = projection.reciprocal(others:std(1))
+  others = others * scales
+  local gram = others:matmul(others, { transpose = "left" }) + BACKGROUND_RIDGE * #centred * identity
+  local components = tensor.concat { identity, -gram:solve(others:matmul(peaks, { transpose = "left" })) * scales:reshape(-1, 1) }
+  local rest = centred:matmul(components)
+  local skew = ((rest * projection.reciprocal(rest:std(1))) ^ 3):mean(1)
+  return components * (skew:clamp(0, MOST_SKEW) + LEAST_SKEW):sqrt()
+end
+
 ---Each block's share of the squared distance of a typical pair, and what that distance is before any scaling.
 ---The mean holds it up where most frames are nearly the same.
 ---@param blocks mn.FeatureBlock[]
@@ -143,7 +160,8 @@ function projection.fit(features, blocks)
   local components, owners = fit_embeddings(centred, blocks), {}
   for index, block in ipairs(blocks) do
     parts.lengths[index] = components[index] and 1 or 0
-    parts["components." .. index] = components[index] or fit_measures(centred[index], block)
+    local marks = block.kind == "aspect" and block.name == "marks" and block.width % 2 == 0 and fit_marks(centred[index])
+    parts["components." .. index] = components[index] or marks or fit_measures(centred[index], block)
     owners[index] = tensor.full({ parts["components." .. index]:size(2) }, index)
   end
 

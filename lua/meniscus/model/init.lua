@@ -244,6 +244,21 @@ function Model:evidence(image, options)
   return require "meniscus.model.evidence".new(image, self.classes[chosen], odds, boxes)
 end
 
+---Saves each image of a pool as `NAME.png`, with the evidence for its class laid over it.
+---@param pool mn.Pool
+---@param path string a folder
+function Model:save_evidence(pool, path)
+  image_reader(self)
+  require "meniscus.pool.keep_apart"(path, pool.path)
+  for item = 1, #pool do
+    local image <close> = pool:image(item)
+    local overlay <close> = self:evidence(image):overlay()
+    local file = ("%s/%s.png"):format(path, pool:names({ item })[1]:gsub("#", "_"))
+    require "meniscus.folders".make(file:match("^.*/"))
+    overlay:save(file)
+  end
+end
+
 ---A safetensors file starts with the length of its header, and then that JSON.
 ---@param path string
 ---@return boolean

@@ -157,7 +157,7 @@ function tables.blocks(read)
   blocks[1] = blocks[1] or { name = "feature", width = read.width }
   for index, block in ipairs(blocks) do
     block.kind = index > 1 and block.name == "size" and block.width == 2 and "size"
-      or block.width >= NARROWEST_EMBEDDING and "embedding"
+      or block.width >= NARROWEST_EMBEDDING and block.name ~= "marks" and "embedding"
       or blocks[1].kind == "embedding" and "aspect"
       or "measures"
   end

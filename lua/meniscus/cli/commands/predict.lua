@@ -38,6 +38,7 @@ return {
     parser:option("--no-event", "The class of frames in which nothing happens. Remembered."):argname("CLASS")
     parser:option("--only", "Choose among these classes alone."):argname("CLASS,CLASS"):convert(shared.names)
     parser:flag("--explain", "Name the described attributes that spoke for each answer.")
+    parser:option("--evidence", "Save each image with the evidence for its class laid over it."):argname("FOLDER")
     parser:option("--language-encoder", "For an exported model: a folder with its SigLIP."):argname("FOLDER")
     shared.project_options(parser)
   end,
@@ -66,6 +67,9 @@ return {
       local predictions = model:predict(source, { only = arguments.only })
       for _, caveat in ipairs(predictions.reasons and predictions.reasons:caveats() or {}) do
         notify("%s", caveat)
+      end
+      if arguments.evidence then
+        model:save_evidence(predictions.pool, arguments.evidence .. (sources[2] and "/" .. index or ""))
       end
       local layout = { header = index == 1, prefix = sources[2] and prefix_of(source --[[@as string]]) }
       if arguments.by == "run" then
