@@ -289,8 +289,12 @@ static mn_mark take_peak(const level *self, float *map) {
     }
     const float runner_up = largest(map, self->count);
     memset(map, 0, self->count * sizeof *map);
-    return (mn_mark){log1pf(peak), log1pf(runner_up), ((float)column + 0.5F) * self->cell_width,
-                     ((float)row + 0.5F) * self->cell_height, self->cell_width, self->cell_height};
+    return (mn_mark){log1pf(peak),
+                     log1pf(runner_up),
+                     ((float)column + 0.5F) * self->cell_width,
+                     ((float)row + 0.5F) * self->cell_height,
+                     self->cell_width / 2,
+                     self->cell_height / 2};
 }
 
 typedef struct {

@@ -5,8 +5,8 @@
 /* The place that stands out most from its surroundings in one way, such as a dark spot of some
  * size. docs/small-defects.md describes the ways. */
 typedef struct {
-    float strength;  /* 0 if the picture is too small or too plain to have one */
-    float runner_up; /* the greatest strength well away from it */
+    float strength;            /* 0 if the picture is too small or too plain to have one */
+    float runner_up;           /* the greatest strength well away from it */
     float x, y, width, height; /* its centre and rough size, as shares of the picture's sides */
 } mn_mark;
 

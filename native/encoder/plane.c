@@ -17,7 +17,8 @@ static int make(int width, int height, mn_plane *out, mn_error *error) {
     const int stride = span + 2 * LANES;
     mn_plane_clear(out);
     MN_TRY(MN_NEW_ZEROED(out->block, (height + 2LL * MARGIN) * stride, error));
-    *out = (mn_plane){width, height, span, stride, out->block + MARGIN * stride + LANES, out->block};
+    *out =
+        (mn_plane){width, height, span, stride, out->block + MARGIN * stride + LANES, out->block};
     return MN_OK;
 }
 

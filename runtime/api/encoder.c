@@ -130,21 +130,17 @@ static int encoder_dissect(lua_State *L) {
     mn_tensor **features = push_tensor(L);
     mn_tensor **boxes = push_tensor(L);
     mn_error error;
-    return finish_pair(L, mn_encoder_dissect(encoder, view, image, features, boxes, &error), &error);
+    return finish_pair(L, mn_encoder_dissect(encoder, view, image, features, boxes, &error),
+                       &error);
 }
 
 int open_encoder(lua_State *L) {
     static const luaL_Reg METHODS[] = {
-        {"encode", encoder_encode},
-        {"dissect", encoder_dissect},
-        {"blocks", encoder_blocks},
-        {"name", encoder_name},
-        {"weights", encoder_weights},
-        {"gcn", encoder_gcn},
-        {"precision", encoder_precision},
-        {"recipe", encoder_recipe},
-        {"__tostring", encoder_to_string},
-        {0},
+        {"encode", encoder_encode},        {"dissect", encoder_dissect},
+        {"blocks", encoder_blocks},        {"name", encoder_name},
+        {"weights", encoder_weights},      {"gcn", encoder_gcn},
+        {"precision", encoder_precision},  {"recipe", encoder_recipe},
+        {"__tostring", encoder_to_string}, {0},
     };
     static const luaL_Reg FUNCTIONS[] = {
         {"open", encoder_open},

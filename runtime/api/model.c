@@ -65,7 +65,8 @@ static int model_predict(lua_State *L) {
     const mn_task task = silent_task(L);
     mn_error error;
     const bool near = lua_toboolean(L, 3);
-    const int status = (near ? mn_model_predict_near : mn_model_predict)(model, features, &task, push_tensor(L), &error);
+    const int status = (near ? mn_model_predict_near : mn_model_predict)(model, features, &task,
+                                                                         push_tensor(L), &error);
     return finish_object(L, status, &error);
 }
 

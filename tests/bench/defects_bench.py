@@ -20,7 +20,7 @@ local folder, files = ...
 local project = mn.open(folder)
 for _ = 1, 10 do
   for _, name in ipairs(project:next(5)) do
-    project:teach(name, name:match("^[^/]+"))
+    project:teach { [name] = name:match("^[^/]+") }
   end
 end
 local model = project:model()
