@@ -32,20 +32,23 @@ local function log_gamma(x)
   return (x - 0.5) * math.log(x) - x + 0.5 * math.log(2 * math.pi) + 1 / (12 * x) - 1 / (360 * x ^ 3)
 end
 
----The beta distribution's chance of a value under x, by its hypergeometric series.
+---The beta distribution's chance of a value under x, by a series that converges quickly below the mean.
 ---@param x number
 ---@param a number
 ---@param b number
 ---@return number
 local function beta_below(x, a, b)
-  if x > (a + 1) / (a + b + 2) then
-    return 1 - beta_below(1 - x, b, a)
+  local mirrored = x > (a + 1) / (a + b + 2)
+  if mirrored then
+    x, a, b = 1 - x, b, a
   end
   local term, sum, count = 1.0, 0.0, 0
   while term > 1e-10 do
     sum, term, count = sum + term, term * x * (a + b + count) / (a + 1 + count), count + 1
   end
-  return sum / a * math.exp(a * math.log(x) + b * math.log(1 - x) + log_gamma(a + b) - log_gamma(a) - log_gamma(b))
+  local log_beta = log_gamma(a) + log_gamma(b) - log_gamma(a + b)
+  local chance = sum / a * math.exp(a * math.log(x) + b * math.log(1 - x) - log_beta)
+  return mirrored and 1 - chance or chance
 end
 
 ---@param a number
