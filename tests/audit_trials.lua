@@ -17,7 +17,8 @@ function trials.truth(process)
   local scores = mn.statistics.scores(truth, predicted, process.classes)
   local right, sizes = scores.confusion:diagonal(), scores.confusion:sum(2)
   local rarest = sizes:gt(0):where(sizes, math.huge):argmin()
-  return { accuracy = scores.accuracy, recall = right / sizes, precision = right / scores.confusion:sum(1), rare = rarest }
+  local precision = right / scores.confusion:sum(1)
+  return { accuracy = scores.accuracy, recall = right / sizes, precision = precision, rare = rarest }
 end
 
 -- Audits one day: so many of the process's groups, drawn with replacement.
@@ -32,9 +33,8 @@ local function audit_day(process, groups, count, random)
   local sizes, images = predicted:counts(process.classes):totable(), {}
   for index, place in ipairs(sample(predicted, mn.tensor.zeros(process.classes):totable(), count, random)) do
     local truth, class = table.unpack(day[place])
-    images[index] = {
-      stratum = class, population = sizes[class], predicted = class, class = truth, kind = "audit", group = group_of[place],
-    }
+    images[index] = { stratum = class, population = sizes[class], predicted = class, group = group_of[place] }
+    images[index].kind, images[index].class = "audit", truth
   end
   return measure(images)
 end

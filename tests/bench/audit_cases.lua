@@ -37,7 +37,8 @@ end
 
 local cases = {}
 local function run_cases()
-  local days = groups and { { 3, 100 }, { 8, 30 }, { 8, 100 }, { 20, 100 }, { 20, 300 } } or { { nil, 30 }, { nil, 100 }, { nil, 300 } }
+  local days = groups and { { 3, 100 }, { 8, 30 }, { 8, 100 }, { 20, 100 }, { 20, 300 } }
+    or { { nil, 30 }, { nil, 100 }, { nil, 300 } }
   for _, day in ipairs(days) do
     local case = trials.coverage(process, day[1] or UNGROUPED_DAY, day[2], math.tointeger(repeats), mn.random(#cases))
     case.groups, case.count, case.truth = day[1], day[2], trials.truth(process).accuracy

@@ -66,8 +66,10 @@ local function caveats_of(self, audit, counts)
     note(class.recall and class.recall.high == 0, 'The model never answered "%s"%s, so each of those is a mistake.',
       class.name, known[text.key(class.name)] and "" or spelling.hint(class.name, audit.classes))
   end
-  for _, name in ipairs(self.stale and {} or audit.classes) do
-    note(not found[text.key(name)], 'No image was predicted or found to be "%s", so that class is untested.', name)
+  local renamed = audit.store:successors()
+  for _, name in ipairs(audit.classes) do
+    local key = text.key(name)
+    note(not (found[key] or renamed[key]), 'No image was predicted or found to be "%s", so it is untested.', name)
   end
   note(counts.groups < counts.audit, "The intervals allow for groups other than the %d in the sample. For these alone, "
     .. "accuracy is %s.", counts.groups, percent(self.in_these_groups))
@@ -109,7 +111,7 @@ function Result:__tostring()
   local lines = {
     ("Audit %d of model %.12s: %d of %d answered"):format(self.id, self.model, self.answered, self.asked),
     ("It is about %s."):format(self.scope),
-    self.stale and ("STALE: the model has changed since. The one that was audited is %s"):format(self.model_file) or nil,
+    self.stale and "STALE: the model has changed since. The one that was audited is " .. self.model_file or nil,
   }
   if self.accuracy then
     lines[#lines + 1] = ("\nAccuracy, with its 95%% interval: %s\n"):format(results.percent(self.accuracy))

@@ -6,19 +6,19 @@ local history = {}
 -- Every answer ever given, with the one that it replaced.
 local LOG = [[
   WITH log AS (
-    SELECT id, item, file, author, time, replace(rtrim(time, 'Z'), 'T', ' ') AS moment, label,
+    SELECT id, item, file, author, time, label,
       iif(item IN (SELECT item FROM drawn), 'audit', 'training') AS purpose,
       lag(label) OVER (PARTITION BY item ORDER BY id) AS former,
       lead(id) OVER (PARTITION BY item ORDER BY id) AS replaced
     FROM (
-      SELECT answer.*, coalesce(class.name,
+      SELECT *, coalesce(class,
         CASE kind WHEN 'cant_tell' THEN 'can''t tell' WHEN 'bad_image' THEN 'bad image' ELSE 'no label' END) AS label
-      FROM answer LEFT JOIN class ON class.id = answer.class))
+      FROM named_answer))
 ]]
 
 ---@class mn.HistoryTable
 ---@field columns string SQL, which names each column by its heading
----@field rest string the rest of the query, which puts the latest first
+---@field rest string the query from its table on, which puts the latest first
 ---@field header string[]
 ---@field alignment string
 ---@field most integer rows
@@ -29,7 +29,7 @@ local LOG = [[
 ---@param words string introduce it, unless it is empty
 ---@return boolean any
 local function add_table(page, store, layout, words)
-  local sql = ("%s SELECT %s, count(*) OVER () AS total FROM log %s LIMIT ?"):format(LOG, layout.columns, layout.rest)
+  local sql = ("%s SELECT %s, count(*) OVER () AS total FROM %s LIMIT ?"):format(LOG, layout.columns, layout.rest)
   local found, rows = store.database:query(sql, layout.most), { layout.header }
   for index, row in ipairs(found) do
     local cells = {}
@@ -50,15 +50,16 @@ end
 ---@param store mn.Store
 function history.summary(page, store)
   add_table(page, store, {
-    columns = "date(time) AS day, author, purpose, min(time(time)) AS 'from', max(time(time)) AS 'to', count(*) AS answers",
-    rest = "GROUP BY day, author, purpose ORDER BY min(id) DESC",
-    header = { "day", "author", "purpose", "from", "to", "answers" },
+    columns = "date(time) AS day, author, purpose, time(min(time)) AS first, time(max(time)) AS last, "
+      .. "count(*) AS answers",
+    rest = "log GROUP BY day, author, purpose ORDER BY min(id) DESC",
+    header = { "day", "author", "purpose", "first", "last", "answers" },
     alignment = "lllllr",
     most = MOST_ROWS,
   }, "Who gave answers, and when.")
   local changed = add_table(page, store, {
-    columns = "moment AS time, author, purpose, file AS image, former AS was, label AS became",
-    rest = "WHERE former IS NOT NULL AND former != label ORDER BY id DESC",
+    columns = "datetime(time) AS time, author, purpose, file AS image, former AS was, label AS became",
+    rest = "log WHERE former IS NOT NULL AND former != label ORDER BY id DESC",
     header = { "time", "author", "purpose", "image", "was", "became" },
     alignment = "l",
     most = MOST_ROWS,
@@ -66,14 +67,21 @@ function history.summary(page, store)
   if not changed then
     page:paragraph("No answer was changed afterwards.")
   end
+  add_table(page, store, {
+    columns = "datetime(time) AS time, author, old_name AS class, new_name AS became",
+    rest = "class_change ORDER BY id DESC",
+    header = { "time", "author", "class", "became" },
+    alignment = "l",
+    most = MOST_ROWS,
+  }, "Classes that were renamed or merged. Elsewhere they go by their present names.")
 end
 
 ---@param page mn.Report
 ---@param store mn.Store
 function history.listing(page, store)
   add_table(page, store, {
-    columns = "moment AS time, author, file AS image, label",
-    rest = "WHERE purpose = 'training' AND replaced IS NULL AND label != 'no label' ORDER BY id DESC",
+    columns = "datetime(time) AS time, author, file AS image, label",
+    rest = "log WHERE purpose = 'training' AND replaced IS NULL AND label != 'no label' ORDER BY id DESC",
     header = { "time", "author", "image", "label" },
     alignment = "l",
     most = MOST_LISTED,

@@ -1,0 +1,76 @@
+local fixtures = require "fixtures"
+local json = require "meniscus.host.json"
+local mn = require "meniscus"
+local support = require "support"
+
+local function run(arguments, ...)
+  return support.shell("%s " .. arguments, support.program, ...)
+end
+
+local function output(...)
+  local result = run(...)
+  assert(result.status == 0, result.err)
+  return result.out
+end
+
+describe("sign-off", function()
+  local pool, other, record = fixtures.frames(30, 1), fixtures.frames(12, 2), support.folder() .. "/record.html"
+
+  it("starts at the labelling page, and encodes nothing unasked", function()
+    assert.matches("browser:\n  meniscus label ", output("status %s --encoder shape", pool))
+    mn.open(pool, { author = "<b>Ana</b>" }):teach_from_folders()
+    local status = output("status %s", pool)
+    assert.matches("30 labelled\nEncoder: shape. Classifier: ridge.", status, 1, true)
+    assert.matches("counts alone, since 30 images have not been encoded", status)
+    assert.equal(0, #mn.open(pool).pool:encoded())
+  end)
+
+  it("takes an audit out as CSV and back, in parts", function()
+    local list = output("audit %s %s -n 8", pool, other)
+    local filled, rows = list:gsub("\n([^/\n]+)(/[^\n]+,)", "\n%1%2%1")
+    assert.equal(8, rows)
+    local part = fixtures.file("part.csv", filled:match(("[^\n]*\n"):rep(4)))
+    assert.matches("3 of 8 answered.*provisional", output("audit %s --answers %s", pool, part))
+    assert.equal(5, #json.decode(output("audit %s --json", pool)).files)
+    assert.matches("use --answers", run("audit %s %s", pool, part).err, 1, true)
+
+    local result = output("audit %s --answers %s", pool, fixtures.file("all.csv", filled))
+    assert.matches("8 of 8 answered\nIt is about the 12 images in .*recall.*%-%-report", result)
+    local status = json.decode(output("status %s --json", pool))
+    assert.same({ false, "string" }, { status.audit.stale, type(status.outlook.words) })
+  end)
+
+  it("writes a record in which users' text stays text, and which says when the audit is stale", function()
+    local project = mn.open(pool)
+    local audit = project:audits()[1]
+    audit:answer { [audit:images()[1].file] = "<script>%s" }
+    output("status %s --report %s", pool, record)
+    local page = support.read(record)
+    for _, words in ipairs { "Audited on 8 images", audit.model, "&lt;b&gt;Ana", "&lt;script&gt;%s", "<image" } do
+      assert.truthy(page:find(words, 1, true), words)
+    end
+    assert.is_nil(page:find("<script") or page:find("<b>"))
+
+    project:teach { [project.pool:names({ 1 })[1]] = "other" }
+    support.must("rm -r %s", other)
+    fixtures.notices(project.report, project, record)
+    assert.matches("Stale: audit 1.*changed afterwards.*<td>other</td>", support.read(record))
+  end)
+
+  it("replaces no file but a report", function()
+    local notes = fixtures.file("notes.html", "<!DOCTYPE html>\n<p>mine")
+    assert.matches("is not a report", run("status %s --report %s", pool, notes).err)
+    assert.equal("<!DOCTYPE html>\n<p>mine", support.read(notes))
+  end)
+
+  it("keeps the record short however many labels there are", function()
+    local path, classes = fixtures.table(400, 4)
+    local project, labels = mn.open(path), {}
+    for row, class in ipairs(classes) do
+      labels[tostring(row)] = class
+    end
+    project:teach(labels)
+    project:report(record)
+    assert.matches("Not audited.*the latest 300 of 400", support.read(record))
+  end)
+end)
