@@ -16,7 +16,7 @@ static int classify(mn_model *model, const char *path, mn_error *error) {
         status = mn_model_classify(model, image, &answer, error);
     }
     if (status == MN_OK) {
-        printf("%s\t%s\t%.4g\n", path, answer.label, answer.confidence);
+        printf("%s\t%s\t%.4g\t%.4g\n", path, answer.label, answer.confidence, answer.novelty);
     }
     mn_image_free(image);
     return status;

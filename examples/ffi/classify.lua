@@ -29,6 +29,6 @@ for i = 3, #arg do
   check(core.mn_image_read(arg[i], 0, image, problem))
   check(core.mn_model_classify(model[0], image[0], answer, problem))
   core.mn_image_free(image[0])
-  print(("%s\t%s\t%.4g"):format(arg[i], ffi.string(answer.label), answer.confidence))
+  print(("%s\t%s\t%.4g\t%.4g"):format(arg[i], ffi.string(answer.label), answer.confidence, answer.novelty))
 end
 core.mn_model_free(model[0])

@@ -41,17 +41,26 @@ static int find_matrix(const mn_model *model, const char *name, long long rows, 
                         error);
 }
 
-static int find_kernel_parts(mn_model *model, mn_error *error) {
+static int find_vector(const mn_model *model, const char *name, long long length,
+                       const mn_tensor **out, mn_error *error) {
+    return mn_part_find(model->parts, model->part_count, name, 1, &length, out, error);
+}
+
+static int find_support(mn_model *model, mn_error *error) {
     const long long dimensions = model->projection.dimensions;
     const long long classes = mn_model_class_count(model);
-    MN_TRY(find_matrix(model, "landmarks", -1, dimensions, &model->landmarks, error));
-    MN_TRY(find_matrix(model, "landmark_scores", model->landmarks->shape[0], classes,
-                       &model->landmark_scores, error));
-    MN_TRY(mn_part_find(model->parts, model->part_count, "focus", 1, &dimensions, &model->focus,
-                        error));
+    MN_TRY(find_vector(model, "focus", dimensions, &model->focus, error));
+    MN_TRY(find_vector(model, "novelty", 3, &model->novelty, error));
     MN_TRY(find_matrix(model, "linear", dimensions + 1, classes, &model->linear, error));
     MN_TRY(find_matrix(model, "support", dimensions, -1, &model->support, error));
     return find_matrix(model, "weights", model->support->shape[1], classes, &model->weights, error);
+}
+
+static int find_landmarks(mn_model *model, mn_error *error) {
+    MN_TRY(find_matrix(model, "landmarks", -1, model->projection.dimensions, &model->landmarks,
+                       error));
+    return find_matrix(model, "landmark_scores", model->landmarks->shape[0],
+                       mn_model_class_count(model), &model->landmark_scores, error);
 }
 
 static int find_perceptron(mn_model *model, mn_error *error) {
@@ -80,14 +89,13 @@ static int find_gcn(mn_model *model, mn_error *error) {
 }
 
 static int find_tensors(mn_model *model, mn_error *error) {
-    const mn_archive_entry *parts = model->parts;
-    const long long count = model->part_count;
     const mn_tensor *ceiling = NULL;
-    MN_TRY(mn_projection_find(parts, count, &model->projection, error));
+    MN_TRY(mn_projection_find(model->parts, model->part_count, &model->projection, error));
+    MN_TRY(find_support(model, error));
     MN_TRY(part_named(model, "mlp.1") ? find_perceptron(model, error)
-                                      : find_kernel_parts(model, error));
+                                      : find_landmarks(model, error));
     MN_TRY(part_named(model, MN_GCN_PARTS[0]) ? find_gcn(model, error) : MN_OK);
-    MN_TRY(mn_part_find(parts, count, "ceiling", 1, (long long[]){1}, &ceiling, error));
+    MN_TRY(find_vector(model, "ceiling", 1, &ceiling, error));
     model->ceiling = ceiling->data[0];
     return MN_OK;
 }

@@ -42,10 +42,11 @@ struct mn_model {
     const mn_tensor *linear;          /* dimensions + 1 x classes */
     const mn_tensor *support;         /* dimensions x labelled images */
     const mn_tensor *weights;         /* labelled images x classes */
+    const mn_tensor *novelty;         /* what distance and backing count for, and a constant */
     float ceiling;
     mn_prior prior;
 
-    mn_network *perceptron; /* or null; it stands in for the landmarks, support and weights */
+    mn_network *perceptron; /* or null; with one there are no landmarks */
     mn_gcn *gcn;            /* or null */
 
     struct json_t *classes;

@@ -2,9 +2,11 @@
  *
  *     sum over i of exp(-|f - support_i|^2) weights_i + a landmark_scores + (f, 1) linear + prior.c
  *
- * or else what the model's MLP makes of z. The probabilities are ceiling * softmax(scores). */
+ * or else what the model's MLP makes of z. The probabilities are ceiling * softmax(scores).
+ * Novelty rises with the distance to the nearest support, and falls with the first two terms. */
 #include <math.h>
 #include <meniscus/graph.h>
+#include <string.h>
 
 #include "base/parallel.h"
 #include "base/vectorise.h"
@@ -40,8 +42,10 @@ int mn_model_anchor(const mn_tensor *positions, const mn_tensor *landmarks, cons
     return MN_OK;
 }
 
-MN_VECTORISED static void add_support(const mn_model *model, const float *position,
-                                      float *restrict scores) {
+/* Returns the squared distance to the nearest support. */
+MN_VECTORISED static float add_support(const mn_model *model, const float *position,
+                                       float *restrict scores) {
+    float nearest = INFINITY;
     const long long labelled = model->weights->shape[0];
     const long long classes = model->weights->shape[1];
     for (long long first = 0; first < labelled; first += TILE) {
@@ -56,11 +60,13 @@ MN_VECTORISED static void add_support(const mn_model *model, const float *positi
         }
         for (long long i = 0; i < count; i++) {
             const float likeness = expf(-squares[i]);
+            nearest = squares[i] < nearest ? squares[i] : nearest;
             for (long long c = 0; c < classes; c++) {
                 scores[c] += likeness * model->weights->data[(first + i) * classes + c];
             }
         }
     }
+    return nearest;
 }
 
 MN_VECTORISED static void add_linear(const mn_model *model, const float *position,
@@ -80,15 +86,12 @@ typedef struct {
     const mn_tensor *positions;
     const mn_graph *anchors;
     const mn_tensor *start;
-    mn_tensor *probabilities;
+    mn_tensor *results;
 } scoring;
 
-static void score_by_kernel(const scoring *work, long long row, float *scores) {
+static void add_landmarks(const scoring *work, long long row, float *scores) {
     const mn_graph *anchors = work->anchors;
-    const long long classes = work->probabilities->shape[1];
-    for (long long c = 0; c < classes; c++) {
-        scores[c] = work->start ? work->start->data[row * classes + c] : 0;
-    }
+    const long long classes = work->model->weights->shape[1];
     for (long long edge = anchors->starts[row]; edge < anchors->starts[row + 1]; edge++) {
         const float *landmark =
             work->model->landmark_scores->data + anchors->targets[edge] * classes;
@@ -96,29 +99,43 @@ static void score_by_kernel(const scoring *work, long long row, float *scores) {
             scores[c] += anchors->weights[edge] * landmark[c];
         }
     }
-    const float *position = work->positions->data + row * work->positions->shape[1];
-    add_linear(work->model, position, scores);
-    add_support(work->model, position, scores);
+}
+
+static float largest_of(const float *scores, long long classes) {
+    float largest = scores[0];
+    for (long long c = 1; c < classes; c++) {
+        largest = fmaxf(largest, scores[c]);
+    }
+    return largest;
 }
 
 static int score_row(void *context, int worker, long long row, mn_error *error) {
     (void)worker;
     const scoring *work = context;
-    const long long classes = work->probabilities->shape[1];
-    float *scores = work->probabilities->data + row * classes;
-    if (!work->model->perceptron) {
-        score_by_kernel(work, row, scores);
+    const mn_model *model = work->model;
+    const long long classes = model->weights->shape[1];
+    const float *position = work->positions->data + row * work->positions->shape[1];
+    const float *novelty = model->novelty->data;
+    float *scores = work->results->data + row * (classes + 1);
+    memset(scores, 0, (size_t)classes * sizeof *scores);
+    if (model->landmarks) {
+        add_landmarks(work, row, scores);
     }
-    float largest = scores[0];
-    for (long long c = 1; c < classes; c++) {
-        largest = fmaxf(largest, scores[c]);
+    const float nearest = add_support(model, position, scores);
+    const float backing = largest_of(scores, classes);
+    scores[classes] = fmaxf(novelty[0] * nearest - novelty[1] * backing + novelty[2], 0);
+    add_linear(model, position, scores);
+    for (long long c = 0; work->start && c < classes; c++) {
+        scores[c] += work->start->data[row * classes + c];
     }
+
+    const float largest = largest_of(scores, classes);
     float sum = 0;
     for (long long c = 0; c < classes; c++) {
         sum += scores[c] = expf(scores[c] - largest);
     }
     for (long long c = 0; c < classes; c++) {
-        scores[c] *= work->model->ceiling / sum;
+        scores[c] *= model->ceiling / sum;
     }
     return isfinite(sum) ? MN_OK : MN_FAIL(error, MN_INVALID, "row %lld is not finite", row + 1);
 }
@@ -131,14 +148,16 @@ int mn_model_score_from(const mn_model *model, const mn_tensor *positions, const
                                 anchors->columns != model->landmarks->shape[0]))) {
         return MN_FAIL(error, MN_INVALID, "these positions and anchors are not this model's");
     }
-    MN_OWNED(mn_tensor) probabilities = NULL;
-    MN_TRY(
-        model->perceptron
-            ? mn_network_scores(model->perceptron, positions, &probabilities, error)
-            : mn_tensor_new_matrix(anchors->rows, model->weights->shape[1], &probabilities, error));
-    scoring work = {model, positions, anchors, start, probabilities};
-    MN_TRY(mn_parallel(positions->shape[0], score_row, &work, task, error));
-    *out = MN_TAKE(probabilities);
+    MN_OWNED(mn_tensor) perceived = NULL;
+    MN_OWNED(mn_tensor) results = NULL;
+    if (model->perceptron) {
+        MN_TRY(mn_network_scores(model->perceptron, positions, &perceived, error));
+    }
+    const long long count = positions->shape[0];
+    MN_TRY(mn_tensor_new_matrix(count, model->weights->shape[1] + 1, &results, error));
+    scoring work = {model, positions, anchors, perceived ? perceived : start, results};
+    MN_TRY(mn_parallel(count, score_row, &work, task, error));
+    *out = MN_TAKE(results);
     return MN_OK;
 }
 
@@ -209,12 +228,14 @@ int mn_model_classify(mn_model *model, const mn_image *image, mn_answer *out, mn
     MN_OWNED(mn_tensor) probabilities = NULL;
     MN_TRY(encode(model, image, &features, error));
     MN_TRY(mn_model_predict(model, features, NULL, &probabilities, error));
+    const int classes = mn_model_class_count(model);
     int best = 0;
-    for (int c = 1; c < probabilities->count; c++) {
+    for (int c = 1; c < classes; c++) {
         best = probabilities->data[c] > probabilities->data[best] ? c : best;
     }
     int basis = MN_BASIS_LABELS;
     MN_TRY(mn_prior_basis(model, features, best, &basis, error));
-    *out = (mn_answer){best, mn_model_class_name(model, best), probabilities->data[best], basis};
+    *out = (mn_answer){best, mn_model_class_name(model, best), probabilities->data[best],
+                       probabilities->data[classes], basis};
     return MN_OK;
 }

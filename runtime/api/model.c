@@ -59,6 +59,16 @@ static int model_anchor(lua_State *L) {
     return finish_object(L, status, &error);
 }
 
+/* Parts the core's results into probabilities and novelty. */
+static int finish_results(lua_State *L, int status, mn_error *error) {
+    finish_object(L, status, error);
+    const mn_tensor *results = check_tensor(L, lua_gettop(L));
+    const long long last = results->shape[1] - 1;
+    finish_object(L, mn_tensor_slice(results, 1, 0, last - 1, push_tensor(L), error), error);
+    finish_object(L, mn_tensor_slice(results, 1, last, last, push_tensor(L), error), error);
+    return 2;
+}
+
 static int model_predict(lua_State *L) {
     const mn_model *model = check_model(L);
     const mn_tensor *features = check_tensor(L, 2);
@@ -67,7 +77,7 @@ static int model_predict(lua_State *L) {
     const bool near = lua_toboolean(L, 3);
     const int status = (near ? mn_model_predict_near : mn_model_predict)(model, features, &task,
                                                                          push_tensor(L), &error);
-    return finish_object(L, status, &error);
+    return finish_results(L, status, &error);
 }
 
 static int model_explain(lua_State *L) {
@@ -86,7 +96,7 @@ static int model_score(lua_State *L) {
     const mn_task task = silent_task(L);
     mn_error error;
     const int status = mn_model_score(model, positions, anchors, &task, push_tensor(L), &error);
-    return finish_object(L, status, &error);
+    return finish_results(L, status, &error);
 }
 
 static int model_save(lua_State *L) {

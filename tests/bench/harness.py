@@ -1,6 +1,7 @@
 """What the benchmarks share: the program, the data, timing, and the table that they print."""
 
 import os
+import random
 import statistics
 import subprocess
 import sys
@@ -17,6 +18,16 @@ def data(name):
     if "MENISCUS_DATA" not in os.environ:
         sys.exit("This benchmark needs MENISCUS_DATA: see docs/benchmarks.md.")
     return Path(os.environ["MENISCUS_DATA"]) / name
+
+
+def class_folders(name, scratch, most=1400):
+    """Links a fixed sample of a labelled set into a folder of its own."""
+    files = sorted(data(name).glob("*/*"))
+    for file in random.Random(0).sample(files, len(files))[:most]:
+        link = scratch / name / file.parent.name / file.name
+        link.parent.mkdir(parents=True, exist_ok=True)
+        link.symlink_to(file.resolve())
+    return scratch / name
 
 
 def meniscus(*words, stdin=None, **environment):

@@ -60,7 +60,7 @@ describe("the command line", function()
     assert.equal(20, json.decode(output("status %s --json", folder)).labelled)
 
     local predicted, right = output("predict %s", folder), 0
-    assert.equal("file,label,confidence", predicted:match("[^\n]*"))
+    assert.equal("file,label,confidence,novelty,unfamiliar", predicted:match("[^\n]*"))
     for name, label in predicted:gmatch("\n([^,]+),([^,]+),[%d.]+") do
       right = right + (classes[name] == label and 1 or 0)
     end
@@ -70,7 +70,8 @@ describe("the command line", function()
     support.must("rm -r %s", folder .. "/.meniscus")
     assert.equal(predicted, output("predict model.safetensors %s", folder))
     local name, line = predicted:match("\n([^/]+/[^,]+)"), predicted:match("\n[^/]+/([^\n]+\n)")
-    assert.equal("file,label,confidence\n" .. line, output("predict model.safetensors %s", folder .. "/" .. name))
+    local alone = predicted:match("[^\n]*\n") .. line
+    assert.equal(alone, output("predict model.safetensors %s", folder .. "/" .. name))
     assert.equal(1, run("predict model.safetensors %s >/dev/full", folder).status)
   end)
 

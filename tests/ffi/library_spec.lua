@@ -76,7 +76,7 @@ describe("the installed library", function()
     local predictions = project:predict((fixtures.frames(1, 2)))
     local name = predictions.pool:names()[1]
     local image = predictions.pool.path .. "/" .. name
-    local expected = ("%s\t%s\t%.4g\n"):format(image, predictions:of(name))
+    local expected = ("%s\t%s\t%.4g\t%.4g\n"):format(image, predictions:of(name))
 
     local program = support.folder() .. "/classify"
     support.must("cc examples/ffi/classify.c -I %s -L %s -lmeniscus -o %s", include, library, program)
@@ -86,7 +86,7 @@ describe("the installed library", function()
 
     project = mn.open(project.pool.path, { encoder = "gcn-geometry", classifier = "mlp" })
     project:tune { iterations = 10 }
-    expected = ("%s\t%s\t%.4g\n"):format(image, project:export(model):classify(mn.image.read(image)))
+    expected = ("%s\t%s\t%.4g\t%.4g\n"):format(image, project:export(model):classify(mn.image.read(image)))
     assert.equal(expected, support.must("LD_LIBRARY_PATH=%s %s %s %s", library, program, model, image))
   end)
 
@@ -100,7 +100,7 @@ describe("the installed library", function()
     local predictions = exported:predict((fixtures.frames(1, 2)))
     local name = predictions.pool:names()[1]
     local image = predictions.pool.path .. "/" .. name
-    local expected = ("%s\t%s\t%.4g\n"):format(image, predictions:of(name))
+    local expected = ("%s\t%s\t%.4g\t%.4g\n"):format(image, predictions:of(name))
     assert.equal(expected, luajit(support.read("examples/ffi/classify.lua"), include, model, image))
   end)
 end)

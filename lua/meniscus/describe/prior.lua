@@ -6,8 +6,11 @@ local Classifier = require "meniscus.learning.classifier"
 local descriptions = require "meniscus.describe.descriptions"
 local indices = require "meniscus.indices"
 local json = require "meniscus.host.json"
+local native = require "meniscus.native.model"
 local notify = require "meniscus.notify"
+local parts_of = require "meniscus.learning.parts"
 local random = require "meniscus.random"
+local ridge = require "meniscus.learning.ridge"
 local spelling = require "meniscus.spelling"
 local tensor = require "meniscus.tensor"
 
@@ -155,7 +158,7 @@ function Prior.fit(learner, answers, described, pool)
   local trust = 1 / (1 + (counts / HALVING_LABELS) ^ 2)
   local directions, importance = directions_of(task, reading), open + STEADYING_IMAGES / size
   local layer, standard = standardise(directions, reading.values, importance, trust)
-  local noise = open:where(noise_of_a_guess(open:sum(), counts, trust), Classifier.NOISE)
+  local noise = open:where(noise_of_a_guess(open:sum(), counts, trust), ridge.NOISE)
   local inverse = (situation.shortlist.kernel + noise:diagonal()):inverse { assume = "positive" }
   open, noise = open:reshape(-1, 1), noise:reshape(-1, 1)
 
@@ -208,7 +211,7 @@ end
 ---@return mn.native.Model
 function Prior:model(extra)
   local situation, weights = self.situation, self.weights * self.sharpness
-  return Classifier.model_of(situation.shortlist, indices.range(#weights), weights, self.classes, self.parts, extra)
+  return native.new(parts_of(situation.shortlist, indices.range(#weights), weights, self.classes, self.parts, extra))
 end
 
 ---The likeliest example of each class that has no label, the surest first. A class is passed over once no image is

@@ -1,6 +1,6 @@
 ---Lets the labels say which aspect of the images tells the classes apart.
-local Classifier = require "meniscus.learning.classifier"
 local indices = require "meniscus.indices"
+local ridge = require "meniscus.learning.ridge"
 local tensor = require "meniscus.tensor"
 
 local SHARES = { 0.2, 0.5, 0.8, 0.95 }
@@ -14,7 +14,7 @@ local COST = 0.5
 ---@param targets mn.Tensor
 ---@return number
 local function evidence(kernel, targets)
-  local factor = (kernel + Classifier.NOISE * tensor.identity(#kernel)):cholesky()
+  local factor = (kernel + ridge.NOISE * tensor.identity(#kernel)):cholesky()
   return -#kernel * math.log(factor:solve(targets, { assume = "lower" }):norm()) - factor:diagonal():log():sum()
 end
 

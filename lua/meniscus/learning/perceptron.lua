@@ -1,12 +1,12 @@
 ---The MLP as a learner's classifier. It reads the images' positions in the space, and starts afresh at each fit.
 local indices = require "meniscus.indices"
-local json = require "meniscus.host.json"
 local mlp = require "meniscus.mlp"
 local native = require "meniscus.native.model"
+local parts_of = require "meniscus.learning.parts"
 local tensor = require "meniscus.tensor"
 
 ---@class mn.Perceptron: mn.Classifier
----@field space mn.Space
+---@field situation mn.Situation
 ---@field layers mn.Tensor[] that take positions as they are
 ---@field labelled integer
 local Perceptron = {}
@@ -43,7 +43,7 @@ function Perceptron.fit(learner, answers, situation)
     scores = probabilities:maximum(1e-30):log(),
     backing = probabilities:max(2),
     sharpness = 1,
-    space = learner.space,
+    situation = situation,
     layers = layers,
     labelled = #answers.labels,
   }, Perceptron)
@@ -52,16 +52,13 @@ end
 ---@param extra? table<string, string|mn.Tensor> how its features are made
 ---@return mn.native.Model
 function Perceptron:model(extra)
-  local parts = { classes = json.encode(self.classes), ceiling = tensor { (self.labelled + 1) / (self.labelled + 2) } }
-  for _, source in ipairs { self.space.parts, extra } do
-    for name, part in pairs(source) do
-      parts[name] = part
-    end
-  end
+  local situation, weights = self.situation, tensor.zeros(#self.situation.labelled, #self.classes)
+  local parts = parts_of(situation.shortlist, situation.labelled, weights, self.classes, extra)
+  parts.ceiling = tensor { (self.labelled + 1) / (self.labelled + 2) }
   for index, layer in ipairs(self.layers) do
     parts["mlp." .. index] = layer
   end
-  parts.landmarks = nil
+  parts.landmarks, parts.landmark_scores = nil, nil
   return native.new(parts)
 end
 

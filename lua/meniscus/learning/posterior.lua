@@ -1,4 +1,4 @@
-local Classifier = require "meniscus.learning.classifier"
+local ridge = require "meniscus.learning.ridge"
 local tensor = require "meniscus.tensor"
 
 ---What is still unknown about a round's images, as a Gaussian process that has seen every answered one.
@@ -23,7 +23,7 @@ local function new_posterior(kernel, answered, importance, weights)
   local covariance = kernel
   if #answered > 0 then
     local likeness = kernel:take(answered)
-    local factor = (likeness:take(answered, 2) + Classifier.NOISE * tensor.identity(#answered)):cholesky()
+    local factor = (likeness:take(answered, 2) + ridge.NOISE * tensor.identity(#answered)):cholesky()
     local explained = factor:solve(likeness, { assume = "lower" })
     covariance = kernel - explained:matmul(explained, { transpose = "left" })
   end
@@ -40,7 +40,7 @@ end
 ---For each image, how much seeing it would lower the variance of all images, summed by their importance.
 ---@return mn.Tensor
 function Posterior:gain()
-  return (self.influence - self.surplus * self.variance ^ 2) / (self.variance + Classifier.NOISE)
+  return (self.influence - self.surplus * self.variance ^ 2) / (self.variance + ridge.NOISE)
 end
 
 ---Takes one more image as seen.
@@ -48,7 +48,7 @@ end
 function Posterior:see(image)
   local seen = self.seen
   local column = self.covariance[image] - seen:take({ image }, 2):reshape(-1):matmul(seen)
-  local step = column / math.sqrt(self.variance[image] + Classifier.NOISE)
+  local step = column / math.sqrt(self.variance[image] + ridge.NOISE)
   local weighted = step * self.importance
   local spread = self.covariance:matmul(weighted) - seen:matmul(weighted):matmul(seen)
   self.influence = self.influence - 2 * step * spread + step * step * step:dot(weighted)

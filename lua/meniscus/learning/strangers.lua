@@ -1,20 +1,39 @@
 ---Finds groups of images that look like each other, and like no labelled image.
-local new_round = require "meniscus.learning.round"
+local Classifier = require "meniscus.learning.classifier"
+local indices = require "meniscus.indices"
 local random = require "meniscus.random"
 
-local MOST_GROUPS, MOST_IN_GROUP = 8, 24
+local MOST_GROUPS, FEWEST_IN_GROUP, MOST_IN_GROUP = 8, 3, 24
+
+-- A group starts at an unfamiliar image. It takes in nearly unfamiliar ones, if they are more like that than any label.
+local NEARLY = 0.85
 
 ---@param learner mn.Learner
 ---@param answers mn.Answers
+---@param situation? mn.Situation
 ---@return mn.Indices[] groups of items, each with its most typical first; none without labels
-local function strangers(learner, answers)
-  local round, groups = new_round(learner, answers, random(0)), {}
-  local left = round.variance:gt(0.7) * round.open * math.min(#answers.items, 1)
-  while #groups < MOST_GROUPS and left:any() do
-    local likeness = round.kernel[(round.kernel:matmul(left) * left):argmax()]
-    local members = likeness:gt(0.5) * left
-    local _, rows = (likeness * members):top(math.min(MOST_IN_GROUP, #members:nonzero()))
-    groups[#groups + 1], left = round.items:take(rows), left - members
+local function strangers(learner, answers, situation)
+  if not answers.items[1] then
+    return {}
+  end
+  situation = situation or learner:situation(answers, random(0))
+  local shortlist, classifier = situation.shortlist, Classifier.fit(learner, answers, situation)
+  local nearest = shortlist.distances:take(situation.labelled):min(1)
+  local novelty = (nearest + 1 - classifier.backing) / classifier.familiar
+  novelty[indices.concat { situation.labelled, situation.skipped, situation.withheld }] = 0
+
+  local rows, groups = novelty:gt(NEARLY):nonzero(), {}
+  local distances = shortlist.distances:take(rows):take(rows, 2)
+  local joins, seeds = distances:lt(NEARLY * nearest:take(rows)), novelty:take(rows):gt(1)
+  while #groups < MOST_GROUPS and seeds:any() do
+    local seed = (joins:sum(2) * seeds):argmax()
+    local members = joins[seed]:nonzero()
+    if #members < FEWEST_IN_GROUP then
+      break
+    end
+    local _, closest = (-distances[seed]:take(members)):top(MOST_IN_GROUP)
+    groups[#groups + 1] = shortlist.items:take(rows:take(members:take(closest)))
+    seeds, joins = seeds * (1 - joins[seed]), joins * (1 - joins[seed])
   end
   return groups
 end

@@ -16,7 +16,8 @@ local join = {}
 local MOST_NAMED = 5
 
 -- What `meniscus predict` and `teach` write beside a file's name would give the answer away.
-local NOT_SETTINGS = { [""] = true, label = true, class = true, confidence = true, group = true }
+local NOT_SETTINGS =
+  { [""] = true, label = true, class = true, confidence = true, novelty = true, unfamiliar = true, group = true }
 
 ---@param names string[]
 ---@return string

@@ -193,9 +193,9 @@ function Model:predict(source, options)
   end
 
   local predictions = new_predictions(pool, self.classes, self.native:text("no_event"), function(items)
-    local probabilities = self.native:predict(features_of(items))
+    local probabilities, novelty = self.native:predict(features_of(items))
     local kept = mask and probabilities:maximum(1e-37) * mask
-    return kept and kept / kept:sum(2, true) * probabilities:sum(2, true) or probabilities
+    return kept and kept / kept:sum(2, true) * probabilities:sum(2, true) or probabilities, novelty
   end)
   local described = self.native:text("descriptions")
   if described then
@@ -211,12 +211,13 @@ end
 ---@param image mn.Image
 ---@return string class
 ---@return number confidence
+---@return number novelty above 1, the image is unlike those that the model learnt from
 function Model:classify(image)
   local encoder, view = image_reader(self)
   local second = language_encoder(self)
   local features = tensor.concat { encoder:encode(image, view), second and second:encode(image, view) }
-  local probabilities = self.native:predict(features:reshape(1, -1))
-  return self.classes[probabilities:argmax()], probabilities:max()
+  local probabilities, novelty = self.native:predict(features:reshape(1, -1))
+  return self.classes[probabilities:argmax()], probabilities:max(), novelty:max()
 end
 
 ---@class mn.EvidenceOptions

@@ -13,6 +13,7 @@ local text = require "meniscus.text"
 ---@field classes string[]
 ---@field labels mn.Indices each item's likeliest class
 ---@field confidence mn.Tensor the chance that each label is right
+---@field novelty mn.Tensor above 1 for an item that is unlike those that the model learnt from
 ---@field probabilities mn.Tensor a row for each item and a column for each class
 ---@field reasons? mn.Reasons what the answers rest on, if the model has descriptions
 ---@field package no_event? string
@@ -25,12 +26,12 @@ local CONFIDENCE_DIGITS = 4
 ---@param pool mn.Pool
 ---@param classes string[]
 ---@param no_event? string
----@param predict fun(items: mn.Indices): mn.Tensor
+---@param predict fun(items: mn.Indices): mn.Tensor, mn.Tensor gives probabilities and novelty
 ---@return mn.Predictions
 local function new_predictions(pool, classes, no_event, predict)
-  local chunks = {}
+  local chunks, novelty = {}, {}
   for first = 1, #pool, CHUNK do
-    chunks[#chunks + 1] = predict(indices.range(first, math.min(first + CHUNK - 1, #pool)))
+    chunks[#chunks + 1], novelty[#chunks + 1] = predict(indices.range(first, math.min(first + CHUNK - 1, #pool)))
   end
   local probabilities = tensor.concat(chunks)
   return setmetatable({
@@ -39,6 +40,7 @@ local function new_predictions(pool, classes, no_event, predict)
     no_event = no_event,
     labels = probabilities:argmax(2),
     confidence = probabilities:max(2),
+    novelty = tensor.concat(novelty):reshape(-1),
     probabilities = probabilities,
   }, Predictions)
 end
@@ -47,9 +49,10 @@ end
 ---@param name string
 ---@return string class
 ---@return number confidence
+---@return number novelty
 function Predictions:of(name)
   local item, problem = self.pool:find(name)
-  return self.classes[self.labels[item or fail("%s", problem)]], self.confidence[item]
+  return self.classes[self.labels[item or fail("%s", problem)]], self.confidence[item], self.novelty[item]
 end
 
 ---One outcome for each run: each video or stack, and for loose frames each group, or else each folder.
@@ -70,8 +73,8 @@ end
 ---@field prefix? string goes before each name
 ---@field explain? boolean adds the column because, with the attributes that spoke for each answer
 
----Writes CSV with the columns file, label and confidence: a line for each name, copies too.
----With descriptions there is a fourth, basis: "labels", "ranking" or "no match".
+---Writes CSV with the columns file, label, confidence, novelty and unfamiliar: a line for each name, copies too.
+---The last is "yes" where novelty is above 1. With descriptions there is also basis: "labels", "ranking" or "no match".
 ---@param file file* such as `io.stdout`
 ---@param options? mn.WriteOptions
 function Predictions:write(file, options)
@@ -80,7 +83,8 @@ function Predictions:write(file, options)
   if options.explain and not reasons then
     fail("only descriptions can explain an answer, and there are none. Add them with: meniscus describe")
   end
-  local header = { "file", "label", "confidence", reasons and "basis", options.explain and "because" or nil }
+  local header = { "file", "label", "confidence", "novelty", "unfamiliar", reasons and "basis" }
+  header[#header + 1] = options.explain and "because" or nil
   file:write(options.header == false and "" or tables.line(header))
   for names, items in self.pool:chunks() do
     for index = 1, options.prefix and #names or 0 do
@@ -88,7 +92,9 @@ function Predictions:write(file, options)
     end
     local labels = self.labels:take(items):lookup(self.classes)
     local more = reasons and { reasons:basis(items), options.explain and reasons:because(items) or nil } or {}
-    file:write(csv.format(CONFIDENCE_DIGITS, names, labels, self.confidence[items], table.unpack(more)))
+    local confidence, novelty = self.confidence[items], self.novelty[items]
+    local flags = indices((novelty:gt(1) + 1):totable()):lookup { "no", "yes" }
+    file:write(csv.format(CONFIDENCE_DIGITS, names, labels, confidence, novelty, flags, table.unpack(more)))
   end
 end
 
@@ -110,6 +116,8 @@ function Predictions:__tostring()
     rows[#rows + 1] = { self.classes[class], ("%.0f"):format(counts[class]), mean }
   end
   local caveats = self.reasons and self.reasons:caveats() or {}
+  local unfamiliar = #self.novelty:gt(1):nonzero()
+  caveats[#caveats + 1] = unfamiliar > 0 and ("%d unlike anything that the model learnt from"):format(unfamiliar) or nil
   return table.concat({ tostring(self.pool), text.columns(rows, "lr"), table.unpack(caveats) }, "\n")
 end
 

@@ -57,15 +57,16 @@ typedef struct {
     int index;         /* of the class */
     const char *label; /* its name, which lasts as long as the model */
     float confidence;  /* the chance that it is right */
+    float novelty;     /* above 1, the image is unlike those that the model learnt from */
     int basis;
 } mn_answer;
 
 /* Runs on the calling thread. Give each thread a model of its own. */
 int mn_model_classify(mn_model *model, const mn_image *image, mn_answer *out, mn_error *error);
 
-/* Each class's probability for each row of features. A row sums to a little under 1: the rest is
- * the chance of a class that the model has not met. With two encoders, a row holds the first's
- * features and then the second's. */
+/* For each row of features, each class's probability and then the novelty. The probabilities sum to
+ * a little under 1: the rest is the chance of a class that the model has not met. With two
+ * encoders, a row holds the first's features and then the second's. */
 int mn_model_predict(const mn_model *model, const mn_tensor *features, const mn_task *task,
                      mn_tensor **out, mn_error *error);
 

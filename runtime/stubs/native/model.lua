@@ -29,6 +29,7 @@ local Model = {}
 ---@param features mn.Tensor
 ---@param near? boolean the rows are slight variations of the first, and keep its place in the neighbour graph
 ---@return mn.Tensor probabilities
+---@return mn.Tensor novelty one column
 function Model:predict(features, near) end
 
 ---For each row: a number that is negative if no description fits it, then how strongly each attribute shows.
@@ -40,6 +41,7 @@ function Model:explain(features) end
 ---@param positions mn.Tensor
 ---@param anchors mn.Graph
 ---@return mn.Tensor probabilities
+---@return mn.Tensor novelty one column
 function Model:score(positions, anchors) end
 
 ---@param path string

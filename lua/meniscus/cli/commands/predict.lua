@@ -26,8 +26,9 @@ end
 ---@type mn.Command
 return {
   summary = "Classify the pool, or other images",
-  details = "Prints CSV with the columns file,label,confidence. Confidence is the chance that the label is right. "
-    .. 'With descriptions, a fourth column says "ranking" where it is not, or "no match" where none fits the image.',
+  details = "Prints CSV with the columns file,label,confidence,novelty,unfamiliar. Confidence is the chance that "
+    .. "the label is right. An image whose novelty is above 1 is unfamiliar: unlike those that the model learnt from. "
+    .. 'With descriptions, a further column says "ranking" where it is not, or "no match" where none fits the image.',
   example = "meniscus predict frames/ >today.csv\nmeniscus predict model.safetensors tomorrow/ >tomorrow.csv",
 
   arguments = function(parser)

@@ -1,0 +1,34 @@
+local json = require "meniscus.host.json"
+local novelty = require "meniscus.learning.novelty"
+local tensor = require "meniscus.tensor"
+
+---The parts of a native model that regresses on some rows of a shortlist. docs/models.md lists them.
+---@param shortlist mn.Shortlist
+---@param rows mn.Indices
+---@param weights mn.Tensor a row for each of those
+---@param classes string[]
+---@param ... table<string, string|mn.Tensor>? further parts, which replace any of the same name
+---@return table<string, string|mn.Tensor>
+local function parts_of(shortlist, rows, weights, classes, ...)
+  local space, support = shortlist.space, shortlist.focused:take(rows)
+  local parts = {
+    classes = json.encode(classes),
+    focus = space.focus,
+    support = support:transpose(),
+    weights = weights * (1 - space.graph_share),
+    landmark_scores = shortlist.links:take(rows):matmul(weights * space.graph_share, { transpose = "left" }),
+    linear = tensor.zeros(#space.focus + 1, #classes),
+  }
+  for _, source in ipairs { space.parts, ... } do
+    for name, part in pairs(source) do
+      parts[name] = part
+    end
+  end
+  if not parts.novelty then
+    local landmarks = { positions = space.parts.landmarks * space.focus, backing = 1 }
+    parts.novelty = tensor { 1, 0, 0 } / novelty.threshold(support, { { positions = support, backing = 1 }, landmarks })
+  end
+  return parts
+end
+
+return parts_of
