@@ -4,32 +4,35 @@
 #include <string.h>
 
 #include "encoder/rows.h"
+#include "encoder/wide.h"
 
 enum { QUERIES, KEYS, VALUES, PARTS };
 
-/* Keys and values are padded with zeros to whole vectors, and their scores masked. */
+/* Keys and values are padded with zeros to whole vectors. */
 enum { VECTOR = 16 };
 static const float MASKED = -1e30F;
 
 struct mn_attention {
-    int tokens, padded, heads, head_width;
+    int tokens, padded, width;
     mn_number number;
-    mn_product *score, *mix;
+    mn_product *score, *mix; /* unless in MN_INT16 */
 };
 
-int mn_attention_new(int tokens, int heads, int head_width, mn_number number, mn_attention **out,
-                     mn_error *error) {
+int mn_attention_new(int tokens, int width, mn_number number, mn_attention **out, mn_error *error) {
     const int padded = (tokens + VECTOR - 1) / VECTOR * VECTOR;
-    mn_product_shape score = {tokens, head_width, padded, number, .transposed = true};
-    mn_product_shape mix = {tokens, padded, head_width, number, .transposed = false};
-    if (number != MN_BFLOAT16 || !mn_product_is_fast(score) || !mn_product_is_fast(mix)) {
+    mn_product_shape score = {tokens, width, padded, number, .transposed = true};
+    mn_product_shape mix = {tokens, padded, width, number, .transposed = false};
+    if (number == MN_INT16 ? width % VECTOR != 0
+                           : !mn_product_is_fast(score) || !mn_product_is_fast(mix)) {
         score.number = mix.number = number = MN_FLOAT32;
     }
     MN_OWNED(mn_attention) self = NULL;
     MN_TRY(MN_NEW(self, 1, error));
-    *self = (mn_attention){tokens, padded, heads, head_width, .number = number};
-    MN_TRY(mn_product_new(score, NULL, &self->score, error));
-    MN_TRY(mn_product_new(mix, NULL, &self->mix, error));
+    *self = (mn_attention){tokens, padded, width, .number = number};
+    if (number != MN_INT16) {
+        MN_TRY(mn_product_new(score, NULL, &self->score, error));
+        MN_TRY(mn_product_new(mix, NULL, &self->mix, error));
+    }
     *out = MN_TAKE(self);
     return MN_OK;
 }
@@ -44,10 +47,10 @@ void mn_attention_free(mn_attention *attention) {
 
 void mn_attention_workspace_clear(mn_attention_workspace *workspace) {
     mn_buffer_clear(&workspace->inputs);
+    mn_buffer_clear(&workspace->packed);
     mn_buffer_clear(&workspace->scores);
     mn_buffer_clear(&workspace->weights);
     mn_buffer_clear(&workspace->mixed);
-    mn_buffer_clear(&workspace->totals);
     mn_buffer_clear(&workspace->scratch);
 }
 
@@ -56,83 +59,105 @@ float mn_attention_query_factor(int head_width) {
     return (float)(M_LOG2E / sqrt(head_width));
 }
 
-static void *input(const mn_attention *self, const mn_attention_workspace *workspace, int part,
-                   int head, int token) {
-    const int row = (part * self->heads + head) * self->padded + token;
-    return (char *)workspace->inputs.data + mn_number_size(self->number) * self->head_width * row;
+static void *input(const mn_attention *self, const mn_attention_workspace *work, int part,
+                   int token) {
+    const int row = part * self->padded + token;
+    return (char *)work->inputs.data + mn_number_size(self->number) * self->width * row;
 }
 
-static float *mixed(const mn_attention *self, const mn_attention_workspace *workspace, int head,
-                    int token) {
-    return (float *)workspace->mixed.data + (head * self->tokens + token) * self->head_width;
-}
-
-int mn_attention_begin(const mn_attention *attention, mn_attention_workspace *workspace,
-                       mn_error *error) {
-    const size_t size = mn_number_size(attention->number);
-    const int width = attention->heads * attention->head_width;
-    const int tokens = attention->tokens;
-    const int padded = attention->padded;
-    MN_TRY(mn_buffer_reserve(&workspace->inputs, PARTS * padded * width, size, error));
-    MN_TRY(mn_buffer_reserve(&workspace->scores, tokens * padded, sizeof(float), error));
-    MN_TRY(mn_buffer_reserve(&workspace->weights, tokens * padded, size, error));
-    MN_TRY(mn_buffer_reserve(&workspace->mixed, tokens * width, sizeof(float), error));
-    MN_TRY(mn_buffer_reserve(&workspace->totals, tokens * attention->heads, sizeof(float), error));
-    for (int part = KEYS; part <= VALUES; part++) {
-        for (int head = 0; head < attention->heads; head++) {
-            memset(input(attention, workspace, part, head, tokens), 0,
-                   size * (padded - tokens) * attention->head_width);
-        }
-    }
-    return MN_OK;
-}
-
-void mn_attention_put(const mn_attention *attention, mn_attention_workspace *workspace, int token,
-                      const float *values) {
+static int run_in_floats(const mn_attention *self, mn_attention_workspace *work,
+                         const float *inputs, float *outputs, int stride, mn_error *error) {
     for (int part = 0; part < PARTS; part++) {
-        for (int head = 0; head < attention->heads; head++, values += attention->head_width) {
-            mn_row_store(values, attention->head_width, attention->number,
-                         input(attention, workspace, part, head, token));
-        }
+        const mn_rows rows = {inputs + part * stride, self->tokens, self->width, PARTS * stride};
+        mn_rows_store(rows, self->number, input(self, work, part, 0));
     }
-}
-
-static void weigh_scores(const mn_attention *self, mn_attention_workspace *workspace, int head) {
-    float *scores = workspace->scores.data;
-    char *weights = workspace->weights.data;
-    float *totals = (float *)workspace->totals.data + head * self->tokens;
+    float *scores = work->scores.data;
+    MN_TRY(mn_product_run(self->score, input(self, work, QUERIES, 0), input(self, work, KEYS, 0),
+                          scores, &work->scratch, error));
     /* All masks come first: a vector load stalls on single stores that are still under way. */
     for (int token = 0; token < self->tokens; token++) {
         for (int key = self->tokens; key < self->padded; key++) {
             scores[token * self->padded + key] = MASKED;
         }
     }
+    float totals[MN_MOST_TOKENS];
+    char *weights = work->weights.data;
     for (int token = 0; token < self->tokens; token++) {
         const int row = token * self->padded;
         totals[token] = mn_row_exponentiate(scores + row, self->padded, self->number,
                                             weights + mn_number_size(self->number) * row);
     }
-}
-
-int mn_attention_run(const mn_attention *attention, mn_attention_workspace *workspace,
-                     mn_error *error) {
-    for (int head = 0; head < attention->heads; head++) {
-        MN_TRY(mn_product_run(attention->score, input(attention, workspace, QUERIES, head, 0),
-                              input(attention, workspace, KEYS, head, 0), workspace->scores.data,
-                              &workspace->scratch, error));
-        weigh_scores(attention, workspace, head);
-        MN_TRY(mn_product_run(attention->mix, workspace->weights.data,
-                              input(attention, workspace, VALUES, head, 0),
-                              mixed(attention, workspace, head, 0), &workspace->scratch, error));
+    float *mixed = work->mixed.data;
+    MN_TRY(mn_product_run(self->mix, weights, input(self, work, VALUES, 0), mixed, &work->scratch,
+                          error));
+    for (int token = 0; token < self->tokens; token++) {
+        mn_row_scale(mixed + token * self->width, self->width, 1 / totals[token],
+                     outputs + token * stride);
     }
     return MN_OK;
 }
 
-void mn_attention_get(const mn_attention *attention, const mn_attention_workspace *workspace,
-                      int token, float *values) {
-    const float *totals = workspace->totals.data;
-    for (int head = 0; head < attention->heads; head++, values += attention->head_width) {
-        mn_row_scale(mixed(attention, workspace, head, token), attention->head_width,
-                     1 / totals[head * attention->tokens + token], values);
+/* The queries that go through both products together, so that their scores stay in the cache. */
+enum { QUERY_RUN = 2 * MN_WIDE_ROWS };
+
+/* Each part is rounded as finely as it can be without overflow: the difference of two scores must
+ * fit 32 bits, and so must the values' sum when every key has the top weight. */
+static void run_in_integers(const mn_attention *self, mn_attention_workspace *work,
+                            const float *inputs, float *outputs, int stride) {
+    const int width = self->width;
+    const int depth = self->tokens + self->tokens % 2;
+    float steps[PARTS];
+    for (int part = 0; part < PARTS; part++) {
+        const mn_rows rows = {inputs + part * stride, self->tokens, width, PARTS * stride};
+        const int limit = part == VALUES ? INT32_MAX / MN_ROW_TOP_WEIGHT / self->padded
+                                         : (int)sqrt(INT32_MAX / 2.0 / width);
+        steps[part] = mn_rows_quantise(rows, limit, input(self, work, part, 0));
     }
+    int16_t *keys = work->packed.data;
+    int16_t *values = keys + self->padded * width;
+    for (int key = 0; key < self->padded; key++) {
+        mn_wide_place_column(input(self, work, KEYS, key), width, key, keys);
+    }
+    mn_wide_place_rows(input(self, work, VALUES, 0), depth, width, values);
+
+    int32_t *scores = work->scores.data;
+    int32_t *mixed = work->mixed.data;
+    int16_t *weights = memset(work->weights.data, 0, QUERY_RUN * depth * sizeof *weights);
+    for (int first = 0; first < self->tokens; first += QUERY_RUN) {
+        const int count = self->tokens - first < QUERY_RUN ? self->tokens - first : QUERY_RUN;
+        int totals[QUERY_RUN];
+        mn_wide_multiply(input(self, work, QUERIES, first), keys, count, width, self->padded,
+                         scores);
+        for (int i = 0; i < count; i++) {
+            totals[i] = mn_row_exponentiate_wide(scores + i * self->padded, self->tokens,
+                                                 steps[QUERIES] * steps[KEYS], weights + i * depth);
+        }
+        mn_wide_multiply(weights, values, count, depth, width, mixed);
+        for (int i = 0; i < count; i++) {
+            mn_row_scale_sums(mixed + i * width, width, steps[VALUES] / (float)totals[i],
+                              outputs + (first + i) * stride);
+        }
+    }
+}
+
+int mn_attention_run(const mn_attention *attention, mn_attention_workspace *workspace,
+                     const float *inputs, float *outputs, int stride, mn_error *error) {
+    const size_t size = mn_number_size(attention->number);
+    const int width = attention->width;
+    const int padded = attention->padded;
+    const int rows = attention->number == MN_INT16 ? QUERY_RUN : attention->tokens;
+    MN_TRY(mn_buffer_reserve(&workspace->inputs, PARTS * padded * width, size, error));
+    MN_TRY(mn_buffer_reserve(&workspace->scores, rows * padded, sizeof(float), error));
+    MN_TRY(mn_buffer_reserve(&workspace->weights, rows * padded, size, error));
+    MN_TRY(mn_buffer_reserve(&workspace->mixed, rows * width, sizeof(float), error));
+    for (int part = 0; part < PARTS; part++) {
+        memset(input(attention, workspace, part, attention->tokens), 0,
+               size * (padded - attention->tokens) * width);
+    }
+    if (attention->number != MN_INT16) {
+        return run_in_floats(attention, workspace, inputs, outputs, stride, error);
+    }
+    MN_TRY(mn_buffer_reserve(&workspace->packed, 2 * padded * width, size, error));
+    run_in_integers(attention, workspace, inputs, outputs, stride);
+    return MN_OK;
 }

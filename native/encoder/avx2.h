@@ -7,6 +7,8 @@
 #include <string.h>
 
 #define AVX2 __attribute__((target("avx2")))
+/* Inlined, so that its rows are a constant and its sums are registers. */
+#define TILE AVX2 __attribute__((always_inline)) static inline
 #define EACH(index, count) _Pragma("GCC unroll 6") for (int index = 0; index < (count); index++)
 
 /* Left to reorder the additions to a sum, the compiler runs out of registers. */

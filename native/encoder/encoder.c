@@ -2,6 +2,7 @@
 
 #include <math.h>
 #include <meniscus/image.h>
+#include <meniscus/task.h>
 #include <string.h>
 
 #include "encoder/checkpoint.h"
@@ -164,6 +165,10 @@ void mn_encoder_workspace_free(mn_encoder_workspace *workspace) {
         mn_tower_workspace_clear(&workspace->network);
         free(workspace);
     }
+}
+
+void mn_encoder_workspace_set_threads(mn_encoder_workspace *workspace, int threads) {
+    workspace->network.transformer.helpers = mn_task_threads(&(mn_task){.threads = threads}) - 1;
 }
 
 int mn_encoder_load(const mn_encoder *encoder, mn_error *error) {

@@ -13,7 +13,7 @@
 #include "encoder/wide.h"
 
 struct mn_linear {
-    mn_product_shape shape; /* of one tile of rows */
+    mn_product_shape shape; /* of one tile of rows; our own kernels take any number */
     mn_product *product;    /* or else: */
     mn_buffer packed;       /* the weights for one of our own kernels */
     bool spreads;
@@ -26,7 +26,7 @@ static int keep_quantised(mn_linear *self, const float *weights, mn_error *error
     const int columns = self->shape.columns;
     const mn_processor processor = mn_product_processor();
     if (processor == MN_PROCESSOR_AVX2) {
-        self->shape.rows = MN_NARROW_ROWS;
+        self->shape.rows = 1;
         MN_TRY(mn_buffer_reserve(&self->packed, mn_narrow_size(depth, columns), 1, error));
         mn_narrow_pack(weights, depth, columns, self->packed.data, self->steps, self->totals);
         return MN_OK;
@@ -51,7 +51,7 @@ static int keep_weights(mn_linear *self, const float *weights, mn_error *error) 
     }
     const int count = self->shape.depth * self->shape.columns;
     if (self->shape.number == MN_INT16 && self->shape.depth % 2 == 0) {
-        self->shape.rows = MN_WIDE_ROWS;
+        self->shape.rows = 1;
         MN_TRY(mn_buffer_reserve(&self->packed, count, sizeof(int16_t), error));
         mn_wide_pack(weights, self->shape.depth, self->shape.columns, self->packed.data,
                      self->steps);
@@ -61,7 +61,7 @@ static int keep_weights(mn_linear *self, const float *weights, mn_error *error) 
     if (self->shape.number == MN_BFLOAT16 && mn_product_is_fast(self->shape)) {
         MN_SCOPED uint16_t *rounded = NULL;
         MN_TRY(MN_NEW(rounded, count, error));
-        mn_row_store(weights, count, MN_BFLOAT16, rounded);
+        mn_rows_store((mn_rows){weights, 1, count, 0}, MN_BFLOAT16, rounded);
         return mn_product_new(self->shape, rounded, &self->product, error);
     }
     self->shape.number = MN_FLOAT32;
@@ -153,7 +153,7 @@ void mn_linear_put(const mn_linear *linear, mn_linear_workspace *workspace, int 
     } else if (shape.number == MN_INT16) {
         ranges[row] = (mn_row_range){.step = mn_row_quantise_wide(values, shape.depth, place)};
     } else {
-        mn_row_store(values, shape.depth, shape.number, place);
+        mn_rows_store((mn_rows){values, 1, shape.depth, 0}, shape.number, place);
     }
 }
 

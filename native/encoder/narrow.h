@@ -12,9 +12,6 @@
 /* Depth and columns are multiples of the first. The 32-bit sums are safe up to the second. */
 enum { MN_NARROW_MULTIPLE = 16, MN_NARROW_MOST_DEPTH = 16384 };
 
-/* The rows that it takes at a time. */
-enum { MN_NARROW_ROWS = 3 };
-
 /* The bytes that packed weights take. They must start on a multiple of 32. */
 size_t mn_narrow_size(int depth, int columns);
 
@@ -22,6 +19,6 @@ size_t mn_narrow_size(int depth, int columns);
 void mn_narrow_pack(const float *weights, int depth, int columns, void *packed, float *steps,
                     float *totals);
 
-/* sums[rows][columns] = left[rows][depth] x the packed weights, for MN_NARROW_ROWS or more. */
+/* sums[rows][columns] = left[rows][depth] x the packed weights. */
 void mn_narrow_multiply(const uint8_t *left, const void *packed, int rows, int depth, int columns,
                         int32_t *sums);

@@ -28,7 +28,7 @@ int mn_patches_embed(const mn_patches *patches, mn_tower_workspace *workspace, f
     const int side = patches->side;
     const int grid = patches->image_side / side;
     const float *planes = workspace->planes.data;
-    mn_linear_workspace *linear = &workspace->transformer.linear;
+    mn_linear_workspace *linear = &workspace->transformer.workers[0].linear;
     MN_TRY(mn_buffer_reserve(&workspace->patch, MN_CHANNELS * side * side, sizeof(float), error));
     MN_TRY(mn_linear_begin(patches->linear, linear, grid * grid, error));
     for (int i = 0; i < grid * grid; i++) {

@@ -237,7 +237,7 @@ static int convolve(const convolution *self, mn_tower_workspace *workspace, cons
     const int channels = self->out.channels;
     const int pixels = self->out.side * self->out.side;
     const int band = pixels < BAND ? pixels : BAND;
-    mn_linear_workspace *linear = &workspace->transformer.linear;
+    mn_linear_workspace *linear = &workspace->transformer.workers[0].linear;
     MN_TRY(reserve(to, self->out, error));
     MN_TRY(mn_buffer_reserve(&workspace->patch, row_length(self) + channels, sizeof(float), error));
     float *row = workspace->patch.data;

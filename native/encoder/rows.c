@@ -18,20 +18,60 @@ INLINED uint16_t to_bfloat(float value) {
     return (uint16_t)(((float_bits){value}.bits + 0x8000) >> 16);
 }
 
-MN_VECTORISED void mn_row_store(const float *restrict row, int count, mn_number number,
-                                void *restrict out) {
-    if (number == MN_FLOAT32) {
-        memcpy(out, row, count * sizeof *row);
-        return;
+MN_VECTORISED void mn_rows_store(mn_rows rows, mn_number number, void *restrict out) {
+    for (long y = 0; y < rows.count; y++) {
+        const float *row = rows.first + y * rows.stride;
+        if (number == MN_FLOAT32) {
+            memcpy((float *)out + y * rows.width, row, rows.width * sizeof *row);
+            continue;
+        }
+        for (int i = 0; i < rows.width; i++) {
+            ((uint16_t *)out)[y * rows.width + i] = to_bfloat(row[i]);
+        }
     }
-    for (int i = 0; i < count; i++) {
-        ((uint16_t *)out)[i] = to_bfloat(row[i]);
+}
+
+/* The rows lie too far apart for the processor to foresee them. */
+INLINED const float *row_and_prefetch(mn_rows rows, long y) {
+    enum { AHEAD = 8, LINE = 16 };
+    const float *later = rows.first + (y + AHEAD < rows.count ? y + AHEAD : y) * rows.stride;
+    for (int i = 0; i < rows.width; i += LINE) {
+        __builtin_prefetch(later + i);
     }
+    return rows.first + y * rows.stride;
+}
+
+MN_VECTORISED float mn_rows_quantise(mn_rows rows, int limit, int16_t *restrict out) {
+    enum { RUN = 16 };
+    float peaks[RUN] = {1e-15F};
+    for (long y = 0; y < rows.count; y++) {
+        const float *row = row_and_prefetch(rows, y);
+        for (const float *run = row; run < row + rows.width; run += RUN) {
+#pragma GCC unroll 1
+            for (int i = 0; i < RUN; i++) {
+                peaks[i] = fmaxf(peaks[i], fabsf(run[i]));
+            }
+        }
+    }
+    const float factor = (float)limit / mn_row_peak(peaks, RUN);
+    for (long y = 0; y < rows.count; y++, out += rows.width) {
+        for (int i = 0; i < rows.width; i++) {
+            out[i] = (int16_t)(int)rintf(rows.first[y * rows.stride + i] * factor);
+        }
+    }
+    return 1 / factor;
 }
 
 MN_VECTORISED void mn_row_scale(const float *row, int count, float factor, float *out) {
     for (int i = 0; i < count; i++) {
         out[i] = row[i] * factor;
+    }
+}
+
+MN_VECTORISED void mn_row_scale_sums(const int32_t *row, int count, float factor,
+                                     float *restrict out) {
+    for (int i = 0; i < count; i++) {
+        out[i] = (float)row[i] * factor;
     }
 }
 
@@ -149,13 +189,30 @@ MN_VECTORISED float mn_row_exponentiate(const float *restrict scores, int count,
     return sum;
 }
 
+MN_VECTORISED int mn_row_exponentiate_wide(const int32_t *restrict scores, int count, float step,
+                                           int16_t *restrict out) {
+    int32_t largest = scores[0];
+    for (int i = 0; i < count; i++) {
+        largest = scores[i] > largest ? scores[i] : largest;
+    }
+    int sum = 0;
+    for (int i = 0; i < count; i++) {
+        const float share = power_of_two((float)(scores[i] - largest) * step);
+        const int weight = (int)(share * MN_ROW_TOP_WEIGHT + 0.5F);
+        out[i] = (int16_t)weight;
+        sum += weight;
+    }
+    return sum;
+}
+
 MN_VECTORISED mn_row_range mn_row_quantise(const float *restrict row, int count,
                                            uint8_t *restrict bytes, uint8_t *restrict remainders) {
     float low = row[0];
     float high = row[0];
-    for (int i = 0; i < count; i++) {
-        low = fminf(low, row[i]);
-        high = fmaxf(high, row[i]);
+    const float *rest = row + count / 2; /* two at a time halves the wait for each result */
+    for (int i = 0; i < (count + 1) / 2; i++) {
+        low = fminf(low, fminf(row[i], rest[i]));
+        high = fmaxf(high, fmaxf(row[i], rest[i]));
     }
     const float step = fmaxf(high - low, 1e-20F) / 255;
     const float factor = 1 / step;
@@ -167,7 +224,7 @@ MN_VECTORISED mn_row_range mn_row_quantise(const float *restrict row, int count,
         }
     } else {
         for (int i = 0; i < count; i++) {
-            bytes[i] = (uint8_t)(int)rintf((row[i] - low) * factor);
+            bytes[i] = (uint8_t)(int)((row[i] - low) * factor + 0.5F);
         }
     }
     return (mn_row_range){low, step};

@@ -7,11 +7,22 @@
 
 #include "encoder/product.h"
 
-/* Copies into MN_FLOAT32 or MN_BFLOAT16. */
-void mn_row_store(const float *row, int count, mn_number number, void *out);
+/* Several rows, which start `stride` apart. */
+typedef struct {
+    const float *first;
+    int count, width, stride;
+} mn_rows;
+
+/* Copies them end to end, into MN_FLOAT32 or MN_BFLOAT16. */
+void mn_rows_store(mn_rows rows, mn_number number, void *out);
+
+/* The same into whole numbers, of which the largest in size is `limit`. Returns their step. The
+ * width is a multiple of 16. */
+float mn_rows_quantise(mn_rows rows, int limit, int16_t *out);
 
 /* out = row x factor, and out = first + second, where `out` may be an input. */
 void mn_row_scale(const float *row, int count, float factor, float *out);
+void mn_row_scale_sums(const int32_t *row, int count, float factor, float *out);
 void mn_row_add(const float *first, const float *second, int count, float *out);
 
 /* total += row x factor. */
@@ -35,6 +46,10 @@ void mn_row_gelu(float *row, int count);
 
 /* Stores 2^(score - the largest) as `number` and returns their sum: a softmax before dividing. */
 float mn_row_exponentiate(const float *scores, int count, mn_number number, void *out);
+
+/* The same for scores in whole steps. The largest gets the top weight, and the rest are rounded. */
+enum { MN_ROW_TOP_WEIGHT = 8192 };
+int mn_row_exponentiate_wide(const int32_t *scores, int count, float step, int16_t *out);
 
 /* A byte of a quantised row stands for low + step x byte. */
 typedef struct {

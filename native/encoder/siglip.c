@@ -190,11 +190,13 @@ static int mix_tokens(const image_tower *self, mn_linear_workspace *linear, cons
 }
 
 /* `scratch` is as large as the tokens. */
-static int pool(const image_tower *self, mn_transformer_workspace *workspace, const float *tokens,
+static int pool(const image_tower *self, mn_transformer_worker *worker, const float *tokens,
                 float *scratch, float *pooled, mn_error *error) {
     const int head_width = self->shape.width / self->shape.heads;
-    mn_linear_workspace *linear = &workspace->linear;
-    float *row = workspace->row.data;
+    mn_linear_workspace *linear = &worker->linear;
+    MN_TRY(mn_buffer_reserve(&worker->row, self->shape.width + self->shape.mlp_width, sizeof(float),
+                             error));
+    float *row = worker->row.data;
     MN_TRY(mix_tokens(self, linear, tokens, scratch, row, error));
     MN_TRY(mn_linear_run(self->value, linear, error));
     for (int head = 0; head < self->shape.heads; head++) {
@@ -226,7 +228,7 @@ static int encode(const void *network, mn_tower_workspace *workspace, float *fea
     for (int token = 0; token < count; token++) {
         mn_norm_apply(&self->norm, tokens + token * width, normalised + token * width);
     }
-    return pool(self, &workspace->transformer, normalised, tokens, features, error);
+    return pool(self, &workspace->transformer.workers[0], normalised, tokens, features, error);
 }
 
 const mn_tower_kind MN_SIGLIP_IMAGE = {

@@ -79,7 +79,7 @@ int mn_text_tower_run(const mn_text_tower *network, mn_tower_workspace *workspac
     for (int i = 0, first = 0; i < count; first += lengths[i++]) {
         average(network, sentences[i], tokens + first * width, row, vectors + i * width);
     }
-    return network->head ? mn_linear_apply(network->head, &workspace->transformer.linear, count,
-                                           vectors, vectors, error)
+    return network->head ? mn_linear_apply(network->head, &workspace->transformer.workers[0].linear,
+                                           count, vectors, vectors, error)
                          : MN_OK;
 }

@@ -7,13 +7,17 @@
 
 enum { MOST_LAYERS = 128, MOST_WIDTH = 4096, MOST_MLP_WIDTH = MN_NARROW_MOST_DEPTH };
 
+/* Tokens go through the linear layers in equal bands of up to this many. A band's sums then stay in
+ * the cache, and threads can share one image. */
+enum { MOST_BAND_ROWS = 144 };
+
 typedef struct {
     mn_norm attention_norm, mlp_norm;
     mn_linear *query_key_value, *project, *expand, *contract;
 } layer;
 
 struct mn_transformer {
-    mn_transformer_shape shape;
+    mn_transformer_shape shape; /* its rows are a band's */
     mn_arithmetic arithmetic;
     bool norms_last;
     layer layers[MOST_LAYERS];
@@ -156,7 +160,9 @@ int mn_transformer_load(const mn_archive *archive, const mn_transformer_design *
                         mn_error *error) {
     MN_OWNED(mn_transformer) self = NULL;
     MN_TRY(MN_NEW_ZEROED(self, 1, error));
+    const int bands = (shape.rows + MOST_BAND_ROWS - 1) / MOST_BAND_ROWS;
     self->shape = shape;
+    self->shape.rows = (shape.rows + bands - 1) / bands;
     self->arithmetic = arithmetic;
     self->norms_last = design->norms_last;
     loading from = {archive, design, .transformer = self};
@@ -182,46 +188,61 @@ void mn_transformer_free(mn_transformer *transformer) {
 }
 
 void mn_transformer_workspace_clear(mn_transformer_workspace *workspace) {
-    mn_linear_workspace_clear(&workspace->linear);
-    mn_attention_workspace_clear(&workspace->attention);
-    for (int i = 0; i < MN_COUNT(workspace->by_length); i++) {
-        mn_attention_free(MN_TAKE(workspace->by_length[i]));
+    for (int i = 0; i < MN_MOST_WORKERS; i++) {
+        mn_transformer_worker *worker = &workspace->workers[i];
+        mn_linear_workspace_clear(&worker->linear);
+        mn_attention_workspace_clear(&worker->attention);
+        for (int length = 0; length < MN_COUNT(worker->by_length); length++) {
+            mn_attention_free(MN_TAKE(worker->by_length[length]));
+        }
+        mn_buffer_clear(&worker->row);
     }
-    mn_buffer_clear(&workspace->row);
+    mn_buffer_clear(&workspace->asked);
+    mn_buffer_clear(&workspace->answered);
 }
 
+/* Only attention mixes tokens. A pass takes turns between it, a head at a time, and all that lies
+ * from one layer's attention to the next's, a band at a time. */
 typedef struct {
     const mn_transformer *transformer;
     mn_transformer_workspace *work;
     mn_sequences sequences;
-    int rows;   /* of all the sequences */
-    float *row; /* room for any one */
+    int rows;                       /* of all the sequences */
+    const layer *ending, *starting; /* either may be null */
 } pass;
 
+typedef struct {
+    const mn_transformer *transformer;
+    mn_linear_workspace *linear;
+    float *row; /* room for any one */
+    int rows;
+    float *tokens, *asked, *answered;
+} band;
+
 /* A branch starts with a linear layer on the tokens... */
-static int begin_branch(const pass *self, const mn_norm *norm, const mn_linear *linear,
+static int begin_branch(const band *self, const mn_norm *norm, const mn_linear *linear,
                         mn_error *error) {
     const bool normalise = !self->transformer->norms_last;
-    const float *token = self->sequences.tokens;
-    MN_TRY(mn_linear_begin(linear, &self->work->linear, self->rows, error));
+    const float *token = self->tokens;
+    MN_TRY(mn_linear_begin(linear, self->linear, self->rows, error));
     for (int i = 0; i < self->rows; i++, token += self->transformer->shape.width) {
         if (normalise) {
             mn_norm_apply(norm, token, self->row);
         }
-        mn_linear_put(linear, &self->work->linear, i, normalise ? self->row : token);
+        mn_linear_put(linear, self->linear, i, normalise ? self->row : token);
     }
-    return mn_linear_run(linear, &self->work->linear, error);
+    return mn_linear_run(linear, self->linear, error);
 }
 
 /* ...and ends with one whose outputs are added to them. */
-static int end_branch(const pass *self, const mn_norm *norm, const mn_linear *linear,
+static int end_branch(const band *self, const mn_norm *norm, const mn_linear *linear,
                       mn_error *error) {
     const int width = self->transformer->shape.width;
     const bool normalise = self->transformer->norms_last;
-    float *token = self->sequences.tokens;
-    MN_TRY(mn_linear_run(linear, &self->work->linear, error));
+    float *token = self->tokens;
+    MN_TRY(mn_linear_run(linear, self->linear, error));
     for (int i = 0; i < self->rows; i++, token += width) {
-        mn_linear_get(linear, &self->work->linear, i, self->row);
+        mn_linear_get(linear, self->linear, i, self->row);
         mn_row_add(token, self->row, width, normalise ? self->row : token);
         if (normalise) {
             mn_norm_apply(norm, self->row, token);
@@ -230,60 +251,88 @@ static int end_branch(const pass *self, const mn_norm *norm, const mn_linear *li
     return MN_OK;
 }
 
-/* Takes one sequence's rows from one linear layer to the next. */
-static int attend(const pass *self, const layer *weights, int first, int length, mn_error *error) {
-    const mn_transformer_shape shape = self->transformer->shape;
-    mn_transformer_workspace *work = self->work;
-    if (!work->by_length[length]) {
-        MN_TRY(mn_attention_new(length, shape.heads, shape.width / shape.heads,
-                                self->transformer->arithmetic.delicate, &work->by_length[length],
-                                error));
-    }
-    const mn_attention *attention = work->by_length[length];
-    MN_TRY(mn_attention_begin(attention, &work->attention, error));
-    for (int token = 0; token < length; token++) {
-        mn_linear_get(weights->query_key_value, &work->linear, first + token, self->row);
-        mn_attention_put(attention, &work->attention, token, self->row);
-    }
-    MN_TRY(mn_attention_run(attention, &work->attention, error));
-    for (int token = 0; token < length; token++) {
-        mn_attention_get(attention, &work->attention, token, self->row);
-        mn_linear_put(weights->project, &work->linear, first + token, self->row);
+static int start_layer(const band *self, const layer *weights, mn_error *error) {
+    const int width = self->transformer->shape.width;
+    MN_TRY(begin_branch(self, &weights->attention_norm, weights->query_key_value, error));
+    for (int i = 0; i < self->rows; i++) {
+        mn_linear_get(weights->query_key_value, self->linear, i, self->asked + i * 3 * width);
     }
     return MN_OK;
 }
 
-static int add_attention(const pass *self, const layer *weights, mn_error *error) {
-    MN_TRY(begin_branch(self, &weights->attention_norm, weights->query_key_value, error));
-    MN_TRY(mn_linear_begin(weights->project, &self->work->linear, self->rows, error));
-    for (int i = 0, first = 0; i < self->sequences.count; first += self->sequences.lengths[i++]) {
-        MN_TRY(attend(self, weights, first, self->sequences.lengths[i], error));
-    }
-    return end_branch(self, &weights->attention_norm, weights->project, error);
-}
-
-static int add_mlp(const pass *self, const layer *weights, mn_error *error) {
-    MN_TRY(begin_branch(self, &weights->mlp_norm, weights->expand, error));
-    MN_TRY(mn_linear_begin(weights->contract, &self->work->linear, self->rows, error));
+static int end_layer(const band *self, const layer *weights, mn_error *error) {
+    const mn_transformer_shape shape = self->transformer->shape;
+    MN_TRY(mn_linear_begin(weights->project, self->linear, self->rows, error));
     for (int i = 0; i < self->rows; i++) {
-        mn_linear_get(weights->expand, &self->work->linear, i, self->row);
-        mn_row_gelu(self->row, self->transformer->shape.mlp_width);
-        mn_linear_put(weights->contract, &self->work->linear, i, self->row);
+        mn_linear_put(weights->project, self->linear, i, self->answered + i * shape.width);
+    }
+    MN_TRY(end_branch(self, &weights->attention_norm, weights->project, error));
+
+    MN_TRY(begin_branch(self, &weights->mlp_norm, weights->expand, error));
+    MN_TRY(mn_linear_begin(weights->contract, self->linear, self->rows, error));
+    for (int i = 0; i < self->rows; i++) {
+        mn_linear_get(weights->expand, self->linear, i, self->row);
+        mn_row_gelu(self->row, shape.mlp_width);
+        mn_linear_put(weights->contract, self->linear, i, self->row);
     }
     return end_branch(self, &weights->mlp_norm, weights->contract, error);
 }
 
+static int run_band(void *context, int worker, long long index, mn_error *error) {
+    const pass *self = context;
+    const mn_transformer_shape shape = self->transformer->shape;
+    mn_transformer_worker *own = &self->work->workers[worker];
+    MN_TRY(mn_buffer_reserve(&own->row, shape.width + shape.mlp_width, sizeof(float), error));
+    const int first = (int)index * shape.rows;
+    const band part = {
+        .transformer = self->transformer,
+        .linear = &own->linear,
+        .row = own->row.data,
+        .rows = self->rows - first < shape.rows ? self->rows - first : shape.rows,
+        .tokens = self->sequences.tokens + first * shape.width,
+        .asked = (float *)self->work->asked.data + first * 3 * shape.width,
+        .answered = (float *)self->work->answered.data + first * shape.width,
+    };
+    MN_TRY(self->ending ? end_layer(&part, self->ending, error) : MN_OK);
+    return self->starting ? start_layer(&part, self->starting, error) : MN_OK;
+}
+
+static int run_head(void *context, int worker, long long head, mn_error *error) {
+    const pass *self = context;
+    const int width = self->transformer->shape.width;
+    const int head_width = width / self->transformer->shape.heads;
+    mn_transformer_worker *own = &self->work->workers[worker];
+    const float *asked = (float *)self->work->asked.data + head * head_width;
+    float *answered = (float *)self->work->answered.data + head * head_width;
+    for (int i = 0, first = 0; i < self->sequences.count; first += self->sequences.lengths[i++]) {
+        mn_attention **attention = &own->by_length[self->sequences.lengths[i]];
+        if (!*attention) {
+            MN_TRY(mn_attention_new(self->sequences.lengths[i], head_width,
+                                    self->transformer->arithmetic.delicate, attention, error));
+        }
+        MN_TRY(mn_attention_run(*attention, &own->attention, asked + first * 3 * width,
+                                answered + first * width, width, error));
+    }
+    return MN_OK;
+}
+
 int mn_transformer_run(const mn_transformer *transformer, mn_transformer_workspace *workspace,
                        int first, int end, mn_sequences sequences, mn_error *error) {
-    const int longest_row = 3 * transformer->shape.width + transformer->shape.mlp_width;
-    MN_TRY(mn_buffer_reserve(&workspace->row, longest_row, sizeof(float), error));
-    pass self = {transformer, workspace, sequences, .row = workspace->row.data};
+    const mn_transformer_shape shape = transformer->shape;
+    pass self = {transformer, workspace, sequences, .rows = 0};
     for (int i = 0; i < sequences.count; i++) {
         self.rows += sequences.lengths[i];
     }
-    for (int i = first; i < end; i++) {
-        MN_TRY(add_attention(&self, &transformer->layers[i], error));
-        MN_TRY(add_mlp(&self, &transformer->layers[i], error));
+    MN_TRY(mn_buffer_reserve(&workspace->asked, self.rows * 3 * shape.width, sizeof(float), error));
+    MN_TRY(mn_buffer_reserve(&workspace->answered, self.rows * shape.width, sizeof(float), error));
+    const int bands = (self.rows + shape.rows - 1) / shape.rows;
+    const mn_task task = {.threads = workspace->helpers < MN_MOST_WORKERS ? 1 + workspace->helpers
+                                                                          : MN_MOST_WORKERS};
+    for (int i = first; i <= end; i++) {
+        self.ending = self.starting;
+        self.starting = i < end ? &transformer->layers[i] : NULL;
+        MN_TRY(mn_parallel(bands, run_band, &self, &task, error));
+        MN_TRY(self.starting ? mn_parallel(shape.heads, run_head, &self, &task, error) : MN_OK);
     }
     return MN_OK;
 }

@@ -19,13 +19,11 @@ typedef struct {
     bool norms_last; /* each follows its branch's sum, instead of starting the branch */
 } mn_transformer_design;
 
-enum { MN_MOST_TOKENS = 1025 };
-
 typedef struct {
     int layers, width, heads, mlp_width;
     float epsilon;
     int tokens; /* the most in a sequence */
-    int rows;   /* the tokens that a linear layer is planned for */
+    int rows;   /* the tokens that a pass is planned for */
 } mn_transformer_shape;
 
 /* Reads all but the tokens and rows, and fails for sizes that the layers cannot take. `shape` comes
@@ -52,12 +50,22 @@ int mn_transformer_load(const mn_archive *archive, const mn_transformer_design *
 void mn_transformer_free(mn_transformer *transformer);
 MN_DEFINE_OWNED(mn_transformer)
 
-/* One thread's memory, for one transformer. Zeroed is ready. */
+/* One thread's memory. */
 typedef struct {
     mn_linear_workspace linear;
     mn_attention_workspace attention;
     mn_attention *by_length[MN_MOST_TOKENS + 1]; /* planned when first needed */
     mn_buffer row;
+} mn_transformer_worker;
+
+enum { MN_MOST_WORKERS = 6 };
+
+/* The memory for one pass at a time through one transformer. Zeroed is ready. */
+typedef struct {
+    int helpers; /* threads that may join the caller, which changes no result */
+    mn_transformer_worker workers[MN_MOST_WORKERS]; /* the first is the caller */
+    mn_buffer asked;    /* [tokens][3][width]: queries, keys and values */
+    mn_buffer answered; /* [tokens][width] */
 } mn_transformer_workspace;
 
 void mn_transformer_workspace_clear(mn_transformer_workspace *workspace);

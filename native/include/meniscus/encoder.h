@@ -77,6 +77,10 @@ int mn_encoder_workspace_new(const mn_encoder *encoder, mn_encoder_workspace **o
                              mn_error *error);
 void mn_encoder_workspace_free(mn_encoder_workspace *workspace);
 
+/* Lets a transformer share each image between this many threads, or every core for 0. One, the
+ * default, is best when there are images enough for all. The features are the same to the bit. */
+void mn_encoder_workspace_set_threads(mn_encoder_workspace *workspace, int threads);
+
 /* Writes mn_encoder_width() finite features, the same on every call and thread. */
 int mn_encoder_encode(const mn_encoder *encoder, mn_encoder_workspace *workspace,
                       const mn_view *view, const mn_image *image, float *features, mn_error *error);
