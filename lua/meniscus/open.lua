@@ -314,10 +314,11 @@ end
 
 ---Saves the classifier as one file, which `mn.model.load` and `meniscus predict` read without the project.
 ---@param path string
+---@param options? mn.ExportOptions
 ---@return mn.Model
-function Project:export(path)
+function Project:export(path, options)
   local model = self:model()
-  model:save(path)
+  model:save(path, options)
   return model
 end
 

@@ -22,6 +22,7 @@ static const uint64_t LONGEST_HEADER = 100000000; /* the format's own limit */
 struct mn_archive {
     char *path;
     mn_mapping file;
+    mn_extent whole;
     json_t *header;
     const unsigned char *data;
     long long data_size;
@@ -55,21 +56,23 @@ static bool is_sound_tensor(json_t *entry, long long data_size) {
     return bits == 8 * (end - begin);
 }
 
-static int read_header(mn_archive *self, const unsigned char *bytes, size_t size, mn_error *error) {
+static int read_header(mn_archive *self, mn_extent whole, mn_error *error) {
+    const size_t size = (size_t)whole.size;
     uint64_t length = 0;
-    if (size <= sizeof length || bytes[sizeof length] != '{') {
+    if (size <= sizeof length || whole.bytes[sizeof length] != '{') {
         return MN_FAIL(error, MN_DAMAGED, "%s is not a safetensors file", self->path);
     }
-    memcpy(&length, bytes, sizeof length);
+    memcpy(&length, whole.bytes, sizeof length);
     if (length > LONGEST_HEADER || length > size - sizeof length) {
         return MN_FAIL(error, MN_DAMAGED, "%s is cut short, or not a safetensors file", self->path);
     }
-    const unsigned char *text = bytes + sizeof length;
+    const unsigned char *text = whole.bytes + sizeof length;
     json_error_t problem;
     self->header = json_loadb((const char *)text, length, JSON_REJECT_DUPLICATES, &problem);
     if (!self->header) {
         return MN_FAIL(error, MN_DAMAGED, "%s has a damaged header: %s", self->path, problem.text);
     }
+    self->whole = whole;
     self->data = text + length;
     self->data_size = (long long)(size - sizeof length - length);
     return MN_OK;
@@ -106,7 +109,7 @@ int mn_archive_open(const char *path, mn_archive **out, mn_error *error) {
     MN_TRY(MN_NEW_ZEROED(self, 1, error));
     MN_TRY(MN_FORMAT(self->path, error, "%s", path));
     MN_TRY(mn_mapping_open(path, &self->file, error));
-    MN_TRY(read_header(self, self->file.bytes, self->file.size, error));
+    MN_TRY(read_header(self, (mn_extent){self->file.bytes, (long long)self->file.size, 0}, error));
     MN_TRY(list_entries(self, error));
     *out = MN_TAKE(self);
     return MN_OK;
@@ -117,7 +120,7 @@ int mn_archive_borrow(const char *name, const void *bytes, long long size, mn_ar
     MN_OWNED(mn_archive) self = NULL;
     MN_TRY(MN_NEW_ZEROED(self, 1, error));
     MN_TRY(MN_FORMAT(self->path, error, "%s", name));
-    MN_TRY(read_header(self, bytes, (size_t)size, error));
+    MN_TRY(read_header(self, (mn_extent){bytes, size, 0}, error));
     MN_TRY(list_entries(self, error));
     *out = MN_TAKE(self);
     return MN_OK;
@@ -145,6 +148,33 @@ bool mn_archive_has(const mn_archive *archive, const char *name) {
     return strcmp(name, METADATA) != 0 && json_object_get(archive->header, name);
 }
 
+/* Where the tensor of this name lies. */
+static int find_tensor(const mn_archive *self, const char *name, mn_extent *out, mn_error *error) {
+    if (!mn_archive_has(self, name)) {
+        return MN_FAIL(error, MN_DAMAGED, "%s has no tensor \"%s\"", self->path, name);
+    }
+    const json_t *ends = json_object_get(json_object_get(self->header, name), "data_offsets");
+    const long long begin = json_integer_value(json_array_get(ends, 0));
+    const long long end = json_integer_value(json_array_get(ends, 1));
+    const long long header_size = self->whole.size - self->data_size;
+    *out = (mn_extent){self->data + begin, end - begin, self->whole.offset + header_size + begin};
+    return MN_OK;
+}
+
+int mn_archive_enter(mn_archive *archive, const char *name, mn_error *error) {
+    mn_extent inner;
+    MN_TRY(find_tensor(archive, name, &inner, error));
+    json_decref(MN_TAKE(archive->header));
+    free(MN_TAKE(archive->names));
+    archive->name_count = 0;
+    MN_TRY(read_header(archive, inner, error));
+    return list_entries(archive, error);
+}
+
+mn_extent mn_archive_extent(const mn_archive *archive) {
+    return archive->whole;
+}
+
 static float from_half(unsigned bits) {
     const int exponent = (int)(bits >> 10 & 31);
     const int fraction = (int)(bits & 1023);
@@ -164,9 +194,8 @@ static float from_bfloat(unsigned bits) {
 
 int mn_archive_tensor(const mn_archive *archive, const char *name, mn_tensor **out,
                       mn_error *error) {
-    if (!mn_archive_has(archive, name)) {
-        return MN_FAIL(error, MN_DAMAGED, "%s has no tensor \"%s\"", archive->path, name);
-    }
+    mn_extent stored;
+    MN_TRY(find_tensor(archive, name, &stored, error));
     const json_t *entry = json_object_get(archive->header, name);
     const char *type = json_string_value(json_object_get(entry, "dtype"));
     const json_t *sizes = json_object_get(entry, "shape");
@@ -187,8 +216,7 @@ int mn_archive_tensor(const mn_archive *archive, const char *name, mn_tensor **o
     mn_tensor *tensor = NULL;
     MN_TRY(mn_tensor_new(rank, shape, &tensor, error));
 
-    const json_t *begin = json_array_get(json_object_get(entry, "data_offsets"), 0);
-    const unsigned char *bytes = archive->data + json_integer_value(begin);
+    const unsigned char *bytes = stored.bytes;
     if (widen) {
         for (long long i = 0; i < tensor->count; i++) {
             tensor->data[i] = widen(bytes[2 * i] | bytes[2 * i + 1] << 8);
@@ -200,8 +228,7 @@ int mn_archive_tensor(const mn_archive *archive, const char *name, mn_tensor **o
      * have no file to come back from. */
     if (archive->file.bytes) {
         const size_t lead = (uintptr_t)bytes % sysconf(_SC_PAGESIZE);
-        madvise((void *)(bytes - lead), lead + tensor->count * element_bits(type) / 8,
-                MADV_DONTNEED);
+        madvise((void *)(bytes - lead), lead + stored.size, MADV_DONTNEED);
     }
     *out = tensor;
     return MN_OK;
@@ -221,6 +248,12 @@ static json_t *describe_tensor(const mn_tensor *tensor, json_int_t *offset) {
                      *offset);
 }
 
+static json_t *describe_bytes(json_int_t size, json_int_t *offset) {
+    *offset += size;
+    return json_pack("{s:s, s:[I], s:[II]}", "dtype", "U8", "shape", size, "data_offsets",
+                     *offset - size, *offset);
+}
+
 /* The entries are sorted, so a repeated name follows itself. */
 static int write_header(const mn_archive_entry *entries, long long count, FILE *stream,
                         mn_error *error) {
@@ -232,9 +265,10 @@ static int write_header(const mn_archive_entry *entries, long long count, FILE *
         if (strcmp(entry->name, METADATA) == 0 || (i && !strcmp(entry->name, entry[-1].name))) {
             return MN_FAIL(error, MN_INVALID, "the name \"%s\" is taken", entry->name);
         }
-        json_t *value =
-            entry->tensor ? describe_tensor(entry->tensor, &offset) : json_string(entry->text);
-        if (json_object_set_new(entry->tensor ? header : texts, entry->name, value) != 0) {
+        json_t *value = entry->tensor  ? describe_tensor(entry->tensor, &offset)
+                        : entry->bytes ? describe_bytes(entry->size, &offset)
+                                       : json_string(entry->text);
+        if (json_object_set_new(entry->text ? texts : header, entry->name, value) != 0) {
             return MN_FAIL(error, MN_INVALID, "cannot store \"%s\": names and texts must be UTF-8",
                            entry->name);
         }
@@ -262,8 +296,10 @@ int mn_archive_save(const char *path, const mn_archive_entry *entries, long long
     MN_SCOPED mn_archive_entry *sorted = NULL;
     MN_TRY(MN_NEW(sorted, count, error));
     for (long long i = 0; i < count; i++) {
-        if (!entries[i].name || !entries[i].tensor == !entries[i].text) {
-            return MN_FAIL(error, MN_INVALID, "an entry needs a name, and a tensor or a text");
+        if (!entries[i].name || entries[i].size < 0 ||
+            !!entries[i].tensor + !!entries[i].text + !!entries[i].bytes != 1) {
+            return MN_FAIL(error, MN_INVALID,
+                           "an entry needs a name, and a tensor, a text or bytes");
         }
         sorted[i] = entries[i];
     }
@@ -275,6 +311,8 @@ int mn_archive_save(const char *path, const mn_archive_entry *entries, long long
     for (long long i = 0; i < count; i++) {
         if (sorted[i].tensor) {
             fwrite(sorted[i].tensor->data, sizeof(float), sorted[i].tensor->count, output.stream);
+        } else if (sorted[i].bytes) {
+            fwrite(sorted[i].bytes, 1, sorted[i].size, output.stream);
         }
     }
     return mn_output_commit(&output, error);

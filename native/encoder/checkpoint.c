@@ -6,6 +6,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
+#include "encoder/holder.h"
 #include "encoder/weights.h"
 
 static const mn_tower_kind *const KINDS[] = {
@@ -77,28 +78,40 @@ int mn_checkpoint_check(const char *path, mn_medium medium, const mn_tower_kind 
     return status;
 }
 
-int mn_checkpoint_open(mn_encoder_options options, mn_medium medium, mn_checkpoint **out,
+static int open_folder(mn_checkpoint *self, const char *name, char **weights_path,
                        mn_error *error) {
     char folder[PATH_MAX];
-    MN_TRY(mn_encoder_folder(options.name, folder, sizeof folder, error));
+    MN_TRY(mn_encoder_folder(name, folder, sizeof folder, error));
     if (!is_folder(folder)) {
         return MN_FAIL(error, MN_INVALID,
                        "the encoder %s is not on this machine: put its config.json and "
                        "model.safetensors in %s",
-                       options.name, folder);
+                       name, folder);
     }
+    MN_TRY(MN_FORMAT(self->name, error, "%s", is_folder(name) ? folder : name));
+    MN_TRY(MN_FORMAT(self->settings_path, error, "%s/config.json", folder));
+    MN_TRY(MN_FORMAT(*weights_path, error, "%s/model.safetensors", folder));
+    return mn_settings_read(self->settings_path, &self->source.settings, error);
+}
+
+int mn_checkpoint_open(mn_encoder_options options, mn_medium medium, mn_checkpoint **out,
+                       mn_error *error) {
     MN_OWNED(mn_checkpoint) self = NULL;
     MN_SCOPED char *weights_path = NULL;
     MN_TRY(MN_NEW(self, 1, error));
     *self = (mn_checkpoint){.precision = options.precision, .lock = PTHREAD_MUTEX_INITIALIZER};
     mn_tower_source *source = &self->source;
-    MN_TRY(MN_FORMAT(self->name, error, "%s", is_folder(options.name) ? folder : options.name));
-    MN_TRY(MN_FORMAT(self->settings_path, error, "%s/config.json", folder));
-    MN_TRY(MN_FORMAT(weights_path, error, "%s/model.safetensors", folder));
-    MN_TRY(mn_settings_read(self->settings_path, &source->settings, error));
+    if (options.holder) {
+        MN_TRY(MN_FORMAT(self->name, error, "%s", options.name));
+        MN_TRY(mn_holder_open(options.holder, options.name, &self->settings_path, &source->settings,
+                              &source->archive, error));
+    } else {
+        MN_TRY(open_folder(self, options.name, &weights_path, error));
+    }
     MN_TRY(identify(source->settings, medium, &self->kind, &source->outline, error));
-    MN_TRY(mn_archive_open(weights_path, &source->archive, error));
-    MN_TRY(mn_weights_digest(weights_path, self->weights, error));
+    MN_TRY(options.holder ? MN_OK : mn_archive_open(weights_path, &source->archive, error));
+    MN_TRY(mn_weights_digest(options.holder ? options.holder : weights_path,
+                             mn_archive_extent(source->archive), self->weights, error));
     if (self->precision == MN_PRECISION_FASTEST) {
         const bool rounding_is_fast = mn_product_processor() >= MN_PROCESSOR_AVX2;
         self->precision = rounding_is_fast ? MN_PRECISION_INT8 : MN_PRECISION_FLOAT32;

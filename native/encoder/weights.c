@@ -16,14 +16,15 @@ enum { SETTLING_SECONDS = 2 };
 /* Far above any trained weight, and low enough that scaling and quantising cannot overflow. */
 static const float LARGEST_WEIGHT = 1e6F;
 
-int mn_weights_digest(const char *path, char text[MN_DIGEST_TEXT_SIZE], mn_error *error) {
+int mn_weights_digest(const char *path, mn_extent part, char text[MN_DIGEST_TEXT_SIZE],
+                      mn_error *error) {
     struct stat facts;
     if (stat(path, &facts) != 0) {
         return MN_FAIL_SYSTEM(error, "read", path);
     }
-    const long long state[] = {facts.st_dev,         facts.st_ino,          facts.st_size,
-                               facts.st_mtim.tv_sec, facts.st_mtim.tv_nsec, facts.st_ctim.tv_sec,
-                               facts.st_ctim.tv_nsec};
+    const long long state[] = {
+        facts.st_dev,          facts.st_ino,         facts.st_size,         facts.st_mtim.tv_sec,
+        facts.st_mtim.tv_nsec, facts.st_ctim.tv_sec, facts.st_ctim.tv_nsec, part.offset};
     const mn_digest key = mn_digest_of_bytes(state, sizeof state);
     mn_digest digest;
     text[MN_DIGEST_TEXT_SIZE - 1] = '\0';
@@ -32,7 +33,11 @@ int mn_weights_digest(const char *path, char text[MN_DIGEST_TEXT_SIZE], mn_error
         return MN_OK;
     }
     const bool settled = time(NULL) - facts.st_ctim.tv_sec >= SETTLING_SECONDS;
-    MN_TRY(mn_digest_of_file(path, &digest, error));
+    if (part.offset > 0) {
+        digest = mn_digest_of_bytes(part.bytes, part.size);
+    } else { /* reading, unlike mapping, does not add the file to the process's memory */
+        MN_TRY(mn_digest_of_file(path, &digest, error));
+    }
     mn_digest_to_text(&digest, text);
     if (settled) {
         mn_note_remember("hashes", key, text, MN_DIGEST_TEXT_SIZE - 1);

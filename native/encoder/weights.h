@@ -8,8 +8,10 @@
 #include "encoder/linear.h"
 #include "tensor/tensor.h"
 
-/* The file's SHA-256. It is remembered in the cache folder for as long as the file is unchanged. */
-int mn_weights_digest(const char *path, char text[MN_DIGEST_TEXT_SIZE], mn_error *error);
+/* The SHA-256 of all or part of a file. It is remembered in the cache folder for as long as the
+ * file is unchanged. */
+int mn_weights_digest(const char *path, mn_extent part, char text[MN_DIGEST_TEXT_SIZE],
+                      mn_error *error);
 
 /* Reads the tensor with a formatted name. It must hold `count` numbers, all of a plausible size. */
 __attribute__((format(printf, 5, 6))) int mn_weights_read(const mn_archive *archive,

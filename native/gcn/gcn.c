@@ -62,8 +62,8 @@ void mn_gcn_free(mn_gcn *gcn) {
 int mn_gcn_save(const mn_gcn *gcn, const char *path, mn_error *error) {
     const mn_tensor first = mn_network_layer(gcn->network, 0);
     const mn_tensor second = mn_network_layer(gcn->network, 1);
-    const mn_archive_entry entries[] = {{MN_GCN_PARTS[0], &first, NULL},
-                                        {MN_GCN_PARTS[1], &second, NULL}};
+    const mn_archive_entry entries[] = {{MN_GCN_PARTS[0], .tensor = &first},
+                                        {MN_GCN_PARTS[1], .tensor = &second}};
     return mn_archive_save(path, entries, MN_COUNT(entries), error);
 }
 

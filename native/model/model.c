@@ -7,6 +7,7 @@
 
 #include "archive/archive.h"
 #include "encoder/encoder.h"
+#include "encoder/holder.h"
 #include "image/view.h"
 
 static const char FORMAT[] = "1";
@@ -153,6 +154,7 @@ void mn_model_free(mn_model *model) {
     mn_gcn_free(model->gcn);
     json_decref(model->classes);
     mn_view_free(model->view);
+    free(model->holder);
     close_reader(&model->readers[0]);
     close_reader(&model->readers[1]);
     free(model);
@@ -180,31 +182,50 @@ mn_digest mn_model_hash(const mn_model *model) {
     return chain[0];
 }
 
-int mn_model_save(const mn_model *model, const char *path, mn_error *error) {
+/* `holdings` has one for each reader, which may be empty. */
+static int save(const mn_model *model, const char *path, const mn_holding holdings[2],
+                mn_error *error) {
     MN_SCOPED mn_archive_entry *entries = NULL;
-    MN_TRY(MN_NEW(entries, model->part_count + 2, error));
+    MN_TRY(MN_NEW(entries, model->part_count + 6, error));
+    long long count = model->part_count;
+    memcpy(entries, model->parts, (size_t)count * sizeof *entries);
     char hash[MN_DIGEST_TEXT_SIZE];
     const mn_digest digest = mn_model_hash(model);
-    entries[0] = (mn_archive_entry){.name = "format", .text = FORMAT};
-    entries[1] = (mn_archive_entry){.name = "hash", .text = mn_digest_to_text(&digest, hash)};
-    memcpy(entries + 2, model->parts, (size_t)model->part_count * sizeof *entries);
-    return mn_archive_save(path, entries, model->part_count + 2, error);
+    entries[count++] = (mn_archive_entry){.name = "format", .text = FORMAT};
+    entries[count++] = (mn_archive_entry){.name = "hash", .text = mn_digest_to_text(&digest, hash)};
+    for (int i = 0; i < 2; i++) {
+        if (holdings[i].archive) {
+            entries[count++] = holdings[i].settings;
+            entries[count++] = holdings[i].weights;
+        }
+    }
+    return mn_archive_save(path, entries, count, error);
 }
 
-static int read_parts(const mn_archive *archive, mn_model **out, mn_error *error) {
-    long long count = 0;
-    while (mn_archive_name(archive, count)) {
-        count++;
+int mn_model_save(const mn_model *model, const char *path, mn_error *error) {
+    return save(model, path, (mn_holding[2]){0}, error);
+}
+
+/* Sets `holds` if there are encoders beside the parts. */
+static int read_parts(const mn_archive *archive, mn_model **out, bool *holds, mn_error *error) {
+    long long entries = 0;
+    while (mn_archive_name(archive, entries)) {
+        entries++;
     }
     MN_SCOPED mn_archive_entry *parts = NULL;
-    MN_TRY(MN_NEW_ZEROED(parts, count, error));
+    MN_TRY(MN_NEW_ZEROED(parts, entries, error));
     int status = MN_OK;
-    for (long long i = 0; i < count && status == MN_OK; i++) {
-        parts[i].name = mn_archive_name(archive, i);
-        parts[i].text = mn_archive_metadata(archive, parts[i].name);
-        if (!parts[i].text) {
-            status =
-                mn_archive_tensor(archive, parts[i].name, (mn_tensor **)&parts[i].tensor, error);
+    long long count = 0;
+    for (long long i = 0; i < entries && status == MN_OK; i++) {
+        const char *name = mn_archive_name(archive, i);
+        if (mn_is_held(name)) {
+            *holds = true;
+            continue;
+        }
+        mn_archive_entry *part = &parts[count++];
+        *part = (mn_archive_entry){.name = name, .text = mn_archive_metadata(archive, name)};
+        if (!part->text) {
+            status = mn_archive_tensor(archive, name, (mn_tensor **)&part->tensor, error);
         }
     }
     status = status ? status : mn_model_new(parts, count, out, error);
@@ -227,7 +248,8 @@ int mn_model_load(const char *path, mn_model **out, mn_error *error) {
                        "%s is a model of format %.20s, which needs a newer Meniscus", path, format);
     }
     MN_OWNED(mn_model) model = NULL;
-    const int status = read_parts(archive, &model, error);
+    bool holds = false;
+    const int status = read_parts(archive, &model, &holds, error);
     if (status == MN_NO_MEMORY) {
         return status;
     }
@@ -235,6 +257,9 @@ int mn_model_load(const char *path, mn_model **out, mn_error *error) {
     const mn_digest digest = model ? mn_model_hash(model) : (mn_digest){0};
     if (!model || strcmp(mn_digest_to_text(&digest, found), hash) != 0) {
         return MN_FAIL(error, MN_DAMAGED, "%s is damaged: copy or export it again", path);
+    }
+    if (holds && !(model->holder = realpath(path, NULL))) {
+        return MN_FAIL_SYSTEM(error, "open", path);
     }
     *out = MN_TAKE(model);
     return MN_OK;
@@ -253,27 +278,73 @@ const char *mn_model_text(const mn_model *model, const char *name) {
     return part ? part->text : NULL;
 }
 
+const char *mn_model_holder(const mn_model *model) {
+    return model->holder;
+}
+
 const mn_gcn *mn_model_gcn(const mn_model *model) {
     return model->gcn;
 }
 
-static int open_reader(mn_model *model, int reader, const char *name, mn_error *error) {
+/* How to open a reader's encoder: the copy of this name, or else the model's own. */
+static int find_encoder(const mn_model *model, int reader, const char *name,
+                        mn_encoder_options *options, mn_error *error) {
     const char *own_name = mn_model_text(model, READER_TEXTS[reader][0]);
-    const char *weights = mn_model_text(model, READER_TEXTS[reader][1]);
     const char *precision = mn_model_text(model, READER_TEXTS[reader][2]);
-    if (!own_name || !weights || !precision) {
+    if (!own_name || !mn_model_text(model, READER_TEXTS[reader][1]) || !precision) {
         return MN_FAIL(error, MN_INVALID, "this model has no \"%s\"", READER_TEXTS[reader][0]);
     }
-    mn_encoder_options options = {.name = name ? name : own_name,
-                                  .gcn = name || reader > 0 ? NULL : model->gcn};
-    MN_OWNED(mn_encoder) encoder = NULL;
-    MN_TRY(mn_precision_from_name(precision, &options.precision, error));
-    MN_TRY(mn_encoder_open(options, &encoder, error));
-    if (strcmp(mn_encoder_weights(encoder), weights) != 0) {
+    *options = (mn_encoder_options){.name = name ? name : own_name,
+                                    .gcn = name || reader > 0 ? NULL : model->gcn,
+                                    .holder = name ? NULL : model->holder};
+    return mn_precision_from_name(precision, &options->precision, error);
+}
+
+static int check_weights(const mn_model *model, int reader, mn_encoder_options options,
+                         const char *found, mn_error *error) {
+    const char *weights = mn_model_text(model, READER_TEXTS[reader][1]);
+    if (strcmp(found, weights) != 0) {
         return MN_FAIL(error, MN_INVALID,
-                       "%s has other weights than the model's encoder, %s (%.12s)", options.name,
-                       own_name, weights);
+                       "%s has other weights than the model's encoder, %s (%.12s)",
+                       options.holder ? options.holder : options.name,
+                       mn_model_text(model, READER_TEXTS[reader][0]), weights);
     }
+    return MN_OK;
+}
+
+/* Leaves `holding` empty unless the reader has a pretrained encoder that is not the first's. */
+static int hold(const mn_model *model, int reader, const char *name, mn_holding *holding,
+                mn_error *error) {
+    const char *own_name = mn_model_text(model, READER_TEXTS[reader][0]);
+    const char *weights = mn_model_text(model, READER_TEXTS[reader][1]);
+    const char *first = mn_model_text(model, READER_TEXTS[0][0]);
+    if (!own_name || !weights || !*weights ||
+        (reader == 0 ? model->gcn != NULL : first && strcmp(own_name, first) == 0)) {
+        return MN_OK;
+    }
+    mn_encoder_options options;
+    MN_TRY(find_encoder(model, reader, name, &options, error));
+    MN_TRY(mn_holding_make(options, own_name, holding, error));
+    return check_weights(model, reader, options, holding->digest, error);
+}
+
+int mn_model_save_with_encoders(const mn_model *model, const char *path, const char *name,
+                                const char *prior_name, mn_error *error) {
+    mn_holding holdings[2] = {0};
+    int status = hold(model, 0, name, &holdings[0], error);
+    status = status ? status : hold(model, 1, prior_name, &holdings[1], error);
+    status = status ? status : save(model, path, holdings, error);
+    mn_holding_clear(&holdings[0]);
+    mn_holding_clear(&holdings[1]);
+    return status;
+}
+
+static int open_reader(mn_model *model, int reader, const char *name, mn_error *error) {
+    mn_encoder_options options;
+    MN_OWNED(mn_encoder) encoder = NULL;
+    MN_TRY(find_encoder(model, reader, name, &options, error));
+    MN_TRY(mn_encoder_open(options, &encoder, error));
+    MN_TRY(check_weights(model, reader, options, mn_encoder_weights(encoder), error));
     close_reader(&model->readers[reader]);
     model->readers[reader].encoder = MN_TAKE(encoder);
     return MN_OK;

@@ -51,6 +51,8 @@ struct mn_model {
 
     struct json_t *classes;
     mn_view *view;
+    char *holder; /* or null */
+    int threads;
     mn_reader readers[2]; /* the second is for the descriptions */
 };
 

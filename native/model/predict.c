@@ -211,6 +211,7 @@ static int encode(mn_model *model, const mn_image *image, mn_tensor **out, mn_er
         if (!reader->workspace) {
             MN_TRY(mn_encoder_workspace_new(reader->encoder, &reader->workspace, error));
         }
+        mn_encoder_workspace_set_threads(reader->workspace, model->threads);
         starts[i + 1] = starts[i] + mn_encoder_width(reader->encoder);
     }
     MN_OWNED(mn_tensor) features = NULL;
@@ -221,6 +222,10 @@ static int encode(mn_model *model, const mn_image *image, mn_tensor **out, mn_er
     }
     *out = MN_TAKE(features);
     return MN_OK;
+}
+
+void mn_model_set_threads(mn_model *model, int threads) {
+    model->threads = threads;
 }
 
 int mn_model_classify(mn_model *model, const mn_image *image, mn_answer *out, mn_error *error) {

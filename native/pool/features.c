@@ -138,6 +138,8 @@ static int encode_item(void *context, int worker, long long index, mn_error *err
     }
     if (!thread->workspace) {
         MN_TRY(mn_encoder_workspace_new(work->encoder, &thread->workspace, error));
+        const long long each = work->thread_count / work->missing_count;
+        mn_encoder_workspace_set_threads(thread->workspace, each > 1 ? (int)each : 1);
     }
     float *row = work->rows + index * mn_encoder_width(work->encoder);
     status = mn_encoder_encode(work->encoder, thread->workspace, work->view, image, row, error);

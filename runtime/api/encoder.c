@@ -27,6 +27,7 @@ const object_type encoder_type = {"mn.Encoder", "meniscus.native.encoder", free_
 static int encoder_open(lua_State *L) {
     const mn_gcn *gcn = test_object(L, 1, &gcn_type);
     mn_encoder_options options = {.name = gcn ? "" : check_text(L, 1), .gcn = gcn};
+    options.holder = lua_isnoneornil(L, 3) ? NULL : check_text(L, 3);
     mn_error error;
     check_status(L, mn_precision_from_name(check_text(L, 2), &options.precision, &error), &error);
     mn_encoder **encoder = (mn_encoder **)push_object(L, &encoder_type);
@@ -110,6 +111,7 @@ static int encode_one(const mn_encoder *encoder, const mn_image *image, const mn
     MN_OWNED(mn_encoder_workspace) workspace = NULL;
     MN_TRY(mn_view_new(&plain, error));
     MN_TRY(mn_encoder_workspace_new(encoder, &workspace, error));
+    mn_encoder_workspace_set_threads(workspace, 0);
     MN_TRY(mn_tensor_new_vector(mn_encoder_width(encoder), features, error));
     return mn_encoder_encode(encoder, workspace, view ? view : plain, image, (*features)->data,
                              error);

@@ -106,6 +106,21 @@ static int model_save(lua_State *L) {
     return 0;
 }
 
+static int model_save_with_encoders(lua_State *L) {
+    const mn_model *model = check_model(L);
+    const char *path = check_text(L, 2);
+    const char *name = lua_toboolean(L, 3) ? check_text(L, 3) : NULL;
+    const char *prior_name = lua_toboolean(L, 4) ? check_text(L, 4) : NULL;
+    mn_error error;
+    check_status(L, mn_model_save_with_encoders(model, path, name, prior_name, &error), &error);
+    return 0;
+}
+
+static int model_holder(lua_State *L) {
+    lua_pushstring(L, mn_model_holder(check_model(L)));
+    return 1;
+}
+
 static int model_text(lua_State *L) {
     const mn_model *model = check_model(L);
     lua_pushstring(L, mn_model_text(model, check_text(L, 2)));
@@ -132,10 +147,16 @@ int open_model(lua_State *L) {
         {0},
     };
     static const luaL_Reg METHODS[] = {
-        {"predict", model_predict}, {"explain", model_explain},
-        {"score", model_score},     {"save", model_save},
-        {"text", model_text},       {"hash", model_hash},
-        {"gcn", model_gcn},         {0},
+        {"predict", model_predict},
+        {"explain", model_explain},
+        {"score", model_score},
+        {"save", model_save},
+        {"text", model_text},
+        {"hash", model_hash},
+        {"save_with_encoders", model_save_with_encoders},
+        {"holder", model_holder},
+        {"gcn", model_gcn},
+        {0},
     };
     define_type(L, &model_type, METHODS);
     luaL_newlib(L, FUNCTIONS);

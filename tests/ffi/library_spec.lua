@@ -102,5 +102,9 @@ describe("the installed library", function()
     local image = predictions.pool.path .. "/" .. name
     local expected = ("%s\t%s\t%.4g\t%.4g\n"):format(image, predictions:of(name))
     assert.equal(expected, luajit(support.read("examples/ffi/classify.lua"), include, model, image))
+
+    exported:save(model, { with_encoder = true })
+    assert(os.rename(siglip, siglip .. "-moved"))
+    assert.equal(expected, luajit(support.read("examples/ffi/classify.lua"), include, model, image))
   end)
 end)

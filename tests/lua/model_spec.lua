@@ -49,6 +49,52 @@ describe("an exported model", function()
   end)
 end)
 
+describe("a model exported with its encoder", function()
+  local frames, project, plain, holding, encoder
+  setup(function()
+    local classes
+    frames, classes = fixtures.frames(6)
+    encoder = require "tiny_model".write()
+    project = mn.open(frames, { encoder = encoder })
+    project:teach(classes)
+    plain, holding = support.folder() .. "/plain", support.folder() .. "/holding"
+    project:export(plain)
+    project:export(holding, { with_encoder = true })
+    assert(os.rename(encoder, encoder .. "-moved"))
+  end)
+
+  it("has the same hash and answers once the encoder is gone", function()
+    local model, image = mn.model.load(holding), project.pool:image(1)
+    fixtures.refused("unknown encoder", model.classify, mn.model.load(plain), image)
+    assert.equal(mn.model.load(plain):hash(), model:hash())
+    assert.equal(project:predict().probabilities, model:predict(frames).probabilities)
+    assert.same({ project:predict():of(project.pool:names()[1]) }, { model:classify(image) })
+  end)
+
+  it("can be saved again with or without it, or take it from a copy", function()
+    local again = support.folder() .. "/again"
+    mn.model.load(holding):save(again)
+    assert.is_true(support.read(again) == support.read(plain))
+    for _, model in ipairs { mn.model.load(holding), mn.model.load(plain, { encoder = encoder .. "-moved" }) } do
+      model:save(again, { with_encoder = true })
+      assert.is_true(support.read(again) == support.read(holding))
+    end
+  end)
+
+  it("is refused if the weights in it are damaged", function()
+    local model = mn.model.load(fixtures.file("m", support.read(holding):sub(1, -5) .. "\1\2\3\4"))
+    fixtures.refused("has other weights than the model's encoder", model.predict, model, frames)
+  end)
+
+  it("is a plain model if its encoder has no weights to hold", function()
+    local shapes = mn.open(fixtures.frames(6), { encoder = "gcn" })
+    shapes:teach(select(2, fixtures.frames(6)))
+    local with, without = support.folder() .. "/with", support.folder() .. "/without"
+    shapes:export(with, { with_encoder = true }):save(without)
+    assert.is_true(support.read(with) == support.read(without))
+  end)
+end)
+
 describe("a model of a table", function()
   local model
   setup(function()

@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "base/parallel.h"
+#include "encoder/attention.h"
 #include "encoder/linear.h"
 #include "encoder/narrow.h"
 #include "encoder/rows.h"
@@ -59,7 +60,8 @@ static int encode_with(const mn_encoder *encoder, float *features, mn_error *err
 
 static int encode(int precision, float *features, mn_error *error) {
     MN_OWNED(mn_encoder) encoder = NULL;
-    MN_TRY(mn_encoder_open((mn_encoder_options){folder, precision, NULL}, &encoder, error));
+    MN_TRY(mn_encoder_open((mn_encoder_options){.name = folder, .precision = precision}, &encoder,
+                           error));
     return encode_with(encoder, features, error);
 }
 
@@ -241,6 +243,46 @@ TEST(wide_sums_survive_rows_that_equal_their_weights) {
     assert_true(error_with_outlier(MN_INT16, 100) < 0.003);
 }
 
+/* One head in int16, against doubles. With `even`, all numbers are alike and sums are largest. */
+static void assert_attention_is_close(int tokens, bool even) {
+    enum { SIZE = 64 };
+    static float inputs[MN_MOST_TOKENS][3][SIZE];
+    static float outputs[MN_MOST_TOKENS][SIZE];
+    for (int i = 0; i < tokens * 3 * SIZE; i++) {
+        const float sign = i / SIZE == 4 ? -1 : 1; /* one key is the opposite of the rest */
+        inputs[i / SIZE / 3][i / SIZE % 3][i % SIZE] = even ? sign : (float)sin((double)i * i);
+    }
+    MN_OWNED(mn_attention) attention = NULL;
+    mn_attention_workspace workspace = {0};
+    assert_ok(mn_attention_new(tokens, SIZE, MN_INT16, &attention, &error));
+    assert_ok(mn_attention_run(attention, &workspace, **inputs, *outputs, SIZE, &error));
+    mn_attention_workspace_clear(&workspace);
+    for (int query = tokens - 1; query >= 0; query -= 1 + tokens / 8) {
+        double total = 0;
+        double mixed = 0;
+        for (int key = 0; key < tokens; key++) {
+            double score = 0;
+            for (int i = 0; i < SIZE; i++) {
+                score += inputs[query][0][i] * inputs[key][1][i];
+            }
+            total += exp2(score);
+            mixed += exp2(score) * inputs[key][2][query % SIZE];
+        }
+        assert_close(outputs[query][query % SIZE], mixed / total, 0.005);
+    }
+}
+
+TEST(attention_in_int16_is_close_and_cannot_overflow) {
+    if (real_mn_product_processor() < MN_PROCESSOR_AVX2) {
+        skip();
+    }
+    static const int LENGTHS[] = {1, 7, 16, 257, MN_MOST_TOKENS};
+    for (int i = 0; i < MN_COUNT(LENGTHS); i++) {
+        assert_attention_is_close(LENGTHS[i], false);
+        assert_attention_is_close(LENGTHS[i], true);
+    }
+}
+
 TEST(gelu_and_powers_are_as_close_as_stated) {
     enum { COUNT = 2001 };
     float row[COUNT];
@@ -276,6 +318,18 @@ TEST(threads_that_race_to_load_get_the_same_bits) {
     }
 }
 
+TEST(threads_that_share_an_image_get_the_same_bits) {
+    MN_OWNED(mn_encoder) encoder = NULL;
+    MN_OWNED(mn_encoder_workspace) workspace = NULL;
+    float alone[FEATURES + 2];
+    assert_ok(mn_encoder_open((mn_encoder_options){.name = folder}, &encoder, &error));
+    assert_ok(encode_with(encoder, alone, &error));
+    assert_ok(mn_encoder_workspace_new(encoder, &workspace, &error));
+    mn_encoder_workspace_set_threads(workspace, 100);
+    assert_ok(mn_encoder_encode(encoder, workspace, view, image, *copies, &error));
+    assert_memory_equal(*copies, alone, sizeof alone);
+}
+
 /* The sanitizers look for the leaks. */
 TEST(any_allocation_may_fail) {
     float features[FEATURES + 2];
@@ -307,8 +361,10 @@ int main(void) {
         PRETENDING(the_first_row_keeps_five_more_bits),
         PRETENDING(spreading_halves_the_harm_of_an_outlier),
         cmocka_unit_test(wide_sums_survive_rows_that_equal_their_weights),
+        cmocka_unit_test(attention_in_int16_is_close_and_cannot_overflow),
         cmocka_unit_test(gelu_and_powers_are_as_close_as_stated),
         cmocka_unit_test(threads_that_race_to_load_get_the_same_bits),
+        cmocka_unit_test(threads_that_share_an_image_get_the_same_bits),
         cmocka_unit_test(any_allocation_may_fail),
     };
     return cmocka_run_group_tests(tests, write_model, remove_model);

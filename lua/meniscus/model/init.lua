@@ -83,9 +83,11 @@ end
 local function open_encoder(self, source, prefix)
   local name, weights = self.native:text(prefix .. "encoder"), self.native:text(prefix .. "encoder_weights")
   local precision = self.native:text(prefix .. "precision")
-  local encoder = require "meniscus.encoder".open(source or name, { precision = precision })
+  local holder = not source and self.native:holder()
+  local encoder = holder and require "meniscus.native.encoder".open(name or "", precision or "", holder)
+    or require "meniscus.encoder".open(source or name, { precision = precision })
   if encoder:weights() ~= weights then
-    fail("%s has other weights than the model's encoder, %s (%.12s)", encoder:name(), name, weights)
+    fail("%s has other weights than the model's encoder, %s (%.12s)", holder or encoder:name(), name, weights)
   end
   return encoder
 end
@@ -268,15 +270,27 @@ local function is_archive(path)
   return file ~= nil and (file:read(9) or ""):find("\0\0\0\0{$") ~= nil
 end
 
+---@class mn.ExportOptions
+---@field with_encoder? boolean puts the encoder's weights in the file too, for a machine with no network
+
 ---Saves the model as one safetensors file. It replaces an earlier model, but no other kind of file.
 ---@param path string
-function Model:save(path)
+---@param options? mn.ExportOptions
+function Model:save(path, options)
+  local with_encoder = option.check(options, { "with_encoder" }).with_encoder
   if type(path) ~= "string" or pools.is_table(path) then
     fail("a model needs a file name such as model.safetensors, not %s", tostring(path))
   elseif lfs.attributes(path, "mode") == "file" and lfs.attributes(path, "size") > 0 and not is_archive(path) then
     fail("%s exists and is not a model; choose another name. Nothing was changed.", path)
   end
-  self.native:save(path)
+  if not with_encoder or not self.native:text("encoder") then
+    self.native:save(path)
+  elseif self.native:holder() then
+    self.native:save_with_encoders(path)
+  else
+    local second = language_encoder(self)
+    self.native:save_with_encoders(path, image_reader(self):name(), second and second:name())
+  end
 end
 
 ---A SHA-256 that changes whenever the model does.

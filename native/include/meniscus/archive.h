@@ -24,12 +24,15 @@ _Bool mn_archive_has(const mn_archive *archive, const char *name);
 int mn_archive_tensor(const mn_archive *archive, const char *name, mn_tensor **out,
                       mn_error *error);
 
-/* Either a tensor or a text. Names and texts are UTF-8. */
+/* A tensor, a text, or `size` bytes to store as U8; the other two are null. Names and texts are
+ * UTF-8. */
 typedef struct mn_archive_entry mn_archive_entry;
 struct mn_archive_entry {
     const char *name;
     const mn_tensor *tensor;
     const char *text;
+    const void *bytes;
+    long long size;
 };
 
 /* The file appears whole or not at all. Its bytes do not depend on the order of the entries. */

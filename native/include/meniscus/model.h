@@ -21,6 +21,14 @@ int mn_model_load(const char *path, mn_model **out, mn_error *error);
 int mn_model_save(const mn_model *model, const char *path, mn_error *error);
 void mn_model_free(mn_model *model);
 
+/* Saves it with its pretrained encoders inside, so that it needs no other file. Its hash stays the
+ * same. The names are as for mn_model_open_encoder and mn_model_open_prior_encoder. */
+int mn_model_save_with_encoders(const mn_model *model, const char *path, const char *name,
+                                const char *prior_name, mn_error *error);
+
+/* The file that it was loaded from, if that holds its encoders; otherwise null. */
+const char *mn_model_holder(const mn_model *model);
+
 int mn_model_class_count(const mn_model *model);
 
 /* Null if there is no such class. */
@@ -61,7 +69,11 @@ typedef struct {
     int basis;
 } mn_answer;
 
-/* Runs on the calling thread. Give each thread a model of its own. */
+/* How many threads mn_model_classify may share one image between: at first 0, for every core. The
+ * answers do not depend on it. */
+void mn_model_set_threads(mn_model *model, int threads);
+
+/* One call at a time: give each thread that calls it a model of its own. */
 int mn_model_classify(mn_model *model, const mn_image *image, mn_answer *out, mn_error *error);
 
 /* For each row of features, each class's probability and then the novelty. The probabilities sum to

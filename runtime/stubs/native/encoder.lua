@@ -58,8 +58,9 @@ local encoder = {}
 ---Opens an encoder whose files are at hand.
 ---@param name string|mn.Gcn
 ---@param precision string
+---@param holder? string an exported model that holds the encoder
 ---@return mn.Encoder
-function encoder.open(name, precision) end
+function encoder.open(name, precision, holder) end
 
 ---Where the files of a model of this name belong.
 ---@param name string

@@ -47,6 +47,14 @@ function Model:score(positions, anchors) end
 ---@param path string
 function Model:save(path) end
 
+---@param path string
+---@param encoder? string where to take it from, unless by the model's own name for it
+---@param prior_encoder? string
+function Model:save_with_encoders(path, encoder, prior_encoder) end
+
+---@return string? path of the file that it came from, if that holds its encoders
+function Model:holder() end
+
 ---@param name string
 ---@return string?
 function Model:text(name) end
