@@ -18,9 +18,18 @@ INLINED uint16_t to_bfloat(float value) {
     return (uint16_t)(((float_bits){value}.bits + 0x8000) >> 16);
 }
 
+/* The rows lie too far apart for the processor to foresee them. */
+INLINED const float *row_and_prefetch(mn_rows rows, long y) {
+    enum { AHEAD = 8, LINE = 16 };
+    for (int i = 0; y + AHEAD < rows.count && i < rows.width; i += LINE) {
+        __builtin_prefetch(rows.first + (y + AHEAD) * rows.stride + i);
+    }
+    return rows.first + y * rows.stride;
+}
+
 MN_VECTORISED void mn_rows_store(mn_rows rows, mn_number number, void *restrict out) {
     for (long y = 0; y < rows.count; y++) {
-        const float *row = rows.first + y * rows.stride;
+        const float *row = row_and_prefetch(rows, y);
         if (number == MN_FLOAT32) {
             memcpy((float *)out + y * rows.width, row, rows.width * sizeof *row);
             continue;
@@ -31,23 +40,13 @@ MN_VECTORISED void mn_rows_store(mn_rows rows, mn_number number, void *restrict 
     }
 }
 
-/* The rows lie too far apart for the processor to foresee them. */
-INLINED const float *row_and_prefetch(mn_rows rows, long y) {
-    enum { AHEAD = 8, LINE = 16 };
-    const float *later = rows.first + (y + AHEAD < rows.count ? y + AHEAD : y) * rows.stride;
-    for (int i = 0; i < rows.width; i += LINE) {
-        __builtin_prefetch(later + i);
-    }
-    return rows.first + y * rows.stride;
-}
-
 MN_VECTORISED float mn_rows_quantise(mn_rows rows, int limit, int16_t *restrict out) {
     enum { RUN = 16 };
     float peaks[RUN] = {1e-15F};
     for (long y = 0; y < rows.count; y++) {
         const float *row = row_and_prefetch(rows, y);
         for (const float *run = row; run < row + rows.width; run += RUN) {
-#pragma GCC unroll 1
+#pragma GCC unroll 1 /* so that it is vectorised as a loop */
             for (int i = 0; i < RUN; i++) {
                 peaks[i] = fmaxf(peaks[i], fabsf(run[i]));
             }
@@ -123,16 +122,17 @@ MN_VECTORISED int mn_row_spread(float *row, int count) {
 
 MN_VECTORISED void mn_row_normalise(const float *row, int count, const float *gain,
                                     const float *bias, float epsilon, float *restrict out) {
+    /* One pass is safe from cancellation if it measures from one of the row's own numbers. */
     float sum = 0;
-    for (int i = 0; i < count; i++) {
-        sum += row[i];
-    }
-    const float mean = sum / (float)count;
     float squares = 0;
     for (int i = 0; i < count; i++) {
-        squares += (row[i] - mean) * (row[i] - mean);
+        const float offset = row[i] - row[0];
+        sum += offset;
+        squares += offset * offset;
     }
-    const float factor = 1 / sqrtf(squares / (float)count + epsilon);
+    const float shift = sum / (float)count;
+    const float mean = row[0] + shift;
+    const float factor = 1 / sqrtf(fmaxf(squares / (float)count - shift * shift, 0) + epsilon);
     for (int i = 0; i < count; i++) {
         out[i] = (row[i] - mean) * factor * gain[i] + bias[i];
     }

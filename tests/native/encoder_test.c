@@ -101,8 +101,8 @@ TEST(int8_is_near_the_reference) {
     assert_near_reference(MN_PRECISION_INT8, INT8_ERROR);
 }
 
-/* The embedding, the first MLP, and two products for each head. */
-enum { DELICATE_RUNS = 1 + 2 + 2 * HEADS * LAYERS };
+/* The embedding, the first MLP in two bands, and two products for each head. */
+enum { DELICATE_RUNS = 1 + 2 * 2 + 2 * HEADS * LAYERS };
 
 TEST(bfloat16_takes_the_delicate_parts_where_it_is_native) {
     pretend(MN_PROCESSOR_BFLOAT16, false);

@@ -10,14 +10,14 @@
 #include "tensor/tensor.h"
 #include "test.h"
 
-enum { SIDE = 224, PATCH = 28, GRID = SIDE / PATCH, TOKENS = 1 + GRID * GRID, TRAINED_GRID = 11 };
+enum { SIDE = 224, PATCH = 16, GRID = SIDE / PATCH, TOKENS = 1 + GRID * GRID, TRAINED_GRID = 11 };
 enum { LAYERS = 4, WIDTH = 32, HEADS = 2, HEAD = WIDTH / HEADS, MLP = 3 * WIDTH };
 enum { PIXELS = 3 * PATCH * PATCH, MOST_TENSORS = 100, FEATURES = 5 * WIDTH };
 
 static const char CONFIG[] =
     "{\"model_type\": \"dinov2\", \"hidden_size\": 32, \"num_attention_heads\": 2, \"mlp_ratio\": "
     "3,"
-    " \"num_hidden_layers\": 4, \"patch_size\": 28, \"image_size\": 308, \"layer_norm_eps\": 1e-6}";
+    " \"num_hidden_layers\": 4, \"patch_size\": 16, \"image_size\": 176, \"layer_norm_eps\": 1e-6}";
 
 static struct {
     char names[MOST_TENSORS][96];
