@@ -23,6 +23,10 @@ static mn_image *image;
 static mn_view *view;
 static double expected[5][WIDTH];
 
+/* The network's blocks are followed by measures of the pixels, and then the size. */
+enum { ROOM = FEATURES + 1024 };
+static int all_features;
+
 /* The allocation that brings this to 0 fails. */
 static atomic_llong allocations_left;
 WRAPPED(mn_reallocate);
@@ -45,7 +49,11 @@ static int write_model(__attribute__((unused)) void **state) {
     setenv("MENISCUS_CACHE", "/dev/null", 1);
     assert_ok(mn_archive_save("model.safetensors", tiny.entries, tiny.count, &error));
     FILE *config = fopen("config.json", "w");
-    return !config || fputs(CONFIG, config) < 0 || fclose(config);
+    assert_true(config && fputs(CONFIG, config) >= 0 && fclose(config) == 0);
+    MN_OWNED(mn_encoder) encoder = NULL;
+    assert_ok(mn_encoder_open((mn_encoder_options){.name = folder}, &encoder, &error));
+    all_features = mn_encoder_width(encoder);
+    return all_features > ROOM;
 }
 
 static int remove_model(__attribute__((unused)) void **state) {
@@ -67,7 +75,7 @@ static int encode(int precision, float *features, mn_error *error) {
 
 /* Each block's distance from the reference, over the reference's length, is below `most`. */
 static void assert_near_reference(int precision, double most) {
-    float features[FEATURES + 2];
+    float features[ROOM];
     assert_ok(encode(precision, features, &error));
     for (int block = 0; block < 5; block++) {
         double distance = 0;
@@ -80,8 +88,8 @@ static void assert_near_reference(int precision, double most) {
             fail_msg("block %d is off by %g", block, distance / length);
         }
     }
-    assert_close(features[FEATURES], log(60), 1e-6);
-    assert_close(features[FEATURES + 1], log(90), 1e-6);
+    assert_close(features[all_features - 2], log(60), 1e-6);
+    assert_close(features[all_features - 1], log(90), 1e-6);
 }
 
 static void pretend(mn_processor processor, bool slow_bfloat) {
@@ -300,7 +308,7 @@ TEST(gelu_and_powers_are_as_close_as_stated) {
 }
 
 enum { COPIES = 8 };
-static float copies[COPIES][FEATURES + 2];
+static float copies[COPIES][ROOM];
 
 static int encode_copy(void *encoder, __attribute__((unused)) int worker, long long index,
                        mn_error *error) {
@@ -309,7 +317,7 @@ static int encode_copy(void *encoder, __attribute__((unused)) int worker, long l
 
 TEST(threads_that_race_to_load_get_the_same_bits) {
     MN_OWNED(mn_encoder) encoder = NULL;
-    float alone[FEATURES + 2];
+    float alone[ROOM] = {0};
     assert_ok(encode(MN_PRECISION_FASTEST, alone, &error));
     assert_ok(mn_encoder_open((mn_encoder_options){.name = folder}, &encoder, &error));
     assert_ok(mn_parallel(COPIES, encode_copy, encoder, &(mn_task){.threads = 4}, &error));
@@ -321,7 +329,7 @@ TEST(threads_that_race_to_load_get_the_same_bits) {
 TEST(threads_that_share_an_image_get_the_same_bits) {
     MN_OWNED(mn_encoder) encoder = NULL;
     MN_OWNED(mn_encoder_workspace) workspace = NULL;
-    float alone[FEATURES + 2];
+    float alone[ROOM] = {0};
     assert_ok(mn_encoder_open((mn_encoder_options){.name = folder}, &encoder, &error));
     assert_ok(encode_with(encoder, alone, &error));
     assert_ok(mn_encoder_workspace_new(encoder, &workspace, &error));
@@ -332,7 +340,7 @@ TEST(threads_that_share_an_image_get_the_same_bits) {
 
 /* The sanitizers look for the leaks. */
 TEST(any_allocation_may_fail) {
-    float features[FEATURES + 2];
+    float features[ROOM];
     int failures = 0;
     for (long long count = 1;; count++) {
         allocations_left = count;
