@@ -165,7 +165,7 @@ describe("images with descriptions", function()
   it("are predicted with no labels, as a ranking", function()
     local result = support.shell("%s predict %s --only round,long", support.program, folder)
     assert.matches("ranking and not a probability.*cannot tell", result.err)
-    assert.equal(24, select(2, result.out:gsub("\n[^,]+,[lr]o%l+,[%d.]+,[nr]", "")))
+    assert.equal(24, select(2, result.out:gsub("\n[^,]+,[lr]o%l+,[%d.]+,[%d.e-]+,%l+,[nr]", "")))
   end)
 
   it("leave a pool of one class to it once that has ten labels", function()

@@ -24,7 +24,8 @@ local function strangeness(support, probe)
 end
 
 ---What one image of the pool in a hundred exceeds. A class that has no label would raise that until it hid itself, so
----the threshold is also at most what two of the labels exceed when each is held out.
+---the threshold is also at most what two of the labels exceed when each is held out. Those also stand in for the
+---pool where little of it is unlabelled.
 ---@param support mn.Tensor the labelled images' focused positions
 ---@param probes mn.Probe[] labels as if held out, and then the landmarks
 ---@return number
@@ -33,7 +34,8 @@ function novelty.threshold(support, probes)
   local of_pool, limit = of_landmarks:take(labelled:eq(0):nonzero()), math.huge
   if #probes[1].positions > 0 then
     local held_out = strangeness(support, probes[1])
-    of_pool, limit = tensor.concat { of_pool, held_out }, held_out:quantile(math.max(1 - 2 / #held_out, 0.75))
+    of_pool = #of_pool * FALSE_ALARMS < 2 and tensor.concat { of_pool, held_out } or of_pool
+    limit = held_out:quantile(math.max(1 - 2 / #held_out, 0.75))
   end
   return math.max(#of_pool > 0 and math.min(of_pool:quantile(1 - FALSE_ALARMS), limit) or 2, LEAST)
 end
