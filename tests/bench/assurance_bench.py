@@ -16,7 +16,12 @@ def simulate(measure, runs, sets):
 
 def stop(runs):
     labels, at_stop, later = np.array(runs).T
-    return [f"{labels.mean():.0f}", f"{at_stop.mean():.3f}", f"{later.mean():.3f}", f"{np.mean(later - at_stop <= 0.03):.1f}"]
+    return [
+        f"{labels.mean():.0f}",
+        f"{at_stop.mean():.3f}",
+        f"{later.mean():.3f}",
+        f"{np.mean(later - at_stop <= 0.03):.1f}",
+    ]
 
 
 def means(runs):
