@@ -52,11 +52,20 @@ MN_VECTORISED static void project_block(const float *features, const float *mean
                                         float *restrict position) {
     const long long kept = components->shape[1];
     memset(position, 0, (size_t)kept * sizeof *position);
-    for (long long i = 0; i < components->shape[0]; i++) {
-        const float centred = features[i] - mean[i];
+    long long i = 0;
+    /* The same sums in the same order, with a quarter of the stores. */
+    for (; i + 4 <= components->shape[0]; i += 4) {
+        const float centred[] = {features[i] - mean[i], features[i + 1] - mean[i + 1],
+                                 features[i + 2] - mean[i + 2], features[i + 3] - mean[i + 3]};
         const float *row = components->data + i * kept;
         for (long long j = 0; j < kept; j++) {
-            position[j] += centred * row[j];
+            position[j] = position[j] + centred[0] * row[j] + centred[1] * row[kept + j] +
+                          centred[2] * row[2 * kept + j] + centred[3] * row[3 * kept + j];
+        }
+    }
+    for (; i < components->shape[0]; i++) {
+        for (long long j = 0; j < kept; j++) {
+            position[j] += (features[i] - mean[i]) * components->data[i * kept + j];
         }
     }
     double squares = 0;
