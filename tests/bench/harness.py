@@ -58,3 +58,16 @@ def print_table(header, rows):
     for row in cells:
         print("|", " | ".join(cell.ljust(width) for cell, width in zip(row, widths, strict=True)), "|")
     print(flush=True)
+
+
+def measure(*words, stdin="", folder=None, **environment):
+    """Runs the program once, and returns its wall seconds, its CPU seconds and its peak megabytes."""
+    command = ["/usr/bin/time", "-f", "%U %S %M", PROGRAM, *map(str, words)]
+    streams = {"input": stdin, "stdout": subprocess.DEVNULL, "stderr": subprocess.PIPE, "text": True}
+    start = time.perf_counter()
+    done = subprocess.run(command, cwd=folder, env=os.environ | environment, check=False, **streams)
+    wall = time.perf_counter() - start
+    if done.returncode:
+        sys.exit(f"{words}: {done.stderr}")
+    user, system, kilobytes = map(float, done.stderr.split()[-3:])
+    return wall, user + system, kilobytes / 1000

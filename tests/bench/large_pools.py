@@ -4,6 +4,7 @@ import hashlib
 import os
 import shutil
 from pathlib import Path
+from unittest import mock
 
 import numpy as np
 from harness import meniscus
@@ -11,6 +12,11 @@ from harness import meniscus
 CLASSES = 7
 SEGMENT_ROWS = 512
 KEY_BYTES = 40
+
+
+def own_cache(folder):
+    """While it is entered, the program keeps its cache in this folder."""
+    return mock.patch.dict(os.environ, MENISCUS_CACHE=f"{folder}/cache")
 
 
 def class_of(number):
