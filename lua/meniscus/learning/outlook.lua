@@ -66,7 +66,8 @@ local function outlook(learner, answers, situation)
     return { enough = false, weak = {}, words = words }
   end
   situation = situation or learner:situation(answers, random(0))
-  local classifier, counts = Classifier.fit(learner, answers, situation), situation.labels:counts(#classes)
+  local classifier = Classifier.fit(learner, learner.shortlisted(answers), situation)
+  local counts = situation.labels:counts(#classes)
   local before = halfway(learner, situation, classes).landmark_scores:argmax(2)
   local agreement = statistics.scores(classifier.landmark_scores:argmax(2), before, #classes).macro_f1
   local excess = (1 - agreement) / math.min(SETTLED_PER_ROOT * math.sqrt(labels), MOST_SETTLED)
