@@ -189,8 +189,11 @@ end
 ---Serves the labelling page on this computer, until Ctrl-C. Its address is printed.
 ---@param options? mn.LabelOptions
 function Project:label(options)
+  local view = self.store:setting("view")
   require "meniscus.page"(self.store, self.pool, self.author, option.check(options, { "port", "open" }))
-  self.pool, self.kept = settings.peek(self.pool.path, { project = self.store.folder }), nil -- the view may be another
+  if self.store:setting("view") ~= view then
+    self.pool, self.kept = settings.peek(self.pool.path, { project = self.store.folder }), nil
+  end
 end
 
 ---The same project with only some of its images, so that it can be used before the rest are encoded.

@@ -3,9 +3,9 @@
 #include <arpa/inet.h>
 #include <errno.h>
 #include <microhttpd.h>
+#include <poll.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "base/memory.h"
 #include "binding.h"
@@ -190,17 +190,34 @@ static int server_receive(lua_State *L) {
     return 1;
 }
 
-static int server_reply(lua_State *L) {
+static http_exchange *check_exchange(lua_State *L) {
     http_server *server = check_object(L, 1, &server_type);
     const lua_Integer number = luaL_checkinteger(L, 2);
+    int place = 0;
+    while (place < MOST_CONNECTIONS && (server->exchanges[place].stage != FETCHED ||
+                                        server->exchanges[place].number != number)) {
+        place++;
+    }
+    luaL_argcheck(L, place < MOST_CONNECTIONS, 2, "no such request");
+    return &server->exchanges[place];
+}
+
+/* The library does not watch a suspended connection. */
+static int server_is_abandoned(lua_State *L) {
+    struct MHD_Connection *connection = check_exchange(L)->connection;
+    struct pollfd peer = {
+        .fd = MHD_get_connection_info(connection, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd,
+        .events = POLLRDHUP};
+    lua_pushboolean(L, poll(&peer, 1, 0) > 0);
+    return 1;
+}
+
+static int server_reply(lua_State *L) {
+    http_exchange *exchange = check_exchange(L);
     const int status = check_int(L, 3);
     luaL_checktype(L, 4, LUA_TTABLE);
     size_t size = 0;
     const char *body = luaL_checklstring(L, 5, &size);
-    http_exchange *exchange = server->exchanges;
-    while (exchange->stage != FETCHED || exchange->number != number) {
-        luaL_argcheck(L, ++exchange < server->exchanges + MOST_CONNECTIONS, 2, "no such request");
-    }
 
     /* Without a response, as when memory is short, the connection is closed. */
     exchange->status = (unsigned)status;
@@ -215,7 +232,12 @@ static int server_reply(lua_State *L) {
 
 int open_http(lua_State *L) {
     static const luaL_Reg FUNCTIONS[] = {{"listen", http_listen}, {0}};
-    static const luaL_Reg METHODS[] = {{"receive", server_receive}, {"reply", server_reply}, {0}};
+    static const luaL_Reg METHODS[] = {
+        {"receive", server_receive},
+        {"is_abandoned", server_is_abandoned},
+        {"reply", server_reply},
+        {0},
+    };
     define_type(L, &server_type, METHODS);
     luaL_newlib(L, FUNCTIONS);
     return 1;

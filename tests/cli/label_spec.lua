@@ -1,4 +1,5 @@
 local Server = require "label_server"
+local Store = require "meniscus.project.store"
 local fixtures = require "fixtures"
 local json = require "meniscus.host.json"
 local mn = require "meniscus"
@@ -183,6 +184,33 @@ describe("the page's images", function()
   end)
 end)
 
+describe("a slow image", function()
+  it("holds up no label, and is dropped when the client hangs up", function()
+    local folder, tools = support.folder(), support.folder()
+    support.must("ffmpeg -v error -f lavfi -i testsrc=size=48x32:rate=3:duration=1 -c:v ffv1 %s/run.avi", folder)
+    local wrapper = '#!/bin/sh\nwhile [ -e %s/hold ]; do sleep 0.05; done\nexec %s "$@"'
+    support.write(tools .. "/ffmpeg", wrapper:format(tools, support.must("command -v ffmpeg"):match("%C+")))
+    local server <close> = Server.start(folder, ("chmod +x %s/ffmpeg; PATH=%s:$PATH"):format(tools, tools))
+    server:settled()
+    local frame = server:call("api/queue").items[1]
+    assert.equal(200, (server:request("image/" .. frame.id)))
+    local function is_drawing()
+      return support.shell("pgrep -P %s -f no-open", server.id).status == 0
+    end
+
+    support.write(tools .. "/hold", "")
+    local client = io.popen(("echo $$; exec curl -s --noproxy '*' %simage/%s"):format(server.address, frame.id))
+    Server.await(is_drawing)
+    server:answer({ frame }, "a")
+    assert.is_true(is_drawing())
+    support.must("kill %s", client:read("l"))
+    Server.await(function()
+      return not is_drawing()
+    end)
+    os.remove(tools .. "/hold")
+  end)
+end)
+
 describe("the page's workers", function()
   local folder, server
   setup(function()
@@ -286,6 +314,44 @@ describe("the page's workers", function()
   end)
 end)
 
+describe("a pool that is partly encoded", function()
+  it("is ranked on its first images and its labelled ones, until twice as many are ready", function()
+    local folder = fixtures.frames(70, 5)
+    local project = mn.open(folder, { encoder = "shape" })
+    local board = require "meniscus.page.board".of(Store.open(folder .. "/.meniscus"), 1)
+    board:put("encoded", { first = 20 })
+    local words = { "label", folder, "--worker=rank", "--port=1", "--project=" .. folder .. "/.meniscus" }
+    local _ <close> = require "meniscus.host.child".spawn(0, table.unpack(words))
+    local function ranked(field, value)
+      return Server.await(function()
+        return board:get("queue")[field] == value and board:get("queue")
+      end)
+    end
+    assert.equal(20, #ranked("images", 20).items)
+    board:put("encoded", { first = 39 })
+    project:teach { [project.pool:names({ 70 })[1]] = "a" }
+    assert.equal(21, ranked("revision", 2).images)
+    assert.equal(21, #project.pool:encoded())
+    board:put("encoded", { first = 40 })
+    ranked("images", 41)
+  end)
+end)
+
+describe("a pool with descriptions", function()
+  it("lists its classes and predicts them before any label, and keeps a description through a rename", function()
+    local folder = fixtures.frames(6)
+    local ontology = fixtures.file("classes.csv", "class,description\ncrack,a thin line\npore,a round hole\n")
+    local project = mn.open(folder, { encoder = "shape" })
+    fixtures.notices(project.describe, project, ontology, { language_encoder = require "tests.tiny_towers".siglip() })
+    local server <close> = Server.start(folder)
+    local state = server:call("api/class/rename", { from = "pore", to = "void" })
+    assert.same({ name = "void", labels = 0, examples = {}, description = "a round hole" }, state.classes[2])
+    server:settled()
+    local item = server:call("api/queue").items[1]
+    assert.equal(project:predict():of(item.name), item.predicted)
+  end)
+end)
+
 describe("labels from the page", function()
   -- A shell loop that answers each item in turn, and prints the ids that were acknowledged.
   local function client(server, items, label)
@@ -329,7 +395,7 @@ describe("labels from the page", function()
         acknowledged[#acknowledged + 1] = id
       end
     end
-    local stored = json.encode(require "meniscus.project.store".open(folder .. "/.meniscus"):answers())
+    local stored = json.encode(Store.open(folder .. "/.meniscus"):answers())
     for _, id in ipairs(acknowledged) do
       assert.matches(id, stored)
     end

@@ -62,11 +62,11 @@ function Desk:follow_settings()
   end
   local settings = files.digest(table.concat(values, "\n"))
   if settings ~= self.settings then
+    self.settings = settings
     self.workers:reset()
     self.pool.view, self.pool.grouping = views.new(store:setting("view")), json.decode(store:setting("groups") or "{}")
     self.region, self.described = json.decode(self.pool.view:text()).region, descriptions.load(store)
     classes.complete(store, self.pool)
-    self.settings = settings
   end
 end
 

@@ -40,17 +40,21 @@ local function listen(port)
   return listen(0)
 end
 
----Starts the first few jobs, and replies for those that have ended.
+---Starts the first few jobs, and replies for those that have ended. One that the browser has given up on is ended, or
+---leafing through large images would leave a backlog.
 ---@param desk mn.Desk
 ---@param server mn.host.Server
 ---@param jobs mn.PageJob[]
 local function advance(desk, server, jobs)
   for place = math.min(#jobs, MOST_JOBS), 1, -1 do
     local job = jobs[place]
-    job.child = job.child or child.fork(job.deferred.work)
-    local output, ending = job.child:read()
-    job.output[#job.output + 1] = output
+    local ending = server:is_abandoned(job.number) and "abandoned" or nil
+    if not ending then
+      job.child = job.child or child.fork(job.deferred.work)
+      job.output[#job.output + 1], ending = job.child:read()
+    end
     if ending then
+      local _ <close> = job.child
       local response = respond.finish(desk, job.deferred, table.concat(job.output), ending)
       server:reply(job.number, response.status, response.headers, response.body)
       table.remove(jobs, place)

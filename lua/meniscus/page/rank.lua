@@ -21,6 +21,7 @@ local OUTLOOK_SECONDS = 5
 ---@field first integer how many of the first
 ---@field finished? boolean whether that is all of them
 ---@field later table<integer, boolean> the labelled items after those
+---@field stamps table<string, string> of the requests that it has answered
 ---@field revision? integer the one that was last ranked
 ---@field answers mn.Answers the part's, at that time
 ---@field model? mn.Model
@@ -63,11 +64,14 @@ function Ranker:serve()
   for _, kind in ipairs(insights.KINDS) do
     local wanted = self.board:get("wanted-" .. kind)
     local due = wanted.name and wanted.revision <= self.revision and (self.finished or kind ~= "audit")
-    if due and self.board:get(wanted.name).stamp ~= wanted.stamp then
-      local done, result = pcall(insights[kind], self, wanted.argument)
-      local note = done and { value = result } or { reason = text.valid(trace.bare(result)) }
-      note.stamp = wanted.stamp
-      self.board:put(wanted.name, note)
+    if due and self.stamps[wanted.name] ~= wanted.stamp then
+      self.stamps[wanted.name] = wanted.stamp
+      if self.board:get(wanted.name).stamp ~= wanted.stamp then -- or a restart would draw an audit again
+        local done, result = pcall(insights[kind], self, wanted.argument)
+        local note = done and { value = result } or { reason = text.valid(trace.bare(result)) }
+        note.stamp = wanted.stamp
+        self.board:put(wanted.name, note)
+      end
       return true
     end
   end
@@ -78,7 +82,8 @@ end
 ---@param store mn.Store
 ---@param board mn.Board
 local function rank(project, store, board)
-  local self = setmetatable({ whole = project, store = store, board = board, first = 0, later = {} }, Ranker)
+  local self = setmetatable({ whole = project, store = store, board = board, first = 0 }, Ranker)
+  self.later, self.stamps = {}, {}
   local outlook_due = math.huge
   while true do
     local encoded, revision = self.board:get("encoded"), store:changes()

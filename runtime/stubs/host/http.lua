@@ -26,6 +26,11 @@ local Server = {}
 ---@return mn.host.Request?
 function Server:receive(milliseconds) end
 
+---Whether the client of a request has hung up. The request still needs a reply.
+---@param number integer
+---@return boolean
+function Server:is_abandoned(number) end
+
 ---Answers a request, at any time after it was received.
 ---@param number integer
 ---@param status integer
