@@ -165,6 +165,16 @@ function Desk:classes()
   return listed, labelled
 end
 
+---@param result mn.AuditResult
+---@return table
+local function summary_of(result)
+  local summary = { scope = text.valid(result.scope) }
+  for _, field in ipairs(AUDIT_FIELDS) do
+    summary[field] = result[field]
+  end
+  return summary
+end
+
 ---The latest audit's figures, which are worked out again only after a change.
 ---@return table?
 function Desk:audit_summary()
@@ -172,12 +182,7 @@ function Desk:audit_summary()
   local key = ("%d %s"):format(self.revision, model)
   if not self.judged or self.judged.key ~= key then
     local audit = audits.latest(self.store)
-    local result = audit and audit:result(model)
-    local summary = result and { scope = text.valid(result.scope) }
-    for _, field in ipairs(result and AUDIT_FIELDS or {}) do
-      summary[field] = result[field]
-    end
-    self.judged = { key = key, summary = summary }
+    self.judged = { key = key, summary = audit and summary_of(audit:result(model)) }
   end
   return self.judged.summary
 end

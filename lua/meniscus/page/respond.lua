@@ -80,7 +80,7 @@ end
 ---@return boolean
 local function is_own(headers)
   local host = headers.host or ""
-  return OWN_HOSTS[(host:lower():gsub(":%d+$", ""))] and (headers.origin or "http://" .. host) == "http://" .. host
+  return OWN_HOSTS[(host:lower():gsub(":%d+$", ""))] and (not headers.origin or headers.origin == "http://" .. host)
 end
 
 ---@param request mn.host.Request

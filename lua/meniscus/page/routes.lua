@@ -76,7 +76,8 @@ local function take_answers(desk, given, record)
     fail("a request holds 1 to %d answers", MOST_ANSWERS)
   end
   for index, answer in ipairs(answers) do
-    local id, label = type(answer) == "table" and answer.id, type(answer) == "table" and answer.label
+    answer = type(answer) == "table" and answer or {}
+    local id, label = answer.id, answer.label
     local item = desk:find(id) or fail("answer %d is about no image of this pool. Nothing was changed.", index)
     if type(label) ~= "string" or text.tidy(label) == "" or labels[id] then
       fail("answer %d has no label, or is the second for its image. Nothing was changed.", index)
