@@ -214,7 +214,7 @@ end)
 describe("the page's workers", function()
   local folder, server
   setup(function()
-    folder = fixtures.frames(80)
+    folder = fixtures.frames(60)
     server = Server.start(folder)
     server:settled()
   end)
@@ -224,7 +224,7 @@ describe("the page's workers", function()
 
   it("map a pool with no labels, and say what needs some", function()
     local items = server:computed("api/map").items
-    assert.equal(80, #items)
+    assert.equal(60, #items)
     for _, item in ipairs(items) do
       assert.is_true(item.x >= 0 and item.x <= 1 and item.y >= 0 and item.y <= 1)
     end
@@ -266,14 +266,6 @@ describe("the page's workers", function()
     server:answer({ suspect }, suspect.label)
     assert.is_nil(json.encode(server:computed("api/review")):find(suspect.id, 1, true))
     server:call("api/undo", { action = action })
-  end)
-
-  it("find the library's strangers", function()
-    local groups = {}
-    for index, group in ipairs(server:computed("api/strangers").groups) do
-      groups[index] = names_of(group.items)
-    end
-    assert.same(mn.open(folder):strangers(), groups)
   end)
 
   it("draw a blind audit, which goes stale with the next label", function()
@@ -334,6 +326,40 @@ describe("a pool that is partly encoded", function()
     assert.equal(21, #project.pool:encoded())
     board:put("encoded", { first = 40 })
     ranked("images", 41)
+  end)
+end)
+
+describe("a pool with strangers and a damaged image", function()
+  it("offers the strangers as a group, and names the damaged one once", function()
+    local folder, classes = fixtures.frames(24)
+    support.must("cd %s && mkdir odd && head -c 200 $(ls */*.png | head -1) >half.png", folder)
+    for number = 1, 4 do
+      local square = mn.tensor.full({ 60, 60 }, 200 + number)
+      square[mn.indices.range(20, 40)] = (mn.tensor.range(60) - 30):abs():gt(20) * 200
+      mn.image.from_tensor(square, "u8"):save(("%s/odd/%d.png"):format(folder, number))
+    end
+    local server <close> = Server.start(folder)
+    server:settled()
+    local project = select(2, fixtures.notices(mn.open, folder))
+    project:teach(classes)
+    local names = names_of(server:computed("api/strangers").groups[1].items)
+    table.sort(names)
+    assert.same({ "odd/1.png", "odd/2.png", "odd/3.png", "odd/4.png" }, names)
+    assert.equal(1, select(2, select(2, server:stop()):gsub("left out [^\n]*half.png", "")))
+  end)
+end)
+
+describe("the evidence for an image's class", function()
+  it("is the model's own, over what the view sees", function()
+    local folder = fixtures.frames(6)
+    local server <close> = Server.start(folder, nil, require "tests.tiny_model".write())
+    local items = server:call("api/queue").items
+    server:answer(items, folder_of)
+    server:call("api/region", { region = { 0, 0, 80, 40 } })
+    local heat = server:computed("api/evidence/" .. items[1].id)
+    local expected = mn.open(folder):model():evidence(folder .. "/" .. items[1].name)
+    assert.same({ expected.class, 32, 64 }, { heat.class, #heat.heat, #heat.heat[1] })
+    assert.is_true((mn.tensor(heat.heat) - expected.seen):abs():max() < 1e-4)
   end)
 end)
 

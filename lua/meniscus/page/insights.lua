@@ -144,6 +144,16 @@ function insights.evidence(ranker, id)
   return { class = evidence.class, heat = ((evidence.seen * 100):round() / 100):totable() }
 end
 
+---The image need not be among those that are encoded.
+---@param ranker mn.Ranker
+---@param id string
+---@return { class: string, heat: number[][] }
+function insights.evidence(ranker, id)
+  local pool = ranker.whole.pool
+  local evidence = model_of(ranker):evidence(pool:image(pool.native:find(id) or fail("the image has left the pool")))
+  return { class = evidence.class, heat = evidence.seen:totable() }
+end
+
 ---@param ranker mn.Ranker
 ---@param count integer
 ---@return integer id

@@ -41,8 +41,8 @@ function Workers:reset()
   end
   self.board:clear()
   self.each = {
-    { role = "encode", job = "Encoding", niceness = 19, output = "", start = 0, pause = FIRST_PAUSE },
-    { role = "rank", job = "Ranking", niceness = 5, output = "", start = 0, pause = FIRST_PAUSE },
+    { role = "encode", job = "Encoding", niceness = 10, output = "", start = 0, pause = FIRST_PAUSE },
+    { role = "rank", job = "Ranking", niceness = 2, output = "", start = 0, pause = FIRST_PAUSE },
   }
 end
 
