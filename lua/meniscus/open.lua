@@ -147,10 +147,32 @@ end
 
 ---Records labels: all of them, or on any fault none. They are on disk when this returns.
 ---Besides a class, a label may be "can't tell" (or "?"), "bad image", or "no label" to withdraw one.
----@param labels string|table<string, string> a CSV with the columns file and label, or labels by image name
+---@param labels string|table<string, string> labels by image name; or the path of a CSV with the columns file and
+---label, of Label Studio's JSON, or of a folder with copies of the images in a subfolder for each class
 ---@return mn.Taught
 function Project:teach(labels)
-  return import.record(self.store, self.pool, import.resolve(self.pool, import.rows(labels)), self.author)
+  return import.record(self.store, self.pool, require "meniscus.labels".read(self.pool, labels), self.author)
+end
+
+---The answers about the pool's images, without those that an audit drew. The classes come first, oldest first.
+---@return mn.Label[]
+function Project:labels()
+  return require "meniscus.labels".list(self.store, self.pool)
+end
+
+---Saves the labels in a form that `teach` reads. It never replaces a file or a folder.
+---```lua
+---mn.droplets.write("frames", { count = 8 })
+---local project = mn.open("frames")
+---project:teach_from_folders()
+---print(#project:export_labels("labels.json"), project:teach("labels.json").unchanged)
+---```
+---@param path string a `.csv`, a `.json` for Label Studio, or a folder, which gets a subfolder for each class
+---@return mn.Label[]
+function Project:export_labels(path)
+  local labels = self:labels()
+  require "meniscus.labels".write(self.pool, labels, path)
+  return labels
 end
 
 ---Labels each image with the name of the pool's subfolder that it is in.

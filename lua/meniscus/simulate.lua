@@ -1,11 +1,12 @@
 local classifiers = require "meniscus.learning.classifiers"
 local fail = require "meniscus.fail"
+local job = require "meniscus.shards.job"
 local labelled_set = require "meniscus.learning.labelled_set"
 local new_comparison = require "meniscus.learning.comparison"
 local new_episode = require "meniscus.learning.episode"
 local notify = require "meniscus.notify"
 local option = require "meniscus.options"
-local replicate = require "meniscus.replicate"
+local set_digest = require "meniscus.learning.set_digest"
 local strategies = require "meniscus.learning.strategy"
 
 ---@class mn.SimulateOptions
@@ -86,8 +87,9 @@ local function simulate(set, options)
   local contenders, names = line_up(with_rewards(options))
   classifiers.find(options.classifier)
   local labelled = labelled_set(set, options)
+  job.depend_on { ["the labelled set"] = job.role and set_digest(labelled) }
 
-  local runs = replicate(replications, function(random)
+  local runs = job.replicate(replications, function(random)
     local episode, curves, spent = new_episode(labelled, random, options.classifier), {}, {}
     local limit, idle = math.min(budget, episode.size), nil
     if episode.spent >= limit then

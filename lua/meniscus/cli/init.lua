@@ -34,6 +34,9 @@ local function dispatch(words)
   if not arguments then
     notify("%s", problem)
     return WRONG_USAGE
+  elseif arguments.shard then
+    require "meniscus.shards.run"(usage.command(name), words, arguments)
+    return DONE
   end
   return usage.command(name).run(arguments) or DONE
 end

@@ -7,6 +7,8 @@ local keep_apart = require "meniscus.pool.keep_apart"
 
 local shared = {}
 
+local MOST_SHARDS = 10000
+
 ---An argparse converter for a whole number.
 ---@param least integer
 ---@return fun(word: string): integer?, string?
@@ -126,6 +128,21 @@ function shared.figure_stem(out, name, pool)
     fail("cannot write %s.png; choose another place with --out", stem)
   end
   return stem
+end
+
+---@param parser any
+function shared.shard_options(parser)
+  parser
+    :option("--shard", "Do the Ith of N shares of the work, from 1. `meniscus merge` then gives the result.")
+    :argname("I/N")
+    :convert(function(word)
+      local index, count = word:match("^(%d+)/(%d+)$")
+      index, count = tonumber(index) or 0, tonumber(count) or 0
+      local sound = index >= 1 and index <= count and count <= MOST_SHARDS
+      return sound and { index = index, count = count } or nil,
+        ("'%s' is not I/N, with I from 1 to N, and N up to %d"):format(word, MOST_SHARDS)
+    end)
+  parser:option("--shards", "Where the shards put their work; COMMAND-shards by default."):argname("FOLDER")
 end
 
 ---@param parser any

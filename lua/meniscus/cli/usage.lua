@@ -8,7 +8,7 @@ local usage = {}
 local GROUPS = {
   { title = "Prepare images", "view", "cut" },
   { title = "Teach a project", "label", "next", "teach", "describe", "tune", "status" },
-  { title = "Use it", "audit", "predict", "export", "map", "embed" },
+  { title = "Use it", "audit", "predict", "export", "map", "embed", "merge" },
   { title = "Experiment", "simulate", "study", "ontology", "run", "new", "check" },
   { title = "Get going", "demo", "doctor", "help" },
 }
@@ -56,7 +56,9 @@ function usage.parse(name, words)
   local parser = usage.parser(name)
   local parsed, result = parser:pparse(words)
   local check = usage.command(name).check
-  local problem = not parsed and result or check and check(result)
+  local problem = not parsed and result
+    or result.shards and not result.shard and "--shards needs --shard I/N"
+    or check and check(result)
   if not problem then
     return result
   end

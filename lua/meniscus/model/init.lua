@@ -113,6 +113,15 @@ local function image_reader(self)
   return self.encoder --[[@as mn.Encoder]], views.new(self.native:text("view"))
 end
 
+---What makes the model's features from an image. The encoders are loaded once.
+---@return mn.View view
+---@return mn.Encoder encoder
+---@return mn.Encoder? language_encoder if it has descriptions
+function Model:readers()
+  local encoder, view = image_reader(self)
+  return view, encoder, language_encoder(self)
+end
+
 ---Where the model's features are in a table, which may have its columns in another order.
 ---@param self mn.Model
 ---@param pool mn.Pool
@@ -207,6 +216,27 @@ function Model:predict(source, options)
     end)
   end
   return predictions
+end
+
+---Follows a folder, and classifies each image once, when it is finished. Nothing is added to the cache.
+---A loop `for predictions in model:watch(folder) do` goes on until it is left.
+---```lua
+---mn.droplets.write("frames", { count = 12 })
+---local project = mn.open("frames", { encoder = "shape" })
+---project:teach_from_folders()
+---for predictions in project:model():watch("frames", { interval = 0.1, patience = 1 }) do
+---  predictions:write(io.stdout)
+---  break
+---end
+---```
+---@param folder string
+---@param options? mn.WatchOptions
+---@return mn.Watch
+function Model:watch(folder, options)
+  -- So that a fault shows now, and not when the first image comes.
+  self:readers()
+  local _ = type(options) == "table" and options.only and mask_of(self, options.only)
+  return require "meniscus.watch"(self, folder, options)
 end
 
 ---Classifies one image that is already in memory.

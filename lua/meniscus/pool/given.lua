@@ -1,5 +1,6 @@
 ---The labels that come with a pool: its subfolders' names, or a table's `label` column.
 local fail = require "meniscus.fail"
+local folder_name = require "meniscus.labels.folder_name"
 local indices = require "meniscus.indices"
 local text = require "meniscus.text"
 
@@ -10,14 +11,17 @@ local text = require "meniscus.text"
 ---@field label string
 
 ---@param names string[]
+---@param root string
 ---@return string[] labels "" for an image that is in no subfolder
-local function folder_names(names)
-  local labels = {}
+local function folder_names(names, root)
+  local labels, classes = {}, {}
   for entry, name in ipairs(names) do
-    labels[entry] = name:match("^([^/]+)/") or ""
-    if not utf8.len(text.unspell(labels[entry])) then
-      fail("the name of the folder %s is not UTF-8; rename it", labels[entry])
+    local folder = name:match("^([^/]+)/") or ""
+    if not utf8.len(text.unspell(folder)) then
+      fail("the name of the folder %s is not UTF-8; rename it", folder)
     end
+    classes[folder] = classes[folder] or folder_name.class(text.unspell(folder), root)
+    labels[entry] = classes[folder]
   end
   return labels
 end
@@ -30,7 +34,7 @@ local function given_labels(pool)
   end
   local entries = indices.range(pool.native:entry_count())
   local names, items, assignments = pool.native:names(entries), pool.native:items(entries), {}
-  for entry, label in ipairs(pool.table and pool.table.labels or folder_names(names)) do
+  for entry, label in ipairs(pool.table and pool.table.labels or folder_names(names, pool.path)) do
     if text.tidy(tostring(label)) ~= "" then
       assignments[#assignments + 1] = { item = items[entry], file = names[entry], label = tostring(label) }
     end

@@ -82,6 +82,19 @@ function pools.open(source, options)
   return options.encode == false and self or self:encode()
 end
 
+---A pool of some of a folder's files, encoded. It may be empty, and its `problems` are for the caller to report.
+---@private
+---@param path string
+---@param core mn.native.Pool
+---@param encoder mn.Encoder
+---@param view mn.View
+---@return mn.Pool
+function pools.encode_quietly(path, core, encoder, view)
+  local self = { path = path, native = core, encoder = encoder, view = view, options = {}, grouping = {}, reported = 0 }
+  self.cached = core:encode(encoder, view)
+  return setmetatable(self, Pool)
+end
+
 ---Names on standard error the images that were left out since the last call, and fails if none is left.
 function Pool:report_problems()
   local problems = self:problems()

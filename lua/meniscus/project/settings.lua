@@ -11,13 +11,14 @@ local views = require "meniscus.view"
 
 local settings = {}
 
----Opens a pool, not yet encoded, under its project's settings if it has any, and the given changes. Stores nothing.
+---How a pool's images are to be read: as its project says if it has one, but for the given changes.
 ---@param path string
 ---@param given mn.ProjectOptions
 ---@param untuned? boolean leaves out what the project's GCN has learnt from labels
----@return mn.Pool
+---@return mn.PoolOptions options its encoder, precision and view
 ---@return mn.Store? store the project's, if there is one
-function settings.peek(path, given, untuned)
+---@return boolean? tuned
+function settings.reading(path, given, untuned)
   local folder = given.project or location.existing(path)
   local store = folder and location.holds_project(folder) and Store.open(folder) or nil
   local view = views.new(store and store:setting("view"))
@@ -26,18 +27,25 @@ function settings.peek(path, given, untuned)
   end
   local encoder = given.encoder or store and store:setting("encoder")
   local tuned = store and not untuned and tuning.encoder(store, encoder)
-  local pool = pools.open(path, {
-    encoder = tuned or encoder,
-    precision = given.precision or store and store:setting("precision"),
-    view = view,
-    group = given.group,
-    encode = false,
-  })
+  local precision = given.precision or store and store:setting("precision")
+  return { encoder = tuned or encoder, precision = precision, view = view }, store, tuned and true or nil
+end
+
+---Opens a pool that way, not yet encoded. Stores nothing.
+---@param path string
+---@param given mn.ProjectOptions
+---@param untuned? boolean
+---@return mn.Pool
+---@return mn.Store? store
+function settings.peek(path, given, untuned)
+  local options, store, tuned = settings.reading(path, given, untuned)
+  options.group, options.encode = given.group, false
+  local pool = pools.open(path, options)
   if pool.table and (given.encoder or given.precision or given.white) then
     fail("%s is a table of features, so it needs no encoder, precision or white level", path)
   end
-  pool.tuned = tuned and true or nil
-  pool.native:cover(view)
+  pool.tuned = tuned
+  pool.native:cover(options.view)
   if store and not given.group then
     pool.grouping = json.decode(store:setting("groups") or "{}")
   end

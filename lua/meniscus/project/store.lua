@@ -2,6 +2,7 @@
 local database = require "meniscus.host.database"
 local fail = require "meniscus.fail"
 local folders = require "meniscus.folders"
+local job = require "meniscus.shards.job"
 local location = require "meniscus.project.location"
 local text = require "meniscus.text"
 
@@ -111,7 +112,8 @@ end
 ---@param move? fun(): string gives another folder with the same project, before the first change
 ---@return mn.Store
 function Store.open(folder, move)
-  local connection = database.open(folders.make(folder) .. location.DATABASE)
+  local place = job.role and job.role.copy_project and job.role.copy_project(folder) or folders.make(folder)
+  local connection = database.open(place .. location.DATABASE)
   connection:execute("PRAGMA synchronous = EXTRA; PRAGMA foreign_keys = ON")
   if version_of(connection, folder) < #MIGRATIONS then
     connection:transaction(function()

@@ -1,6 +1,7 @@
 local embedded = require "meniscus.host.embedded"
 local fail = require "meniscus.fail"
 local files = require "meniscus.host.files"
+local unicode = require "meniscus.host.unicode"
 local lfs = require "lfs"
 
 ---A page of HTML that needs no other file. All text that it is given stays text.
@@ -36,7 +37,8 @@ local PAGE = [[
 ---@param class? string
 ---@return string
 local function element(tag, words, class)
-  local escaped = tostring(words):gsub('[&<>"]', ENTITIES)
+  words = tostring(words)
+  local escaped = (utf8.len(words) and words or unicode.spell(words)):gsub('[&<>"]', ENTITIES)
   return ("<%s%s>%s</%s>"):format(tag, class and (' class="%s"'):format(class) or "", escaped, tag)
 end
 

@@ -1,6 +1,7 @@
 local Run = require "meniscus.study.run"
 local fail = require "meniscus.fail"
 local files = require "meniscus.host.files"
+local job = require "meniscus.shards.job"
 local option = require "meniscus.options"
 local process = require "meniscus.host.process"
 local scripts = require "meniscus.scripts"
@@ -75,8 +76,9 @@ local function study(name, options)
     fail("%s must return a table with methods, replications and run; see: meniscus help mn.StudyScript", name)
   end
   local usual = script.replications[options.quick and "quick" or "full"]
+  local shard = job.role and job.role.folder
   local run = Run.new {
-    folder = options.out or title .. (options.quick and "-quick" or ""),
+    folder = shard and shard .. "/study" or options.out or title .. (options.quick and "-quick" or ""),
     data = options.data,
     methods = choose_methods(script, options.methods),
     replications = option.count("replications", options.replications or usual),

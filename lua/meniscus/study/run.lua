@@ -2,11 +2,13 @@ local archive = require "meniscus.archive"
 local fail = require "meniscus.fail"
 local files = require "meniscus.host.files"
 local folders = require "meniscus.folders"
+local job = require "meniscus.shards.job"
 local json = require "meniscus.host.json"
 local labelled_set = require "meniscus.learning.labelled_set"
 local lfs = require "lfs"
 local new_report = require "meniscus.report"
 local replicate = require "meniscus.replicate"
+local set_digest = require "meniscus.learning.set_digest"
 local tables = require "meniscus.tables"
 
 ---What a study's script is given: the user's choices, and a folder that keeps finished work.
@@ -70,16 +72,15 @@ end
 ---@return mn.LabelledSet
 function Run:labelled_set(path, encoder)
   local set = labelled_set(path, { encoder = encoder, group = self.group })
-  local pool, groups = set.pool, set.groups and set.groups:totable() or {}
-  local seen_as = { view = pool.view and pool.view:text(), encoder = pool.encoder and pool.encoder:recipe() }
-  local content = { pool.native:ids(set.items), set.truth:totable(), groups, seen_as, self.facts.data }
-  self:depend_on { data = files.digest(json.encode(content)) }
+  self:depend_on { data = files.digest(set_digest(set) .. (self.facts.data or "")) }
   return set
 end
 
 ---Compares the facts with the folder's just before work is kept, so that a run that fails early claims no folder.
+---A merge then takes in what the shards kept.
 ---@param self mn.StudyRun
 local function claim_folder(self)
+  job.depend_on(self.facts)
   local path, changed = kept_path(self, "facts.json"), {}
   local earlier = read_json(path) or {}
   for name, value in pairs(self.facts) do
@@ -93,6 +94,14 @@ local function claim_folder(self)
   end
   folders.make(self.folder .. "/kept")
   files.save(path, json.encode(earlier))
+  for _, shard in ipairs(job.role and job.role.records or {}) do
+    for file in pairs(shard.sizes) do
+      local name = file:match("^study/kept/([^/]+)$")
+      if name and not lfs.attributes(kept_path(self, name)) then
+        files.copy(shard.folder .. "/" .. file, kept_path(self, name))
+      end
+    end
+  end
 end
 
 ---Makes sets of tensors side by side, or reads those that were made before.
@@ -125,7 +134,7 @@ end
 ---@return table<string, table[]> results for each trial, one for each replication, which it names as `replication`
 function Run:replicate(trials, prepare)
   claim_folder(self)
-  local replications = replicate(self.replications, function(random, index)
+  local replications = job.replicate(self.replications, function(random, index)
     local path, try = kept_path(self, ("replication-%d.json"):format(index)), nil
     local kept = read_json(path) or {}
     for _, trial in ipairs(trials) do

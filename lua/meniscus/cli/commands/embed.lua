@@ -13,10 +13,12 @@ return {
     parser:argument("images", "A folder of images, or one image."):argname("IMAGES")
     parser:option("--out", "A .npy or .csv file."):argname("FILE"):count(1)
     shared.project_options(parser, "")
+    shared.shard_options(parser)
     shared.json_flag(parser)
   end,
 
   run = function(arguments)
+    require "meniscus.shards.images".for_project(arguments.images, shared.settings(arguments))
     local pool = settings.peek(arguments.images, shared.settings(arguments))
     pool:save_features(arguments.out)
     local rows, columns = pool.native:entry_count(), pool:features({ 1 }):size(2)

@@ -2,7 +2,9 @@ local fail = require "meniscus.fail"
 local lfs = require "lfs"
 local mn = require "meniscus"
 local notify = require "meniscus.notify"
+local shard = require "meniscus.shards.images"
 local shared = require "meniscus.cli.shared"
+local unicode = require "meniscus.host.unicode"
 
 ---@param path string
 ---@return boolean
@@ -29,7 +31,8 @@ return {
   details = "Prints CSV with the columns file,label,confidence,novelty,unfamiliar. Confidence is the chance that "
     .. "the label is right. An image whose novelty is above 1 is unfamiliar: unlike those that the model learnt from. "
     .. 'With descriptions, a further column says "ranking" where it is not, or "no match" where none fits the image.',
-  example = "meniscus predict frames/ >today.csv\nmeniscus predict model.safetensors tomorrow/ >tomorrow.csv",
+  example = "meniscus predict frames/ >today.csv\nmeniscus predict model.safetensors tomorrow/ >tomorrow.csv\n"
+    .. "meniscus predict model.safetensors camera/ --watch --resume line.csv >>line.csv",
 
   arguments = function(parser)
     parser:argument("pool", "A pool with labels or descriptions, or an exported model."):argname("POOL|MODEL")
@@ -41,10 +44,25 @@ return {
     parser:flag("--explain", "Name the described attributes that spoke for each answer.")
     parser:option("--evidence", "Save each image with the evidence for its class laid over it."):argname("FOLDER")
     parser:option("--language-encoder", "For an exported model: a folder with its SigLIP."):argname("FOLDER")
+    parser:flag("--watch", "Go on with each image that is added to the folder, until Ctrl-C.")
+    parser:flag("--new-only", "With --watch, pass over the images that are there at the start.")
+    parser:option("--resume", "With --watch, pass over those that this earlier output lists."):argname("CSV")
+    parser:option("--interval", "With --watch, seconds between looks; 0.5 by default."):argname("S"):convert(tonumber)
+    parser
+      :option("--patience", "With --watch, seconds until a doubtful file counts as finished; 20 by default.")
+      :argname("S")
+      :convert(tonumber)
+    shared.shard_options(parser)
     shared.project_options(parser)
   end,
 
   check = function(arguments)
+    local watching = arguments.new_only or arguments.resume or arguments.interval or arguments.patience
+    if arguments.watch and (arguments.by or arguments.evidence or arguments.shard or arguments.images[2]) then
+      return "--watch follows one folder, image by image, so it takes no --by, --evidence or --shard"
+    elseif watching and not arguments.watch then
+      return "--new-only, --resume, --interval and --patience need --watch"
+    end
     return arguments.outlines and arguments.by ~= "parent" and "--outlines needs --by parent" or nil
   end,
 
@@ -55,6 +73,7 @@ return {
       if arguments.language_encoder then
         fail("a project's language encoder is chosen by `meniscus describe`")
       end
+      shard.for_project(arguments.pool, shared.settings(arguments), sources)
       local project = shared.open(arguments)
       model, sources = project:model(), sources[1] and sources or { project.pool }
     elseif arguments.classifier or arguments.precision or arguments.white or arguments.project then
@@ -63,6 +82,10 @@ return {
       local encoders = { encoder = arguments.encoder, language_encoder = arguments.language_encoder }
       model = mn.model.load(arguments.pool, encoders)
       sources[1] = sources[1] or fail("name the images to classify: meniscus predict %s IMAGES", arguments.pool)
+      shard.for_model(model, sources)
+    end
+    if arguments.watch then
+      return require "meniscus.cli.watch"(model, arguments.images[1] or arguments.pool, arguments)
     end
     for index, source in ipairs(sources) do
       local predictions = model:predict(source, { only = arguments.only })
@@ -72,7 +95,7 @@ return {
       if arguments.evidence then
         model:save_evidence(predictions.pool, arguments.evidence .. (sources[2] and "/" .. index or ""))
       end
-      local layout = { header = index == 1, prefix = sources[2] and prefix_of(source --[[@as string]]) }
+      local layout = { header = index == 1, prefix = sources[2] and unicode.spell(prefix_of(source --[[@as string]])) }
       if arguments.by == "run" then
         if arguments.group then
           require "meniscus.pool.groups".assign(predictions.pool, arguments.group)

@@ -32,6 +32,7 @@ return {
     shared.encoder_options(parser)
     parser:flag("--tune", "Tune the GCN for each split, on five training images a class. They count as labels.")
     shared.classifier_option(parser)
+    shared.shard_options(parser)
     shared.json_flag(parser)
   end,
 

@@ -34,6 +34,7 @@ return {
     parser:option("--reward", "Short for --with reward=NAME|PATH."):argname("NAME|PATH")
     shared.group_option(parser)
     parser:flag("--quick", "A small form of the study, to see that it works.")
+    shared.shard_options(parser)
     parser:flag("--script", "Print the study's script, to make a copy of your own.")
   end,
 

@@ -1,17 +1,20 @@
 local shared = require "meniscus.cli.shared"
 local text = require "meniscus.text"
 
+local LABELS = 'A CSV with the columns file,label ("-" reads standard input), a .json from Label Studio, or a folder '
+  .. "with copies of the images in a subfolder for each class."
+
 ---@type mn.Command
 return {
   summary = "Record labels",
   details = 'A label is a class, or else "can\'t tell" (or "?"), "bad image", or "no label" to withdraw one. '
     .. "A row with an empty label is passed over. If any row is faulty, nothing is changed.",
-  example = "meniscus teach frames/ labels.csv\nmeniscus teach sorted/ --from-folders\n"
+  example = "meniscus teach frames/ labels.csv\nmeniscus teach frames/ sorted/\nmeniscus teach sorted/ --from-folders\n"
     .. "meniscus teach frames/ --merge scratches scratch",
 
   arguments = function(parser)
     shared.pool_argument(parser)
-    local labels = parser:argument("labels", 'A CSV with the columns file,label; "-" reads standard input.')
+    local labels = parser:argument("labels", LABELS)
     labels:argname("LABELS"):args("?")
     parser:flag("--from-folders", "Take the names of POOL's subfolders as the labels.")
     parser:option("--rename", "Give a class another name."):args(2):argname { "OLD", "NEW" }

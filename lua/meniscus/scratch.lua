@@ -1,0 +1,17 @@
+local walk = require "meniscus.walk"
+
+---A folder of ours, which a `<close>` variable removes with all that it holds.
+---@param path string
+---@return { path: string }
+local function scratch(path)
+  return setmetatable({ path = path }, {
+    __close = function()
+      walk(path, function(inner)
+        os.remove(path .. "/" .. inner)
+      end)
+      os.remove(path)
+    end,
+  })
+end
+
+return scratch
