@@ -28,7 +28,8 @@ end
 ---@return string
 function text.unspell(name)
   return (name:gsub("\\x(%x%x)", function(digits)
-    return string.char(tonumber(digits, 16))
+    local byte = tonumber(digits, 16)
+    return (byte >= 0x80 or digits == "5C") and string.char(byte)
   end))
 end
 

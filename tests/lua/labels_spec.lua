@@ -63,7 +63,8 @@ describe("labels that go out", function()
     assert.equal(expected, support.must("cd %s && LC_ALL=C ls | grep -v é | paste -sd '|'", path))
     assert.equal("3\n", support.must("ls %s | tr A a | sort -u | wc -l", path .. "a%2Fb"))
     assert.equal("", support.must("cd %s && identify -regard-warnings one/* two/* >/dev/null", path))
-    assert.equal(project.pool:image("stack.tif#3"):to_tensor(), mn.image.read(path .. "one/stack.tif#3.png"):to_tensor())
+    local page = mn.image.read(folder .. "/stack.tif", 3)
+    assert.equal(page:to_tensor(), mn.image.read(path .. "one/stack.tif#3.png"):to_tensor())
     support.must('cd %s && n=0 && for f in */*; do n=$((n + 1)); mv -- "$f" "${f%%/*}/$n.png"; done', path)
     support.must("convert -size 4x4 xc:red %s", path .. "one/stranger.png")
     local labels, notices = taught(folder, path)
@@ -82,27 +83,27 @@ describe("labels that go out", function()
     local small, path = open(folder), support.folder() .. "/tasks.json"
     small:teach { ["=b %41+.png"] = "crack" }
     small:export_labels(path)
+    local result = { from_name = "choice", to_name = "image", type = "choices", value = { choices = { "crack" } } }
     assert.same({ {
       data = {
         image = "/data/local-files/?d=frames/%3Db%20%2541%2B.png",
         meniscus_id = support.must("sha256sum <%s", folder .. "/=b %41+.png"):sub(1, 64),
       },
-      annotations = {
-        { result = { { from_name = "choice", to_name = "image", type = "choices", value = { choices = { "crack" } } } } },
-      },
+      annotations = { { result = { result } } },
     } }, json.decode(support.read(path)))
   end)
 
   it("never include an audit's answers", function()
     local path, classes = fixtures.table(60, 6)
     local audited, answers = mn.open(path), {}
-    audited:teach { ["1"] = "a", ["2"] = "b", ["3"] = "c", ["4"] = "bad image", ["5"] = "?" }
+    local training = { ["1"] = "a", ["2"] = "b", ["3"] = "c", ["4"] = "bad image", ["5"] = "can't tell" }
+    audited:teach(training)
     local _, audit = fixtures.notices(audited.audit, audited, { count = 20 })
     for _, image in ipairs(audit:pending()) do
       answers[image.file] = next(answers) and classes[tonumber(image.file)] or "bad image"
     end
     audit:answer(answers, "tester")
-    assert.same({ ["1"] = "a", ["2"] = "b", ["3"] = "c", ["4"] = "bad image", ["5"] = "can't tell" }, labels_of(audited))
+    assert.same(training, labels_of(audited))
   end)
 
   it("go through the command line, with names that are not UTF-8", function()

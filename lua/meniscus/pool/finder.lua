@@ -4,7 +4,6 @@ local indices = require "meniscus.indices"
 local lfs = require "lfs"
 local spelling = require "meniscus.spelling"
 local text = require "meniscus.text"
-local unicode = require "meniscus.host.unicode"
 
 local AMBIGUOUS = 0
 
@@ -44,12 +43,19 @@ local function finder(pool)
   local given = pool.path:gsub("/+$", "")
   local folder_name = key_of(root:match("[^/]*$"))
 
+  ---The core knows a file by its bytes, and people by their spelling.
+  ---@param name string
+  ---@return integer?
+  local function find_exactly(name)
+    return native:find_name(pool.table and name or text.unspell(name))
+  end
+
   ---@param path string
   ---@param folder string
   ---@return integer?
   local function find_within(path, folder)
     local inside = not pool.table and path:sub(1, #folder + 1) == folder .. "/"
-    return inside and native:find_name(unicode.spell(path:sub(#folder + 2))) or nil
+    return inside and find_exactly(path:sub(#folder + 2)) or nil
   end
 
   ---This indexes every name in Lua, so it comes last.
@@ -85,7 +91,7 @@ local function finder(pool)
   end
 
   return function(name, hinted)
-    local item = native:find_name(utf8.len(name) and name or unicode.spell(name))
+    local item = find_exactly(name)
       or find_within(name, root)
       or find_within(name, given)
       or find_loosely(name)
@@ -95,7 +101,7 @@ local function finder(pool)
     elseif item then
       return item
     end
-    local nearest = native:find_name(name .. "#1") and name .. "#1"
+    local nearest = find_exactly(name .. "#1") and name .. "#1"
       or hinted and #pool <= MOST_TO_SPELL and spelling.nearest(name, names or {})
     local hint = nearest and (' (did you mean "%s"?)'):format(nearest) or ""
     return nil, ('no %s "%s" in %s%s'):format(noun, name, pool.path, hint)
