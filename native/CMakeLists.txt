@@ -18,10 +18,10 @@ if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
 endif()
 set_source_files_properties(encoder/rows.c encoder/marks.c PROPERTIES COMPILE_OPTIONS "${loose_arithmetic}")
 
-# These let the tensor loops vectorise. None of them assumes that values are finite.
+# These let the loops over tensors and planes vectorise. None of them assumes that values are finite.
 set(tensor_sources ${sources})
 list(FILTER tensor_sources INCLUDE REGEX "/native/(tensor|graph|nn|gcn)/[^/]*$")
-set_property(SOURCE ${tensor_sources} PROPERTY COMPILE_OPTIONS -fopenmp-simd -fno-trapping-math)
+set_property(SOURCE ${tensor_sources} encoder/plane.c PROPERTY COMPILE_OPTIONS -fopenmp-simd -fno-trapping-math)
 set_property(SOURCE tensor/reduce.c APPEND PROPERTY COMPILE_OPTIONS -fassociative-math -fno-signed-zeros)
 
 # The headers hold no export macros, which LuaJIT's FFI would reject. The library exports exactly

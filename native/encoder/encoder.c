@@ -191,6 +191,9 @@ static int run_network(const mn_checkpoint *checkpoint, mn_encoder_workspace *ow
     const int area = outline->side * outline->side;
     MN_TRY(mn_buffer_reserve(&workspace->planes, MN_CHANNELS * area, sizeof(float), error));
     float *plane = workspace->planes.data;
+    MN_OWNED(mn_image) grey = NULL;
+    MN_TRY(mn_image_if_grey(image, &grey, error));
+    image = grey ? grey : image;
     MN_SCOPED_SIGHT sight = {0};
     MN_TRY(mn_view_look(view, image, MN_WORKING_PIXELS, false, &sight, error));
     MN_TRY(mn_sight_resize(&sight, outline->side, outline->side, plane, error));

@@ -1,6 +1,7 @@
 #include "image/image.h"
 
 #include <math.h>
+#include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -106,6 +107,32 @@ int mn_image_grey(const mn_image *image, mn_image **out, mn_error *error) {
             average_channels(row, image->width, means);
         }
     }
+    return MN_OK;
+}
+
+/* Copies the reds, and tells whether the greens and blues are the same. */
+MN_VECTORISED static bool take_reds(const uint8_t *restrict row, int width,
+                                    uint8_t *restrict reds) {
+    uint8_t differences = 0;
+    for (long long x = 0; x < width; x++) {
+        differences |= (row[3 * x] ^ row[3 * x + 1]) | (row[3 * x] ^ row[3 * x + 2]);
+        reds[x] = row[3 * x];
+    }
+    return !differences;
+}
+
+int mn_image_if_grey(const mn_image *image, mn_image **out, mn_error *error) {
+    MN_OWNED(mn_image) grey = NULL;
+    if (image->channels == 3 && image->format == MN_SAMPLES_U8) {
+        MN_TRY(mn_image_new(image->width, image->height, 1, MN_SAMPLES_U8, &grey, error));
+        grey->um_per_px = image->um_per_px;
+    }
+    for (long long first = 0; grey && first < mn_image_area(image); first += image->width) {
+        if (!take_reds(mn_bytes(image) + 3 * first, image->width, mn_bytes(grey) + first)) {
+            mn_image_free(MN_TAKE(grey));
+        }
+    }
+    *out = MN_TAKE(grey);
     return MN_OK;
 }
 

@@ -41,6 +41,10 @@ int mn_image_new_like(const mn_image *other, int width, int height, mn_image **o
                       mn_error *error);
 int mn_image_copy(const mn_image *image, mn_image **out, mn_error *error);
 
+/* Grey cameras often save RGB. Gives such an 8-bit image with one channel, and null for any other.
+ */
+int mn_image_if_grey(const mn_image *image, mn_image **out, mn_error *error);
+
 /* An empty mask of an image's size. */
 int mn_mask_new(const mn_image *image, mn_image **out, mn_error *error);
 

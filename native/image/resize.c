@@ -1,7 +1,6 @@
 #include "image/resize.h"
 
 #include <math.h>
-#include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -66,17 +65,6 @@ MN_VECTORISED static void part_channels(const float *restrict row, int width, fl
     }
 }
 
-/* Grey cameras often save RGB. Reads the reds of an 8-bit row, and tells whether they are all. */
-MN_VECTORISED static bool load_if_grey(const uint8_t *restrict row, int width,
-                                       float *restrict line) {
-    uint8_t differences = 0;
-    for (long long x = 0; x < width; x++) {
-        differences |= (row[3 * x] ^ row[3 * x + 1]) | (row[3 * x] ^ row[3 * x + 2]);
-        line[x] = row[3 * x];
-    }
-    return !differences;
-}
-
 MN_VECTORISED static void normalise(float *values, long long count, float black, float gain) {
     for (long long i = 0; i < count; i++) {
         values[i] = mn_clamp_unit((values[i] - black) * gain);
@@ -127,24 +115,18 @@ int mn_resize(const mn_image *image, float black, float white, int width, int he
     const float gain = white == black ? 0 : (float)(1 / ((double)white - black));
     memset(planes, 0, channels * area * sizeof *planes);
     int first = 0;
-    bool grey = channels == 3 && image->format == MN_SAMPLES_U8; /* so far */
     for (int y = 0; y < image->height; y++) {
         while (first < height && down.starts[first] + down.counts[first] <= y) {
             first++;
         }
-        grey = grey && load_if_grey(mn_bytes(image) + y * length, image->width, lines);
-        if (channels == 1) {
-            mn_image_load(image, y * length, length, lines);
-        } else if (!grey) {
-            mn_image_load(image, y * length, length, row);
+        mn_image_load(image, y * length, length, channels == 1 ? lines : row);
+        if (channels == 3) {
             part_channels(row, image->width, lines, spacing);
         }
         for (int c = 0; c < channels; c++) {
-            if (c == 0 || !grey) {
-                normalise(lines + c * spacing, image->width, black, gain);
-                filter_line(&across, lines + c * spacing, width, resized);
-                normalise(resized, width, 0, 1);
-            }
+            normalise(lines + c * spacing, image->width, black, gain);
+            filter_line(&across, lines + c * spacing, width, resized);
+            normalise(resized, width, 0, 1);
             for (long long i = first; i < height && down.starts[i] <= y; i++) {
                 const float weight = down.weights[i * down.taps + y - down.starts[i]];
                 add_line(planes + c * area + i * width, weight, resized, width);

@@ -64,6 +64,26 @@ describe("a model in a folder", function()
     assert.matches("int7", printed("MENISCUS_PRECISION=int8 DNNL_MAX_CPU_ISA=SSE41", open .. ":recipe()"))
   end)
 
+  it("reads grey that is stored as RGB as grey, but not if the last pixel has colour", function()
+    local encoder, grey, colours = mn.encoder.open(tiny.write()), {}, {}
+    for y = 1, 70 do
+      grey[y], colours[y] = {}, {}
+      for x = 1, 70 do
+        grey[y][x] = x * y * 7 % 200
+        colours[y][x] = { grey[y][x], grey[y][x], grey[y][x] }
+      end
+    end
+    local function features(samples)
+      return encoder:encode(mn.image.from_tensor(mn.tensor(samples), "u8"))
+    end
+    assert.equal(features(grey), features(colours))
+    for channel = 2, 3 do
+      colours[70][70] = { grey[70][70], grey[70][70], grey[70][70] }
+      colours[70][70][channel] = 255
+      assert.are_not.equal(features(grey), features(colours))
+    end
+  end)
+
   it("has its hash remembered until the file changes", function()
     local folder, cache = tiny.write(), support.folder()
     local function weights()

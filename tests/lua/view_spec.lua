@@ -84,24 +84,6 @@ describe("a view's text", function()
 end)
 
 describe("resizing", function()
-  it("gives each channel what it would get alone, in rows that are grey and rows that are not", function()
-    local rows, channels = {}, { {}, {}, {} }
-    for y = 1, 20 do
-      rows[y], channels[1][y], channels[2][y], channels[3][y] = {}, {}, {}, {}
-      for x = 1, 70 do
-        local grey = x * y * 7 % 200
-        rows[y][x] = { grey, grey + (x == 70 and y == 14 and 50 or 0), grey + (x == 3 and y == 9 and 50 or 0) }
-        channels[1][y][x], channels[2][y][x], channels[3][y][x] = table.unpack(rows[y][x])
-      end
-    end
-    local function resized(samples)
-      return mn.view.new():apply(mn.image.from_tensor(mn.tensor(samples), "u8"), 30, 8)
-    end
-    for channel = 1, 3 do
-      assert.equal(resized(channels[channel])[1], resized(rows)[channel])
-    end
-  end)
-
   it("weighs neighbours by Catmull-Rom, and clamps", function()
     -- The second output is 0.25 and 0.75 pixels from the two inputs, whose weights are 111 and 29 in 128.
     assert_close(mn.tensor { 0, 29 / 140, 111 / 140, 1 }, mn.view.new():apply(row({ 0, 255 }, "u8"), 4, 1))
