@@ -40,6 +40,14 @@ MN_VECTORISED void mn_rows_store(mn_rows rows, mn_number number, void *restrict 
     }
 }
 
+MN_VECTORISED float mn_row_peak(const float *row, int count) {
+    float peak = 0;
+    for (int i = 0; i < count; i++) {
+        peak = fmaxf(peak, fabsf(row[i]));
+    }
+    return peak;
+}
+
 MN_VECTORISED float mn_rows_quantise(mn_rows rows, int limit, int16_t *restrict out) {
     enum { RUN = 16 };
     float peaks[RUN] = {1e-15F};
@@ -242,14 +250,6 @@ MN_VECTORISED float mn_row_quantise_wide(const float *restrict row, int count,
         out[i] = (int16_t)(int)rintf(row[i] * factor);
     }
     return step;
-}
-
-MN_VECTORISED float mn_row_peak(const float *row, int count) {
-    float peak = 0;
-    for (int i = 0; i < count; i++) {
-        peak = fmaxf(peak, fabsf(row[i]));
-    }
-    return peak;
 }
 
 MN_VECTORISED int mn_row_quantise_weights(const float *restrict weights, int count, float step,
