@@ -43,7 +43,7 @@ describe("a model in a folder", function()
       layout(encoder)
     )
     assert.matches("261 features in float32$", tostring(encoder))
-    assert.equal(82, #encoder:encode(tiny.picture(224)))
+    assert.equal(261, #encoder:encode(tiny.picture(224)))
   end)
 
   it("has another recipe exactly when its features would differ", function()
