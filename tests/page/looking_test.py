@@ -43,6 +43,15 @@ class Looking(PageCase):
         self.assertEqual(self.box()["height"], 48)
         self.expect_text(".scale", "widened")
 
+    def test_an_image_that_cannot_be_shown_can_only_be_set_aside(self):
+        (self.pool / "cut short.pgm").write_bytes(b"P5 8 8 255\n" + bytes(64))
+        self.serve()
+        (self.pool / "cut short.pgm").write_bytes(b"P5 8 8 255\n")
+        self.page.open(self.server.address)
+        self.expect_text(".notice", "This image cannot be shown")
+        self.page.press("x", "b")
+        self.expect(self.stored, {"cut short.pgm": "bad_image"})
+
     def test_contrast_and_the_window_spread_a_dim_16_bit_image(self):
         self.start_on(2, 2, lambda x, y: 1000 + 400 * x + y, white=65535)
         dark, light = self.corners()

@@ -36,6 +36,17 @@ class Saving(PageCase):
         driver.switch_to.window(driver.window_handles[0])
         self.page.resize(1280, 800)
 
+    def test_labels_wait_out_a_dropped_connection(self):
+        self.start_on_shapes(3)
+        name = self.page.image()
+        self.page.driver.set_network_conditions(offline=True, latency=0, throughput=0)
+        self.page.press("x", "u", "2")
+        self.expect_text("#saving", "3 answers not saved")
+        self.page.driver.delete_network_conditions()
+        self.expect_text("#saving", "Saved")
+        self.assertEqual(self.stored(), self.taught | {name: LONG})
+        self.assertEqual(self.page.text("#outage"), "")
+
     def test_labels_outlast_the_page_and_reach_the_next_server(self):
         given = self.label_while_away()
         self.serve(self.server.port)

@@ -15,7 +15,8 @@ const figures = make("aside", { class: "side figures", "aria-label": "Progress",
 
 /** @returns {{title: string, advice: string, enough: boolean}} whether to go on labelling */
 export function verdict() {
-  const { enough = false, advice = "Give each kind of image a few labels." } = state.outlook ?? {};
+  if (!state.outlook) return { title: "Getting ready", advice: "You can label in the meantime.", enough: false };
+  const { enough, advice } = state.outlook;
   return { title: enough ? "You can stop" : "Keep labelling", advice, enough };
 }
 
