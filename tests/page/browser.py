@@ -12,7 +12,8 @@ from selenium import webdriver
 from selenium.webdriver import ActionChains, Keys
 from selenium.webdriver.chrome.service import Service
 
-PROGRAM = Path(os.environ.get("MENISCUS_BUILD", Path(__file__).resolve().parents[2] / "build")) / "meniscus"
+ROOT = Path(__file__).resolve().parents[2]
+PROGRAM = Path(os.environ.get("MENISCUS_BUILD", ROOT / "build")) / "meniscus"
 MODIFIERS = {"shift": Keys.SHIFT, "ctrl": Keys.CONTROL}
 
 

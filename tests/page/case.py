@@ -10,7 +10,7 @@ import unittest
 from pathlib import Path
 
 import pools
-from browser import PROGRAM, Browser, Server, until
+from browser import PROGRAM, ROOT, Browser, Server, until
 
 
 @functools.cache
@@ -25,10 +25,10 @@ class PageCase(unittest.TestCase):
         self.folder = Path(self.enterContext(tempfile.TemporaryDirectory()))
         self.pool = self.folder / "<h1>it's a pool"
         self.pool.mkdir()
-        self.page = shared_browser()
+        self.page, self.encoder = shared_browser(), "shape"
 
     def serve(self, port=0):
-        self.server = Server(self.pool, "--encoder", "shape", "--port", port)
+        self.server = Server(self.pool, "--encoder", self.encoder, "--port", port)
         self.addCleanup(self.server.kill)
 
     def start(self, labels=None):
@@ -52,9 +52,16 @@ class PageCase(unittest.TestCase):
         self.assertEqual(errors, [])
 
     def meniscus(self, *words, stdin=""):
-        done = subprocess.run([PROGRAM, *words], input=stdin, capture_output=True, text=True, check=False)
+        done = subprocess.run([PROGRAM, *words], input=stdin, cwd=ROOT, capture_output=True, text=True, check=False)
         self.assertEqual(done.returncode, 0, done.stderr)
         return done.stdout
+
+    def tiny_model(self, expression):
+        """A lasting copy of a model with random weights, which the Lua expression writes."""
+        folder, script = tempfile.mkdtemp(dir=self.folder), self.folder / "model.lua"
+        script.write_text(f'assert(os.execute("cp -r " .. {expression} .. "/. {folder}"))')
+        self.meniscus("run", script)
+        return folder
 
     def stored(self):
         """What is on disk: by file, its class, or else its kind of answer."""
@@ -66,7 +73,7 @@ class PageCase(unittest.TestCase):
     def expect(self, read, expected):
         """Waits for a function to give a value."""
         with contextlib.suppress(TimeoutError):
-            until(lambda: read() == expected, seconds=8)
+            until(lambda: read() == expected)
         self.assertEqual(read(), expected)
 
     def expect_text(self, selector, words):

@@ -31,6 +31,18 @@ class Labelling(PageCase):
         self.assertEqual(len(given), 16)
         self.expect(self.stored, given)
 
+    def test_described_classes_have_keys_before_they_have_labels(self):
+        pools.shapes(self.pool, each=2)
+        ontology = self.folder / "classes.csv"
+        ontology.write_text("class,description\nround,a <b>dot\nlong,a thin line\n")
+        model = self.tiny_model('require "tests.tiny_towers".siglip()')
+        self.meniscus("describe", self.pool, ontology, "--language-encoder", model, "--encoder", self.encoder)
+        self.start()
+        self.assertEqual(sorted(self.page.texts(".description")), ["a <b>dot", "a thin line"])
+        name = self.page.image()
+        self.page.press(self.page.keys()["long"])
+        self.expect(self.stored, {name: "long"})
+
     def test_undo_brings_each_image_back_in_turn(self):
         self.start_on_shapes(3)
         names = []

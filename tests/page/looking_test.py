@@ -66,6 +66,16 @@ class Looking(PageCase):
         self.page.write("3000")
         self.expect(self.corners, [0, 255 * 400 // 2000])
 
+    def test_evidence_lies_over_what_the_model_sees(self):
+        self.encoder = self.tiny_model('require "tests.tiny_model".write()')
+        self.start_on_shapes(6, each=4)
+        self.page.image()
+        self.page.press("e")
+        self.expect(lambda: len(self.page.texts(".legend .tag")), 1)
+        self.assertEqual(self.page.each(".heat", "element.getBoundingClientRect().toJSON()"), [self.box()])
+        self.page.press("e")
+        self.assertEqual(self.page.texts(".heat, .legend"), [])
+
     def test_a_region_by_keyboard_and_by_mouse(self):
         self.start_on(100, 50, lambda x, y: x + y)
         self.page.press("r", Keys.RIGHT, Keys.RIGHT, "shift+" + Keys.UP)

@@ -12,7 +12,6 @@ import { changed, follow, state } from "./project.js";
 
 /** @type {Audit | undefined} */
 let audit;
-let started = 0;
 
 const desk = createDesk({
   audit: true,
@@ -26,8 +25,7 @@ const desk = createDesk({
   },
 });
 
-// The count makes a new audit a new question, although no answer has changed.
-const updateAudit = follow(() => `api/audit?started=${started}`, (/** @type {Audit} */ reply, askedAt) => {
+const updateAudit = follow(() => "api/audit", (/** @type {Audit} */ reply, askedAt) => {
   audit = reply;
   desk.offer(reply.pending, askedAt, { title: "Adding up", busy: true });
   changed();
@@ -40,7 +38,7 @@ async function start(event) {
   event.preventDefault();
   if (audit?.drawing) return;
   audit = await post("api/audit/start", { count: size.valueAsNumber });
-  started++;
+  updateAudit(true);
   size.blur();
   changed();
 }

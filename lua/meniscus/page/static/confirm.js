@@ -24,14 +24,14 @@ const updateGrid = follow(() => `api/grid?class=${encodeURIComponent(chosen)}`, 
 
 /** @param {string} name */
 function choose(name) {
-  if (name === chosen) return;
   [chosen, reply] = [name, undefined];
   sheet.clear();
+  updateGrid(true);
   queueMicrotask(changed);
 }
 
 /** @returns {() => void} returns to the present class */
-const bookmark = (name = chosen) => () => choose(name);
+const bookmark = (name = chosen) => () => name === chosen || choose(name);
 
 /** @type {Command} */
 const confirming = {
@@ -75,9 +75,9 @@ export const confirmView = {
   element: make("section", "desk", tabs, sheet.element, footer),
   commands: () => [confirming, turning, ...sheet.commands],
   answerer: () => (label) => sheet.answerOne(label, bookmark()),
-  enter: sheet.enter,
+  enter: () => choose(chosen),
   update() {
-    if (!names().includes(chosen)) choose(names()[0] ?? "");
+    if (names().length > 0 && !names().includes(chosen)) choose(names()[0]);
     draw();
     if (names().length > 1) updateGrid();
   },

@@ -27,7 +27,9 @@ export function createEvidence(plane) {
     const { value, reason } = replies.get(id) ?? {};
     canvas.hidden = !value;
     legend.hidden = !id;
-    redraw(legend, [value?.class, reason], () => value ? [make("span", "ramp"), "Evidence for", classTag(value.class)]
+    const clear = value?.heat.some((row) => row.includes(1));
+    redraw(legend, [value?.class, clear, reason], () => value
+      ? [make("span", "ramp"), clear ? "Evidence for" : "No one place speaks clearly for", classTag(value.class)]
       : [sentence(reason ?? "finding the evidence…")]);
     if (!value) return;
     [canvas.width, canvas.height] = [value.heat[0].length, value.heat.length];

@@ -47,11 +47,12 @@ const commands = () => ({
 
 /** @param {KeyboardEvent} event */
 function press(event) {
-  const key = nameKey(event), target = /** @type {HTMLElement} */ (event.target);
+  const target = /** @type {HTMLElement} */ (event.target);
   // A held Enter would press a focused button again and again.
-  if (event.repeat && key === "enter") return event.preventDefault();
+  if (event.repeat && event.key === "Enter") return event.preventDefault();
   if (document.querySelector("dialog[open]")) return;
-  if (target.matches("input")) return key === "escape" ? part("view").focus() : undefined;
+  if (target.matches("input")) return event.key === "Escape" ? part("view").focus() : undefined;
+  const key = nameKey(event);
   if (target.matches("button, a") && ["enter", "space"].includes(key)) return;
   const command = Object.values(commands()).flat().find(({ keys }) => keys.includes(key));
   if (!command) return;

@@ -36,18 +36,21 @@ export async function refresh() {
  * @template Reply
  * @param {() => string} route
  * @param {(reply: Reply, askedAt: number) => void} receive
- * @returns {() => Promise<void>} asks again if the project has moved on, or the last reply was not yet fresh
+ * @returns {(anew?: boolean) => Promise<void>} asks again if the project has moved on, if the last reply was not yet
+ *   fresh, or if told to start anew
  */
 export function follow(route, receive) {
-  let known = "", knownUntil = 0, busy = false;
+  let known = "", knownUntil = 0, starts = 0, busy = false;
+  const question = () => `${starts} ${route()}`;
   /** @returns {Promise<void>} */
-  async function update() {
-    const address = route(), askedAt = performance.now();
-    const version = [address, state.revision, state.ranked, state.encoded, state.view].join();
+  async function update(anew = false) {
+    if (anew) starts++;
+    const subject = question(), askedAt = performance.now();
+    const version = [subject, state.revision, state.ranked, state.encoded, state.view].join();
     if (busy || outage || version === known && askedAt < knownUntil) return;
     busy = true;
-    const reply = await get(address).finally(() => busy = false);
-    if (address !== route()) return update();
+    const reply = await get(route()).finally(() => busy = false);
+    if (subject !== question()) return update();
     [known, knownUntil] = [version, reply.fresh === false || reply.drawing ? askedAt + POLL_MS / 2 : Infinity];
     receive(reply, askedAt);
   }

@@ -177,7 +177,7 @@
  * @typedef {object} Evidence Where in an image the evidence for its predicted class lies. It covers the image as the
  * model sees it (`as=model`).
  * @property {string} class
- * @property {number[][]} heat rows from the top, of values from 0 to 1
+ * @property {number[][]} heat rows from the top, of values from 0 to 1, which only clear evidence reaches
  */
 
 /**

@@ -32,7 +32,7 @@ export function createSheet(title) {
   let tiles = [];
   /** @type {Set<string>} Images that were left out stay off later sheets. */
   const leftOut = new Set();
-  let cursor = 0, columns = 1, shownAt = 0;
+  let cursor = 0, columns = 1;
 
   /** Chooses the columns that give the largest tiles. */
   function arrange() {
@@ -91,7 +91,7 @@ export function createSheet(title) {
       return tile;
     });
     fill(grid, ...tiles.map((tile) => tile.element));
-    [closeUp.hidden, shownAt] = [true, performance.now()];
+    closeUp.hidden = true;
     arrange();
     point(0);
   }
@@ -121,13 +121,6 @@ export function createSheet(title) {
 
     /** Whether every image on it is an exception. */
     isSpent: () => tiles.length > 0 && !tiles.some(isIncluded),
-
-    /** Drops the sheet if any of it has been answered in another view. */
-    enter() {
-      const late = lateAnswers();
-      if (tiles.some(({ item, label }) => !label && late(item.id, shownAt))) lay([]);
-      point(cursor);
-    },
 
     /**
      * Fills the sheet if it is empty. One that is being looked at never changes.

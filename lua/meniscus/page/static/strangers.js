@@ -66,7 +66,11 @@ export const strangersView = {
   element: make("section", "desk", tabs, sheet.element, footer),
   commands: () => [naming, turning, ...sheet.commands],
   answerer: () => sheet.answerOne,
-  enter: sheet.enter,
+  enter() {
+    reply = undefined;
+    sheet.clear();
+    updateGroups(true);
+  },
   update() {
     draw();
     updateGroups();
