@@ -14,7 +14,7 @@ local strategies = require "meniscus.learning.strategy"
 local write_report = require "meniscus.agent.report"
 
 local METHODS = { "default", "margin", "random", "agent" }
-local GENERATIONS, EPISODES_A_LESSON = 4, 8
+local EPISODES_A_LESSON = 8
 local HIDDEN, RATE, BATCH, PASSES = { 32, 16 }, 0.003, 256, 12
 local TEST_BATCH = 5
 -- Streams of random numbers. The replications take those from 1 up.
@@ -90,16 +90,17 @@ local function train(study, sources)
     inputs = #inputs.NAMES, actions = 1, hidden = HIDDEN, rate = RATE, batch = BATCH, capacity = 1 << 22, alpha = 0,
     seed = study.seed,
   }
-  local each = study.quick and 1 or math.ceil(count_of(study, "episodes", 1) / GENERATIONS / EPISODES_A_LESSON)
+  local count = study.quick and 4 or count_of(study, "generations", 1)
+  local each = study.quick and 1 or math.ceil(count_of(study, "episodes", 1) / EPISODES_A_LESSON)
   local scorer, generations, remembered = nil, {}, 0
-  for generation = 1, GENERATIONS do
+  for generation = 1, count do
     local names, lessons = {}, {}
     for index = 1, each do
       names[index] = "lesson-" .. (generation - 1) * each + index
     end
     local kept = study:keep(names, function(name)
       return lesson(study, sources, scorer, tonumber(name:match("%d+")) --[[@as integer]])
-    end, ("generation %d of %d"):format(generation, GENERATIONS))
+    end, ("generation %d of %d"):format(generation, count))
 
     for index, name in ipairs(names) do
       local rows, advantages = kept[name].rows, kept[name].advantages
@@ -154,7 +155,7 @@ end
 return {
   summary = "Train an agent that transfers to new pools, with any reward",
   methods = METHODS,
-  replications = { full = 96, quick = 3 },
-  settings = { reward = "macro-f1", episodes = "1024", budget = "60" },
+  replications = { full = 48, quick = 3 },
+  settings = { reward = "macro-f1", generations = "2", episodes = "256", budget = "60" },
   run = run,
 }

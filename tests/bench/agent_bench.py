@@ -15,7 +15,7 @@ from harness import LABELLED_SETS, data, meniscus, print_table
 from scipy import stats
 
 STRATEGIES = ("agent", "default", "margin", "mcral", "random")
-MARKS, SPLITS, MOST_ITEMS = (10, 20, 30, 50, 70, 100), 8, 1400
+MARKS, SPLITS, MOST_ITEMS = (10, 20, 30, 50, 70, 100), 5, 1400
 
 
 def sample_of(items):

@@ -9,8 +9,8 @@ local inputs = {}
 inputs.NAMES = {
   "labels", "classes", "classes seen once", "coverage", "low margin", "median margin", "smallest share", "batch so far",
   "default's rank", "default's score", "margin's rank", "margin", "uncertainty", "uncertainty nearby", "confidence",
-  "density's rank", "gain's rank", "gain", "variance's rank", "variance", "nearest label's rank", "nearest label",
-  "nearest in batch", "class in batch", "class's share", "class's labels", "rival's labels",
+  "doubt", "density's rank", "gain's rank", "gain", "variance's rank", "variance", "nearest label's rank",
+  "nearest label", "nearest in batch", "class in batch", "class's share", "class's labels", "rival's labels",
 }
 
 local RANKS = tensor.linspace(0.02, 0.98, 25)
@@ -52,6 +52,7 @@ local function fixed_inputs(round, shares)
     ["uncertainty"] = round.uncertainty,
     ["uncertainty nearby"] = kernel:matmul(round.uncertainty) / mass,
     ["confidence"] = probabilities:max(2),
+    ["doubt"] = round.doubt,
     ["density's rank"] = rank(mass, open),
     ["nearest label's rank"] = rank(nearest, open),
     ["nearest label"] = nearest,
@@ -67,7 +68,7 @@ end
 local function describer(round)
   local shares, open = round.probabilities:mean(1), round.open:copy()
   local seen = fixed_inputs(round, shares)
-  -- Each predicted class matters alike, as in macro-F1. The default weighs images by their uncertainty instead.
+  -- Each predicted class matters alike, as in macro-F1. The default weighs images by their doubt instead.
   local posterior = round:posterior(1 / (shares:take(round.predicted) + 0.02))
   local zeros = tensor.zeros(round.size)
   local picked, picked_classes, nearest = 0, tensor.zeros(#shares), zeros
