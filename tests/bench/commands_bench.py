@@ -33,7 +33,7 @@ COMMANDS = [
     ("rows", ROWS, "predict model{n}.safetensors rows{n}.npy"),
     ("rows", ROWS, "audit rows{n}.npy -n 50"),
     ("rows", ROWS, "status rows{n}.npy --report record.html"),
-    ("rows", ROWS, "label rows{n}.npy --no-open --port 0"),
+    ("frames", FRAMES, "label frames{n} --no-open --port 0"),
     ("classes", (10, 1000), "describe rows200.npy classes{n}.txt --project described{n}"),
     ("classes", (10, 1000), "ontology convert classes{n}.txt classes{n}.ttl"),
     ("classes", (10, 1000), "ontology check classes{n}.ttl"),

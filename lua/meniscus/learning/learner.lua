@@ -57,8 +57,8 @@ local SHORTLIST = {
       return self.focused:squared_distances()
     end,
     kernel = function(self)
-      local linked = self.points.anchors and Space.linked(self.points, self.links) or self.links
-      return self.space:kernel(self.distances, linked)
+      local linked <close> = self.points.anchors and Space.linked(self.points, self.links)
+      return self.space:kernel(self.distances, linked or self.links)
     end,
     neighbours = function(self)
       return graph.connect(self.focused, { metric = "manhattan", weights = "heat" }):symmetrise("union")
@@ -167,7 +167,8 @@ function Learner:situation(answers, generator, sample)
     weights = tensor.full(#candidates, #open / #candidates)
   end
   local items = indices.concat { answered, candidates }
-  local shortlist = shortlist_of(space, items, space:place(self.features(items)))
+  local features <close> = self.features(items)
+  local shortlist = shortlist_of(space, items, space:place(features))
   local labelled, labels = indices.range(#few.items), indices(few.labels)
   shortlist.space = focus(shortlist, labelled, labels)
   return {

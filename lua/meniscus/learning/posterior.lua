@@ -25,15 +25,17 @@ local function new_posterior(kernel, answered, importance, weights)
     local likeness = kernel:take(answered)
     local factor = (likeness:take(answered, 2) + ridge.NOISE * tensor.identity(#answered)):cholesky()
     local explained = factor:solve(likeness, { assume = "lower" })
-    covariance = kernel - explained:matmul(explained, { transpose = "left" })
+    local known <close> = explained:matmul(explained, { transpose = "left" })
+    covariance = kernel - known
   end
+  local squares <close> = covariance * covariance
   return setmetatable({
     covariance = covariance,
     variance = covariance:diagonal():maximum(0),
     seen = tensor.zeros(1, #kernel),
     importance = weighted,
     surplus = weighted - importance,
-    influence = (covariance * covariance):matmul(weighted),
+    influence = squares:matmul(weighted),
   }, Posterior)
 end
 

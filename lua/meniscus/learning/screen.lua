@@ -36,7 +36,7 @@ local function scorer(learner, answers, generator)
     weights = tensor.concat { weights, tensor.zeros(#references, #answers.classes) }
   end
   return function(positions)
-    local distances = positions:squared_distances(known)
+    local distances <close> = positions:squared_distances(known)
     local novelty = distances:min(2)
     return weights and -(-distances):exp():matmul(weights):max(2) or novelty, novelty
   end

@@ -82,7 +82,11 @@ end
 ---@param links mn.Tensor the others' links to the landmarks
 ---@return mn.Tensor
 function Space.linked(points, links)
-  return points.anchors and points.anchors:matmul(links:transpose()) or links:transpose()
+  if not points.anchors then
+    return links:transpose()
+  end
+  local by_landmark <close> = links:transpose()
+  return points.anchors:matmul(by_landmark)
 end
 
 ---How alike images are, from 0 to 1.
@@ -90,7 +94,11 @@ end
 ---@param linked mn.Tensor how strongly the graph links them
 ---@return mn.Tensor
 function Space:kernel(distances, linked)
-  return (math.log(1 - self.graph_share) - distances):exp() + self.graph_share * linked
+  local exponents = math.log(1 - self.graph_share) - distances
+  local near <close> = exponents:exp()
+  exponents:free() -- touching fresh memory costs more than this arithmetic, so these are not left to the collector
+  local by_graph <close> = self.graph_share * linked
+  return near + by_graph
 end
 
 return Space
