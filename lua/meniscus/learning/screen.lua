@@ -1,8 +1,8 @@
 ---Makes a shortlist that is better than a uniform sample. A much larger sample is placed in the space and scored
 ---cheaply. Its most doubtful and most unusual items are all kept, and a uniform draw stands for the rest.
-local Classifier = require "meniscus.learning.classifier"
 local indices = require "meniscus.indices"
 local native = require "meniscus.native.model"
+local ridge = require "meniscus.learning.ridge"
 local tensor = require "meniscus.tensor"
 
 -- Any run of items is a random sample, and lies together in the cache.
@@ -32,7 +32,7 @@ local function scorer(learner, answers, generator)
   if labelled > 0 then
     local kernel = (-known:slice(1, 1, labelled):squared_distances()):exp()
     local targets = indices(answers.labels):one_hot(#answers.classes)
-    weights = (kernel + Classifier.NOISE * tensor.identity(labelled)):solve(targets, { assume = "positive" })
+    weights = (kernel + ridge.NOISE * tensor.identity(labelled)):solve(targets, { assume = "positive" })
     weights = tensor.concat { weights, tensor.zeros(#references, #answers.classes) }
   end
   return function(positions)
@@ -69,17 +69,17 @@ end
 ---@return mn.Tensor? weights how many of the open items each stands for
 local function screen(learner, answers, open, count, generator)
   local items, scores = score_sample(learner, answers, generator)
-  local left, kept, quarter = open:take(items), {}, count // 4
+  local left, kept, eighth = open:take(items), {}, count // 8
   if #left:nonzero() <= count then
     return nil
   end
   for index, score in ipairs(scores) do
-    kept[index] = select(2, left:where(score, -math.huge):top(quarter))
+    kept[index] = select(2, left:where(score, -math.huge):top(eighth))
     left[kept[index]] = 0
   end
-  local rest, drawn = left:nonzero(), count - 2 * quarter
+  local rest, drawn = left:nonzero(), count - 2 * eighth
   kept[3] = rest:take(generator:sample(#rest, drawn))
-  local in_sample = tensor.concat { tensor.ones(2 * quarter), tensor.full(drawn, #rest / drawn) }
+  local in_sample = tensor.concat { tensor.ones(2 * eighth), tensor.full(drawn, #rest / drawn) }
   return items:take(indices.concat(kept)), in_sample * (open:sum() / in_sample:sum())
 end
 
