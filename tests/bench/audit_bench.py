@@ -7,11 +7,21 @@ that are left still gather in groups. "rare" is the recall of the process's smal
 """
 
 import json
+import random
 import tempfile
+from pathlib import Path
 
 from harness import LABELLED_SETS, ROOT, data, meniscus, print_table
 
-TRIALS = 400
+TRIALS, MOST_IMAGES = 300, 1400
+
+
+def link_sample(source, folder):
+    images = sorted(source.glob("*/*"))
+    for image in random.Random(0).sample(images, len(images))[:MOST_IMAGES]:
+        link = folder / image.relative_to(source)
+        link.parent.mkdir(exist_ok=True)
+        link.symlink_to(image.resolve())
 
 
 def cells(case):
@@ -23,9 +33,10 @@ def main():
     groups = {"in713c-lpbf": "image_{micrograph}_", "uhcs-steel": data("uhcs-samples.csv")}
     rows = []
     for name in LABELLED_SETS:
-        with tempfile.TemporaryDirectory() as project:
+        with tempfile.TemporaryDirectory() as folder:
+            link_sample(data(name), Path(folder))
             script = ROOT / "tests" / "bench" / "audit_cases.lua"
-            cases = json.loads(meniscus("run", script, data(name), project, groups.get(name, "none"), TRIALS))
+            cases = json.loads(meniscus("run", script, folder, groups.get(name, "none"), TRIALS))
         for case in cases:
             rows.append([name, f"{100 * case['truth']:.1f}", case.get("groups", "none"), case["count"], *cells(case)])
     print("Each cell is coverage / mean width, in points.\n")

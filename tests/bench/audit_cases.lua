@@ -1,12 +1,12 @@
--- The trials of audit_bench.py on one labelled set, as JSON. Arguments: the set, a project folder, its groups, repeats.
+-- The trials of audit_bench.py on one labelled set, as JSON. Arguments: its folder, its groups, repeats.
 local json = require "meniscus.host.json"
 local mn = require "meniscus"
 local trials = dofile(debug.getinfo(1, "S").source:match("^@(.*/)") .. "../audit_trials.lua")
 
-local set, folder, grouping, repeats = ...
+local set, grouping, repeats = ...
 local MOST_LABELS, TRAINING_SHARE, UNGROUPED_DAY = 150, 0.3, 1500
 
-local project = mn.open(set, { project = folder, group = grouping })
+local project = mn.open(set, { group = grouping })
 local pool = project.pool:encode()
 local names, groups, group_count = pool:names(), pool:groups()
 local training, labels, labelled = mn.random(1):uniform(group_count):lt(TRAINING_SHARE), {}, 0

@@ -61,7 +61,7 @@ function history.summary(page, store)
     columns = "datetime(time) AS time, author, purpose, file AS image, former AS was, label AS became",
     rest = "log WHERE former IS NOT NULL AND former != label ORDER BY id DESC",
     header = { "time", "author", "purpose", "image", "was", "became" },
-    alignment = "l",
+    alignment = "rl",
     most = MOST_ROWS,
   }, "Answers that were changed afterwards.")
   if not changed then
@@ -71,7 +71,7 @@ function history.summary(page, store)
     columns = "datetime(time) AS time, author, old_name AS class, new_name AS became",
     rest = "class_change ORDER BY id DESC",
     header = { "time", "author", "class", "became" },
-    alignment = "l",
+    alignment = "rl",
     most = MOST_ROWS,
   }, "Classes that were renamed or merged. Elsewhere they go by their present names.")
 end
@@ -83,7 +83,7 @@ function history.listing(page, store)
     columns = "datetime(time) AS time, author, file AS image, label",
     rest = "log WHERE purpose = 'training' AND replaced IS NULL AND label != 'no label' ORDER BY id DESC",
     header = { "time", "author", "image", "label" },
-    alignment = "l",
+    alignment = "rl",
     most = MOST_LISTED,
   }, "The training answers as they stand. The project's database keeps every one.")
 end

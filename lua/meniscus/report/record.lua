@@ -33,11 +33,13 @@ local function verdict(audit)
   elseif audit.stale then
     return false, ("Stale: audit %d judged an earlier model, %.12s, and says nothing of this one."):format(
       audit.id, audit.model)
-  elseif audit.answered < audit.asked or not audit.accuracy then
-    return false, ("Unfinished: audit %d has answers for %d of its %d images%s."):format(
-      audit.id, audit.answered, audit.asked, audit.accuracy and "" or ", and no class for any")
+  elseif audit.answered < audit.asked then
+    return false, ("Unfinished: audit %d has answers for %d of its %d images."):format(
+      audit.id, audit.answered, audit.asked)
+  elseif not audit.accuracy then
+    return false, ("Not measured: no image of audit %d could be given a class."):format(audit.id)
   end
-  return true, ("Audited on %s: accuracy %s with its 95%% interval, for %s."):format(
+  return true, ("Audited on %s. Accuracy, with its 95%% interval, is %s for %s."):format(
     text.count(audit.asked, "image"), results.percent(audit.accuracy), audit.scope)
 end
 
