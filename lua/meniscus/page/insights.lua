@@ -134,23 +134,14 @@ function insights.strangers(ranker)
   return groups
 end
 
----@param ranker mn.Ranker
----@param id string
----@return { class: string, heat: number[][] }
-function insights.evidence(ranker, id)
-  local pool = ranker.project.pool
-  local image <close> = pool:image(pool.native:find(id) or fail("this image is not encoded yet"))
-  local evidence = model_of(ranker):evidence(image)
-  return { class = evidence.class, heat = ((evidence.seen * 100):round() / 100):totable() }
-end
-
 ---The image need not be among those that are encoded.
 ---@param ranker mn.Ranker
 ---@param id string
 ---@return { class: string, heat: number[][] }
 function insights.evidence(ranker, id)
   local pool = ranker.whole.pool
-  local evidence = model_of(ranker):evidence(pool:image(pool.native:find(id) or fail("the image has left the pool")))
+  local image <close> = pool:image(pool.native:find(id) or fail("the image has left the pool"))
+  local evidence = model_of(ranker):evidence(image)
   return { class = evidence.class, heat = evidence.seen:totable() }
 end
 
