@@ -22,7 +22,7 @@ typedef struct {
 } mn_checkpoint;
 
 /* Raise it with any change that moves an encoder's results, so that cached ones are not reused. */
-enum { MN_RECIPE_VERSION = 4 };
+enum { MN_RECIPE_VERSION = 5 };
 
 /* Reads a config.json, and refuses by name a model that cannot be run on the medium. */
 int mn_checkpoint_check(const char *path, mn_medium medium, const mn_tower_kind **kind,

@@ -249,12 +249,15 @@ int mn_encoder_encode(const mn_encoder *encoder, mn_encoder_workspace *workspace
     return MN_OK;
 }
 
+enum { BOX = 5 };
+
 /* From a centre and sides that are shares of what is seen. */
 static void put_box(mn_box seen, float x, float y, float width, float height, float *box) {
     box[0] = (float)seen.left + (x - width / 2) * (float)seen.width;
     box[1] = (float)seen.top + (y - height / 2) * (float)seen.height;
     box[2] = width * (float)seen.width;
     box[3] = height * (float)seen.height;
+    box[4] = 1;
 }
 
 int mn_encoder_dissect(const mn_encoder *encoder, const mn_view *view, const mn_image *image,
@@ -274,7 +277,7 @@ int mn_encoder_dissect(const mn_encoder *encoder, const mn_view *view, const mn_
     MN_OWNED(mn_tensor) places = NULL;
     MN_TRY(mn_encoder_workspace_new(encoder, &workspace, error));
     MN_TRY(mn_tensor_new_matrix(first_mark + MN_MARKS, width, &rows, error));
-    MN_TRY(mn_tensor_new_matrix(first_mark + MN_MARKS, 4, &places, error));
+    MN_TRY(mn_tensor_new_matrix(first_mark + MN_MARKS, BOX, &places, error));
     workspace->network.without = rows;
     MN_TRY(mn_encoder_encode(encoder, workspace, view, image, rows->data, error));
 
@@ -286,17 +289,14 @@ int mn_encoder_dissect(const mn_encoder *encoder, const mn_view *view, const mn_
         memcpy(rows->data + (1 + patch) * width + pooled, rows->data + pooled,
                (width - pooled) * sizeof(float));
         put_box(workspace->seen, ((float)place.rem + 0.5F) * side,
-                ((float)place.quot + 0.5F) * side, side, side, places->data + 4 * (1 + patch));
+                ((float)place.quot + 0.5F) * side, side, side, places->data + BOX * (1 + patch));
     }
     for (int i = 0; i < MN_MARKS; i++) {
-        mn_mark *mark = &workspace->marks[i];
-        const mn_mark kept = *mark;
+        const mn_mark *mark = &workspace->marks[i];
         float *row = memcpy(rows->data + (first_mark + i) * width, rows->data, width * sizeof *row);
-        mark->strength = mark->runner_up;
-        mn_marks_describe(workspace->marks, row + pooled);
-        *mark = kept;
-        put_box(workspace->seen, mark->x, mark->y, mark->width, mark->height,
-                places->data + 4 * (first_mark + i));
+        float *box = places->data + BOX * (first_mark + i);
+        put_box(workspace->seen, mark->x, mark->y, mark->width, mark->height, box);
+        box[BOX - 1] /= (float)mn_marks_leave_out(workspace->marks, i, row + pooled);
     }
     *features = MN_TAKE(rows);
     *boxes = MN_TAKE(places);

@@ -4,6 +4,7 @@
 #include "encoder/marks.h"
 
 #include <math.h>
+#include <meniscus/filters.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -11,7 +12,7 @@
 #include "encoder/plane.h"
 #include "image/resize.h"
 
-enum { MOST_PIXELS = 1400000, CELL = 8, BORDER = 2, DIRECTIONS = 12, TAPS = 5, RING = 4 };
+enum { MOST_PIXELS = 1400000, CELL = 8, BORDER = 2, DIRECTIONS = 12, RING = 4 };
 enum { SPOT_MAPS = 4, LINE_MAPS = 8, SIGNS = 2 };
 
 /* Both filters respond with about this multiple of a mark's contrast. */
@@ -29,9 +30,12 @@ typedef struct {
     int columns, rows, stride, count;
     float cell_width, cell_height; /* as shares of the picture's sides */
     int span;
-    int16_t *highest, *lowest, *sums; /* of each column of pixels in one row of cells */
-    uint16_t *activity;
-    float *extremes[SIGNS], *usual, *spare, *seen, *neighbours, *maps;
+    int16_t *highest, *lowest; /* the responses in each column of pixels of one row of cells */
+    uint16_t *activity;        /* and a quarter of the sum of their sizes */
+    int16_t *sums;             /* along a line, for the last few rows of pixels */
+    float *extremes[SIGNS], *means, *usual; /* of the responses: in a cell, and around it */
+    float *seen, *neighbours;               /* 1 unless hidden, and the sum of that around it */
+    float *spare, *maps;
     void *pixel_block, *cell_block;
 } level;
 
@@ -80,8 +84,8 @@ static int make_level(const mn_plane *plane, const mn_image *hidden, level *self
     self->activity = (uint16_t *)pixels + 2 * plane->span;
     self->sums = pixels + 3 * plane->stride;
 
-    float **maps[] = {&self->extremes[0], &self->extremes[1], &self->usual, &self->spare,
-                      &self->seen,        &self->neighbours,  &self->maps};
+    float **maps[] = {&self->extremes[0], &self->extremes[1], &self->means,      &self->usual,
+                      &self->spare,       &self->seen,        &self->neighbours, &self->maps};
     const int border = BORDER * (self->stride + 1);
     float *cells = NULL;
     MN_TRY(MN_NEW_ZEROED(cells, (MN_COUNT(maps) + LINE_MAPS) * (border + self->count), error));
@@ -91,8 +95,11 @@ static int make_level(const mn_plane *plane, const mn_image *hidden, level *self
     }
 
     MN_OWNED(mn_image) shares = NULL;
-    MN_TRY(hidden ? mn_resize_grey(hidden, 0, 1, self->columns, self->rows, &shares, error)
-                  : MN_OK);
+    if (hidden) { /* the filters reach into the next cell */
+        MN_OWNED(mn_image) own = NULL;
+        MN_TRY(mn_resize_grey(hidden, 0, 1, self->columns, self->rows, &own, error));
+        MN_TRY(mn_image_filter(own, MN_FILTER_MAXIMUM, 1, NULL, &shares, error));
+    }
     for (int y = 0; y < self->rows; y++) {
         for (int x = 0; x < self->columns; x++) {
             self->seen[y * self->stride + x] =
@@ -107,7 +114,7 @@ static int make_level(const mn_plane *plane, const mn_image *hidden, level *self
 MN_VECTORISED static void pool_columns(const int16_t *highest, const int16_t *lowest,
                                        const uint16_t *activity, const float *seen, int count,
                                        float *restrict above, float *restrict below,
-                                       float *restrict usual) {
+                                       float *restrict means) {
     for (long long cell = 0; cell < count; cell++) {
         int16_t high = 0;
         int16_t low = 0;
@@ -120,7 +127,7 @@ MN_VECTORISED static void pool_columns(const int16_t *highest, const int16_t *lo
         }
         above[cell] = seen[cell] * (float)high / GAIN;
         below[cell] = seen[cell] * (float)-low / GAIN;
-        usual[cell] = seen[cell] * (float)sum / (GAIN * CELL * CELL / 4);
+        means[cell] = seen[cell] * (float)sum / (GAIN * CELL * CELL / 4);
     }
 }
 
@@ -130,21 +137,20 @@ static void pool(const level *self, int y) {
         const int first = y / CELL * self->stride;
         pool_columns(self->highest, self->lowest, self->activity, self->seen + first,
                      self->span / CELL, self->extremes[0] + first, self->extremes[1] + first,
-                     self->usual + first);
+                     self->means + first);
         memset(self->highest, 0, 3 * sizeof *self->highest * self->span);
     }
 }
 
-/* Turns each cell's mean response into that of its surroundings. */
 MN_VECTORISED static void find_usual(const level *self) {
     float total = 0;
     float seen = 0;
     for (int i = 0; i < self->count; i++) {
-        total += self->usual[i];
+        total += self->means[i];
         seen += self->seen[i];
     }
     const float base = LEAST_NOISE + FRAME_SHARE * total / most(seen, 1);
-    sum_around(self->usual, self->count, 1, self->spare);
+    sum_around(self->means, self->count, 1, self->spare);
     sum_around(self->spare, self->count, self->stride, self->usual);
     for (int i = 0; i < self->count; i++) {
         self->usual[i] = base + self->usual[i] / most(self->neighbours[i], 1);
@@ -238,7 +244,7 @@ MN_VECTORISED static void map_lines(const level *self, const mn_plane *smooth, i
     const int far = offset(x, y, 4, stride);
     const int aside = (int)lround(-2 * y);
     const int down = (int)lround(2 * x);
-    int16_t *sums[CELL]; /* of the last few rows */
+    int16_t *sums[CELL];
     for (int i = 0; i < CELL; i++) {
         sums[i] = self->sums + i * stride + CELL;
     }
@@ -376,4 +382,18 @@ void mn_marks_describe(const mn_mark marks[MN_MARKS], float features[MN_MARKS_WI
         features[i] = marks[i].strength;
         features[MN_MARKS + i] = marks[i].runner_up;
     }
+}
+
+int mn_marks_leave_out(const mn_mark marks[MN_MARKS], int which, float features[MN_MARKS_WIDTH]) {
+    const mn_mark own = marks[which];
+    int count = 0;
+    for (int i = 0; i < MN_MARKS; i++) {
+        if (marks[i].width >= own.width &&
+            fabsf(marks[i].x - own.x) <= 1.5F * (marks[i].width + own.width) &&
+            fabsf(marks[i].y - own.y) <= 1.5F * (marks[i].height + own.height)) {
+            features[i] = marks[i].runner_up;
+            count++;
+        }
+    }
+    return count;
 }

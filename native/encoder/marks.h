@@ -16,3 +16,7 @@ int mn_marks_find(const mn_sight *sight, mn_mark marks[MN_MARKS], mn_error *erro
 
 /* The strengths, and then the runners-up. */
 void mn_marks_describe(const mn_mark marks[MN_MARKS], float features[MN_MARKS_WIDTH]);
+
+/* One flaw shows in several ways, which cover for each other. So this puts the runner-up in the
+ * features for one mark, and for all at its place that are no finer. Returns how many that is. */
+int mn_marks_leave_out(const mn_mark marks[MN_MARKS], int which, float features[MN_MARKS_WIDTH]);

@@ -7,7 +7,7 @@ local SHARES = { 0.2, 0.5, 0.8, 0.95 }
 local MOST_LABELS = 256
 
 -- What a further share must add to the evidence, for each step along SHARES.
-local COST = 0.5
+local COST = 0.1
 
 ---The logarithm of the labels' chance under a Gaussian process of the best-fitting scale, as a mean over the classes.
 ---@param kernel mn.Tensor among the labelled

@@ -51,11 +51,11 @@ end
 ---@param image mn.Image
 ---@param class string
 ---@param odds mn.Tensor the logarithm of the class's: for the whole image, and then without each part
----@param boxes mn.Tensor what the view sees, and then each part
+---@param boxes mn.Tensor what the view sees, and then each part, with its share of the credit
 ---@return mn.Evidence
 function Evidence.new(image, class, odds, boxes)
   local width, height = image:size()
-  local falls = odds[1] - odds
+  local falls = (odds[1] - odds) * boxes:transpose()[5]
   local heat, seen = paint(boxes, falls, { 0, 0, width, height }), paint(boxes, falls, boxes[1]:totable())
   local hottest, columns = heat:argmax() - 1, heat:size(2)
   return setmetatable({

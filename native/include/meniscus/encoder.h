@@ -89,6 +89,7 @@ int mn_encoder_encode(const mn_encoder *encoder, mn_encoder_workspace *workspace
 
 /* For finding where evidence lies; only DINOv2 can. The first row of `features` is the image's own,
  * and each other is without one part: a patch, or a mark. `boxes` has the left, top, width and
- * height in the image of all that the view sees, and then of each part. */
+ * height in the image of all that the view sees, and then of each part; and last, the
+ * part's share of the credit, since marks at one place are left out together. */
 int mn_encoder_dissect(const mn_encoder *encoder, const mn_view *view, const mn_image *image,
                        mn_tensor **features, mn_tensor **boxes, mn_error *error);

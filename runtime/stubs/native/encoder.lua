@@ -21,7 +21,7 @@ function Encoder:encode(image, view) end
 ---@param image mn.Image
 ---@param view mn.View
 ---@return mn.Tensor features
----@return mn.Tensor boxes the left, top, width and height of all that the view sees, and then of each part
+---@return mn.Tensor boxes the left, top, width and height and share of the credit: of all that is seen, then by part
 function Encoder:dissect(image, view) end
 
 ---The blocks that the features fall into. The last holds the logarithms of the image's short and long sides.
