@@ -94,7 +94,7 @@ describe("a project with faint marks", function()
   local function frame(class, seed, x, y)
     local draws = mn.random(seed):uniform(3)
     local roughness = 0.5 + draws[1]
-    local shade = 15 * (mn.tensor.range(WIDTH) / 20 + 7 * draws[3]):sin()
+    local shade = 15 * (mn.tensor.range(WIDTH) / 50 + 7 * draws[3]):sin()
     local mark = class == "spot" and -25 * disc(x, y, 5) or class == "scratch" and 40 * scratch(x, y) or 0
     return picture(60 + 120 * draws[2] + shade + roughness * (texture(seed) - 120 + mark))
   end

@@ -103,7 +103,8 @@ local function fit_measures(centred, block)
 end
 
 ---The first half of the block is how odd a frame's oddest places are, and the second how odd their runners-up. Those
----describe the background, so what they predict is taken away. A measure that marks move has a long upper tail.
+---describe the background, so what they predict is taken away. A measure that marks move has a long upper tail,
+---and its lower one shows its noise.
 ---@param centred mn.Tensor
 ---@return mn.Tensor components
 local function fit_marks(centred)
@@ -115,7 +116,8 @@ local function fit_marks(centred)
   local components = tensor.concat { identity, -gram:solve(others:matmul(peaks, { transpose = "left" })) * scales:reshape(-1, 1) }
   local rest = centred:matmul(components)
   local skew = ((rest * projection.reciprocal(rest:std(1))) ^ 3):mean(1)
-  return components * (skew:clamp(0, MOST_SKEW) + LEAST_SKEW):sqrt()
+  local noise = rest:median(1) - rest:quantile(0.1, 1)
+  return components * ((skew:clamp(0, MOST_SKEW) + LEAST_SKEW) / (noise + 0.3 * noise:mean() + 1e-3)):sqrt()
 end
 
 ---Each block's share of the squared distance of a typical pair, and what that distance is before any scaling.
