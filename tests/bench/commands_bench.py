@@ -5,6 +5,7 @@ MENISCUS_SLOW=1 adds the rows that take long, or need the default encoder.
 """
 
 import os
+import re
 import subprocess
 import tempfile
 import time
@@ -21,6 +22,8 @@ COMMANDS = [
     ("frames", FRAMES, "view frames{n} --auto --project viewed{n}"),
     ("frames", FRAMES, "cut frames{n} --out crops{n}"),
     ("frames", FRAMES, "embed frames{n} --encoder shape --out embedded{n}.csv"),
+    ("frames", FRAMES, "embed frames{n} --encoder shape --out shared{n}.csv --shard 1/1 --shards shards{n}"),
+    ("frames", FRAMES, "merge shards{n}"),
     ("frames", FRAMES, "teach frames{n} --from-folders --encoder shape"),
     ("frames", FRAMES, "map frames{n} frames{n}/settings.csv --out map{n}"),
     ("frames", FRAMES, "simulate frames{n} --encoder shape --budget 10 --replications 4 --out curves"),
@@ -84,7 +87,7 @@ def command_rows(scratch):
         for size in sizes:
             seconds = seconds_of(command.format(n=size).split(), scratch)
             cells += [f"{size:,}" if noun else "", f"{seconds:.3f}"]
-        shown = command.format(n="").split(" --out")[0].split(" --project")[0]
+        shown = re.sub(r" --(out|project|shards) \S+", "", command.format(n=""))
         yield [f"`{shown}`", f"N {noun}" if noun else "", *cells, "", ""][:6]
 
 

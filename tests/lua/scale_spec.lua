@@ -41,6 +41,12 @@ describe("a screened round", function()
     assert.is_true(outlying:take(screened.items):mean() > outlying:mean() + 0.05)
   end)
 
+  it("finds the rare images the least familiar, though none is a landmark", function()
+    local round = new_round(learner, answers, mn.random(1), "screened")
+    assert.is_true(round.kernel:diagonal():allclose(mn.tensor.ones(round.size), 1e-3, 1e-3))
+    assert.equal(6, rare:take(round.items:take(select(2, round.variance:top(6)))):sum())
+  end)
+
   it("leaves no trace in the model", function()
     local before = learner:classifier(answers):model():hash()
     assert.truthy(new_round(learner, answers, mn.random(5), "screened").uncertainty)

@@ -57,8 +57,14 @@ local SHORTLIST = {
       return self.focused:squared_distances()
     end,
     kernel = function(self)
-      local linked <close> = self.points.anchors and Space.linked(self.points, self.links)
-      return self.space:kernel(self.distances, linked or self.links)
+      if not self.points.anchors then
+        return self.space:kernel(self.distances, self.links)
+      end
+      -- A blend of landmarks is less than fully linked to itself, which would make the oddest images seem familiar.
+      local linked <close> = Space.linked(self.points, self.links)
+      local shortfall <close> = (1 - linked:diagonal()):diagonal()
+      local whole <close> = linked + shortfall
+      return self.space:kernel(self.distances, whole)
     end,
     neighbours = function(self)
       return graph.connect(self.focused, { metric = "manhattan", weights = "heat" }):symmetrise("union")
