@@ -15,7 +15,8 @@ local text = require "meniscus.text"
 ---@field author string who drew it
 ---@field contents string a digest of the images that it was drawn from
 ---@field classes string[] those that the model knew
----@field store mn.Store
+---@field project string the folder that holds its answers
+---@field package store mn.Store
 local Audit = {}
 Audit.__index = Audit
 
@@ -27,7 +28,7 @@ function audits.all(store)
   local rows = store.database:query("SELECT * FROM audit ORDER BY id")
   for _, row in ipairs(rows) do
     setmetatable(row, Audit)
-    row.store, row.classes = store, json.decode(row.classes)
+    row.store, row.project, row.classes = store, store.folder, json.decode(row.classes)
   end
   return rows
 end
@@ -86,14 +87,14 @@ end
 ---Where the model that it judges is kept, as `meniscus export` would have saved it.
 ---@return string path
 function Audit:model_file()
-  return ("%s/audit-%d.safetensors"):format(self.store.folder, self.id)
+  return ("%s/audit-%d.safetensors"):format(self.project, self.id)
 end
 
 ---Accuracy, recall and precision from the answers so far.
 ---@param model? string the hash of the project's present model, to say whether the audit is stale
 ---@return mn.AuditResult
 function Audit:result(model)
-  return require "meniscus.audit.result".of(self, model)
+  return require "meniscus.audit.result".of(self, model, self.store:successors())
 end
 
 ---@return string

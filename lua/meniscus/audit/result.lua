@@ -48,8 +48,9 @@ end
 ---@param self mn.AuditResult
 ---@param audit mn.Audit
 ---@param counts table<string, integer>
+---@param renamed table<string, any>
 ---@return string[]
-local function caveats_of(self, audit, counts)
+local function caveats_of(self, audit, counts, renamed)
   local caveats, known, found, percent = {}, {}, {}, results.percent
   local function note(applies, format, ...)
     caveats[#caveats + 1] = applies and format:format(...) or nil
@@ -66,7 +67,6 @@ local function caveats_of(self, audit, counts)
     note(class.recall and class.recall.high == 0, 'The model never answered "%s"%s, so each of those is a mistake.',
       class.name, known[text.key(class.name)] and "" or spelling.hint(class.name, audit.classes))
   end
-  local renamed = audit.store:successors()
   for _, name in ipairs(audit.classes) do
     local key = text.key(name)
     note(not (found[key] or renamed[key]), 'No image was predicted or found to be "%s", so it is untested.', name)
@@ -82,8 +82,9 @@ end
 
 ---@param audit mn.Audit
 ---@param model? string the present model's hash
+---@param renamed table<string, any> by the keys of the names that classes have given up
 ---@return mn.AuditResult
-function results.of(audit, model)
+function results.of(audit, model, renamed)
   local images = audit:images()
   local self, counts = setmetatable(measure(images), Result) --[[@as mn.AuditResult]], tally(images)
   self.id, self.model, self.source, self.time = audit.id, audit.model, audit.source, audit.time
@@ -91,7 +92,7 @@ function results.of(audit, model)
   self.asked, self.answered = #images, #images - counts.pending
   self.scope = ("the %s in %s that had no training answer on %.10s"):format(
     text.count(self.population, "image"), audit.source or "the pool", audit.time)
-  self.caveats = self.accuracy and caveats_of(self, audit, counts) or {}
+  self.caveats = self.accuracy and caveats_of(self, audit, counts, renamed) or {}
   return self
 end
 

@@ -14,7 +14,7 @@ local function item_of(pool, answer)
 end
 
 ---What has been read of a store for one pool. The log only grows, so a later call reads just its end.
----@class mn.Reading
+---@class mn.LogReading
 ---@field store mn.Store
 ---@field outline string what it holds for: the pool's size and the classes' names
 ---@field last_id integer
@@ -22,7 +22,7 @@ end
 ---@field latest table<integer|string, table> the log's last entry for each item, and for each hash that is no item's
 ---@field given { item: integer, kind: mn.AnswerKind, class: string? }[] from a table's `label` column
 
----@type table<mn.Pool, mn.Reading>
+---@type table<mn.Pool, mn.LogReading>
 local readings = setmetatable({}, { __mode = "k" })
 
 ---@param store mn.Store
@@ -40,8 +40,9 @@ end
 
 ---@param store mn.Store
 ---@param pool mn.Pool
----@return mn.Reading
-local function read_on(store, pool)
+---@param withheld table the hashes of audits' rows, which may have the names of this table's own
+---@return mn.LogReading
+local function read_on(store, pool, withheld)
   local names = store.database:query("SELECT group_concat(quote(name)) AS names FROM class")[1].names
   local outline, reading = ("%d %s"):format(#pool, names), readings[pool]
   if not reading or reading.store ~= store or reading.outline ~= outline then
@@ -50,7 +51,8 @@ local function read_on(store, pool)
   readings[pool] = nil -- in case of Ctrl-C
   local log, latest = reading.log, reading.latest
   for _, answer in ipairs(store:answers(reading.last_id)) do
-    local entry = { hash = answer.item, item = item_of(pool, answer) or nil, kind = answer.kind, class = answer.class }
+    local item = not withheld[answer.item] and item_of(pool, answer) or nil
+    local entry = { hash = answer.item, item = item, kind = answer.kind, class = answer.class }
     local subject = entry.item or entry.hash
     if latest[subject] then
       latest[subject].overruled = true
@@ -85,7 +87,7 @@ local function gather(store, pool)
       end
     end
   end
-  local reading = read_on(store, pool)
+  local reading = read_on(store, pool, withheld)
   for _, entry in ipairs(reading.log) do
     if not entry.overruled then
       add(entry)

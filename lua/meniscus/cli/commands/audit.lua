@@ -19,7 +19,7 @@ local function ask(arguments, project, audit)
   notify(
     'audit %d asks about %s in %s. Save this list, write in each one\'s class (or "can\'t tell", or "bad image"), '
       .. "and then:\n  meniscus audit %s --answers FILE",
-    audit.id, text.count(#names, "image"), source, location.words(project.pool.path, audit.store.folder)
+    audit.id, text.count(#names, "image"), source, location.words(project.pool.path, audit.project)
   )
 end
 
