@@ -1,6 +1,7 @@
 """The shipped agent on sets that it never saw, beside the default strategy, margin, mcral and random.
 
 Every strategy gets the same splits and the same classifier, at five labels a round, so the intervals are paired.
+mcral leaves the asking to the default strategy until each class has seven labels, so their early scores are equal.
 Tennessee Eastman's rows come from one run a fault, so its held-out rows flatter every strategy alike.
 """
 
@@ -15,7 +16,7 @@ from harness import LABELLED_SETS, data, meniscus, print_table
 from scipy import stats
 
 STRATEGIES = ("agent", "default", "margin", "mcral", "random")
-MARKS, SPLITS, MOST_ITEMS = (10, 20, 30, 50, 70, 100), 5, 1400
+MARKS, SPLITS, MOST_ITEMS = (10, 20, 30, 50, 70, 100), 12, 1400
 
 
 def sample_of(items):
