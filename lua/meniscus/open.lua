@@ -15,6 +15,7 @@ local random = require "meniscus.random"
 local settings = require "meniscus.project.settings"
 local strategies = require "meniscus.learning.strategy"
 local text = require "meniscus.text"
+local workers = require "meniscus.host.workers"
 
 ---A pool with the labels that it has been taught. Every call sees labels that other processes have added.
 ---@class mn.Project
@@ -259,6 +260,7 @@ end
 ---The classifier that the labels so far give, with the descriptions if there are any.
 ---@return mn.Model
 function Project:model()
+  local _ <close> = workers.exactly() -- since an audit knows a model by its hash
   local prior = prior_of(self)
   if prior then
     prior:warn()

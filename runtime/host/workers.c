@@ -118,6 +118,21 @@ static void collect(lua_State *L, worker_crew *crew, int place) {
     lua_rawseti(L, RESULTS, index);
 }
 
+/* OpenBLAS gives different bits on different numbers of threads, so a crew holds it to one. */
+static worker_crew *push_crew(lua_State *L) {
+    worker_crew **slot = (worker_crew **)push_object(L, &crew_type);
+    mn_error error;
+    check_status(L, MN_NEW_ZEROED(*slot, 1, &error), &error);
+    (*slot)->blas_threads = openblas_get_num_threads();
+    openblas_set_num_threads(1);
+    return *slot;
+}
+
+static int workers_exactly(lua_State *L) {
+    push_crew(L);
+    return 1;
+}
+
 static int workers_run(lua_State *L) {
     lua_settop(L, TITLE);
     luaL_checktype(L, WORK, LUA_TFUNCTION);
@@ -126,17 +141,11 @@ static int workers_run(lua_State *L) {
     const char *title = check_text(L, TITLE);
     luaL_argcheck(L, jobs >= 1, JOBS, "at least one job is needed");
 
-    worker_crew **slot = (worker_crew **)push_object(L, &crew_type);
+    worker_crew *crew = push_crew(L);
     lua_toclose(L, CREW);
-    mn_error error;
-    check_status(L, MN_NEW_ZEROED(*slot, 1, &error), &error);
-    worker_crew *crew = *slot;
     progress_begin(L, &crew->progress, title);
 
-    /* OpenBLAS gives different bits on different numbers of threads. */
-    crew->blas_threads = openblas_get_num_threads();
-    openblas_set_num_threads(1);
-
+    mn_error error;
     lua_newtable(L);
     for (int started = 0; started < count || crew->busy > 0;) {
         while (started < count && crew->busy < jobs && crew->busy < MOST_JOBS) {
@@ -157,7 +166,7 @@ static int workers_run(lua_State *L) {
 }
 
 int open_workers(lua_State *L) {
-    static const luaL_Reg FUNCTIONS[] = {{"run", workers_run}, {0}};
+    static const luaL_Reg FUNCTIONS[] = {{"run", workers_run}, {"exactly", workers_exactly}, {0}};
     static const luaL_Reg NO_METHODS[] = {{0}};
     define_type(L, &crew_type, NO_METHODS);
     luaL_newlib(L, FUNCTIONS);

@@ -1,9 +1,10 @@
--- The simulations behind assurance_bench.py. Arguments: a measure, the number of runs (if negative, so many a class), and
--- labelled sets.
+-- The simulations behind assurance_bench.py. Arguments: a measure, the number of runs (if negative, so many a class),
+-- and labelled sets.
 -- It prints JSON: for each set, a list of each run's figures.
 local Answers = require "meniscus.learning.answers"
 local json = require "meniscus.host.json"
 local labelled_set = require "meniscus.learning.labelled_set"
+local mn = require "meniscus"
 local new_episode = require "meniscus.learning.episode"
 local outlook = require "meniscus.learning.outlook"
 local review = require "meniscus.learning.review"

@@ -1,5 +1,6 @@
 local fixtures = require "fixtures"
 local mn = require "meniscus"
+local support = require "support"
 
 -- A project on three blobs, with these rows labelled truly.
 local function taught(count, gap, rows)
@@ -93,6 +94,20 @@ describe("a class with no label", function()
     local later = fixtures.blobs(300, 8, 2)
     assert.is_true(model:predict(later).novelty:gt(1):mean() < 0.05)
     assert.equal(1, model:predict(later + mn.tensor { 0, 0, 0, 8, 0 }).novelty:gt(1):mean())
+  end)
+end)
+
+describe("a model's hash", function()
+  it("is the same on any number of threads, and after questions were chosen", function()
+    local path, hashes = fixtures.file("rows.npy", ""), {}
+    mn.random(1):normal(700, 200):save(path)
+    mn.open(path):teach { ["1"] = "a", ["2"] = "b", ["3"] = "a", ["4"] = "b" }
+    for threads, first in ipairs { "", "p:next(3)" } do
+      local script = fixtures.file("hash.lua", "local p = mn.open(...) " .. first .. " print(p:model():hash())")
+      local command = "OPENBLAS_NUM_THREADS=%s MENISCUS_CACHE=%s %s run %s %s"
+      hashes[threads] = support.must(command, tostring(threads), support.folder(), support.program, script, path)
+    end
+    assert.equal(hashes[1], hashes[2])
   end)
 end)
 

@@ -66,6 +66,7 @@ local function kept_space(pool)
   local path = folder .. "/" .. files.digest(files.resolve(pool.path) or pool.path)
   local space = load(path, key)
   if not space then
+    local _ <close> = require "meniscus.host.workers".exactly()
     space = Space.fit(pool:features(landmarks), blocks)
     pcall(save, space, folder, path, key) -- a cache that cannot be written costs only time
   end

@@ -9,6 +9,7 @@ local lazy = require "meniscus.learning.lazy"
 local random = require "meniscus.random"
 local screen = require "meniscus.learning.screen"
 local tensor = require "meniscus.tensor"
+local workers = require "meniscus.host.workers"
 
 ---@class mn.Learner
 ---@field space mn.Space
@@ -54,6 +55,7 @@ local SHORTLIST = {
       return self.points.positions * self.space.focus
     end,
     distances = function(self)
+      local _ <close> = not self.points.anchors and workers.exactly() -- a small pool's are kept, and enter its model
       return self.focused:squared_distances()
     end,
     kernel = function(self)

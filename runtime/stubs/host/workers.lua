@@ -18,4 +18,8 @@ local workers = {}
 ---@return mn.host.Outcome[]
 function workers.run(work, count, jobs, title) end
 
+---Until its result is closed, linear algebra runs on one thread, and so gives the same bits on any number of cores.
+---@return userdata
+function workers.exactly() end
+
 return workers
