@@ -113,7 +113,8 @@ local function fit_marks(centred)
   local scales = projection.reciprocal(others:std(1))
   others = others * scales
   local gram = others:matmul(others, { transpose = "left" }) + BACKGROUND_RIDGE * #centred * identity
-  local components = tensor.concat { identity, -gram:solve(others:matmul(peaks, { transpose = "left" })) * scales:reshape(-1, 1) }
+  local slopes = gram:solve(others:matmul(peaks, { transpose = "left" })) * scales:reshape(-1, 1)
+  local components = tensor.concat { identity, -slopes }
   local rest = centred:matmul(components)
   local skew = ((rest * projection.reciprocal(rest:std(1))) ^ 3):mean(1)
   local noise = rest:median(1) - rest:quantile(0.1, 1)
@@ -162,8 +163,8 @@ function projection.fit(features, blocks)
   local components, owners = fit_embeddings(centred, blocks), {}
   for index, block in ipairs(blocks) do
     parts.lengths[index] = components[index] and 1 or 0
-    local marks = block.kind == "aspect" and block.name == "marks" and block.width % 2 == 0 and fit_marks(centred[index])
-    parts["components." .. index] = components[index] or marks or fit_measures(centred[index], block)
+    local fit = block.kind == "aspect" and block.name == "marks" and block.width % 2 == 0 and fit_marks or fit_measures
+    parts["components." .. index] = components[index] or fit(centred[index], block)
     owners[index] = tensor.full({ parts["components." .. index]:size(2) }, index)
   end
 
