@@ -100,7 +100,8 @@ function drawResult({ accuracy, classes = [], answered, model, stale, scope, cav
  */
 function commandLine(purpose, line) {
   const copy = button("Copy", () => navigator.clipboard.writeText(line).then(() => fill(copy, "Copied")), "quiet");
-  return make("div", "field", make("span", {}, purpose), make("div", "command", make("code", {}, line), copy));
+  const code = make("code", {}, ...line.split(/(?<= )/).map((word) => make("span", {}, word)));
+  return make("div", "field", make("span", {}, purpose), make("div", "command", code, copy));
 }
 
 function drawTakeaway() {

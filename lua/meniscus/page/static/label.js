@@ -18,7 +18,10 @@ export const desk = createDesk({
     const suggested = suggestion(item);
     if (item.label) return [make("span", "faint", "Labelled"), classTag(item.label)];
     return suggested ? [
-      make("span", "faint", "Model's guess"), classTag(suggested), make("span", "faint", percent(item.confidence ?? 0)),
+      make("span", "faint", "Model's guess"),
+      classTag(suggested),
+      // From descriptions alone, confidence is no probability.
+      state.labelled > 0 && make("span", "faint", percent(item.confidence ?? 0)),
     ] : [];
   },
   agree: { title: "Agree", label: suggestion },

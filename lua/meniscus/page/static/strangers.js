@@ -31,7 +31,7 @@ function choose(index) {
 
 /** @type {Command} */
 const naming = {
-  keys: ["enter", "n"],
+  keys: ["enter"],
   title: "Name this group",
   run() {
     const count = sheet.included().length;
@@ -52,7 +52,7 @@ function draw() {
   const sizes = groups.map(({ size }) => size);
   [tabs.hidden, footer.hidden] = [groups.length === 0, sheet.isEmpty()];
   redraw(tabs, [sizes, chosen], () => choices(sizes.map((size, index) =>
-    make("span", {}, `Group ${index + 1} `, make("span", "faint", whole(size)))), chosen, choose));
+    make("span", {}, `Group ${index + 1} `, make("span", "faint", `(${whole(size)})`))), chosen, choose));
 }
 
 const footer = make("footer", "bar", ...sheet.controls,
