@@ -78,7 +78,7 @@ slurmd -D 2>slurmd.log &
 daemons+=($!)
 await is_idle
 
-meniscus run <(echo 'mn.droplets.write("frames", { count = 60 })')
+meniscus run <(echo 'mn.droplets.write("frames", { count = 150 })')
 export MENISCUS_CACHE=$scratch/cache
 meniscus teach frames --from-folders --encoder shape --project project >/dev/null
 meniscus export frames model.safetensors --project project >/dev/null
@@ -93,7 +93,7 @@ same_as() { diff -r --exclude=cache --exclude='my shards' --exclude=frames "../$
 
 # compare COMMAND ARGUMENTS...
 compare() {
-  enter "$1" && meniscus "$@" >output 2>/dev/null
+  enter "$1" && meniscus "$@" >output
   enter "$1-slurm" && "$root/examples/cluster/slurm.sh" 3 "my shards" "$@" >/dev/null
   await is_drained
   cp "my shards/output" output

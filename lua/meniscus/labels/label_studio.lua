@@ -146,7 +146,7 @@ function studio.read(pool, path)
     end
   end
   if unanswered > 0 then
-    notify("passed over %s with no choice made", text.count(unanswered, "task"))
+    notify('passed over %s with no choice under "%s"', text.count(unanswered, "task"), control)
   end
   return assignments
 end
