@@ -81,7 +81,7 @@ static int pool_open(lua_State *L) {
     choice.caches = option_paths(L, "caches");
     mn_pool **pool = (mn_pool **)push_object(L, &pool_type);
     progress shown;
-    progress_begin(L, &shown, "reading files");
+    progress_begin(L, &shown, choice.files ? NULL : "reading files");
     mn_error error;
     const int status = mn_pool_open_some(path, choice, &shown.task, pool, &error);
     progress_end(&shown);
@@ -273,7 +273,7 @@ static int pool_encode(lua_State *L) {
     const mn_view *view = check_view(L, 3);
     mn_features **features = (mn_features **)push_object(L, &features_type);
     progress shown;
-    progress_begin(L, &shown, "encoding images");
+    progress_begin(L, &shown, pool->survey.passing ? NULL : "encoding images");
     mn_error error;
     const int status = mn_features_of_pool(pool, encoder, view, &shown.task, features, &error);
     progress_end(&shown);
