@@ -151,6 +151,17 @@ describe("a pool", function()
     assert.equal(pool:features(fresh), features)
   end)
 
+  it("deals each file to one shard, whose sum is the whole pool's for it", function()
+    local native, folder, dealt = require "meniscus.native.pool", fixtures.frames(9), 0
+    local sums = native.open(folder, { caches = { support.folder() } }):shard_sums(3)
+    for shard = 1, 3 do
+      local share, expected = native.open(folder, { shard = shard, shards = 3 }), { 0, 0, 0 }
+      dealt, expected[shard] = dealt + #share, sums[shard]
+      assert.same(expected, share:shard_sums(3))
+    end
+    assert.equal(9, dealt)
+  end)
+
   it("sees 12-bit data in 16-bit files at full brightness", function()
     mn.image.from_tensor(mn.tensor.full({ 4, 4 }, 3000), "u16"):save(folder .. "/bright.png")
     mn.image.from_tensor(mn.tensor.full({ 4, 4 }, 200), "u16"):save(folder .. "/dark.png")

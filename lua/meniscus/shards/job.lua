@@ -19,7 +19,7 @@ local replicate = require "meniscus.replicate"
 local job = {}
 
 ---Names what the shards' work depends on.
----@param facts table<string, string|number|boolean>
+---@param facts table<string, any> strings, numbers and booleans
 function job.depend_on(facts)
   if job.role then
     job.role.depend_on(facts)

@@ -56,7 +56,8 @@ end
 ---@param path string
 local function wait_for(self, path)
   local now = process.clock()
-  self.waiting[path] = { path = path, since = now, due = now + self.options.interval }
+  local due = now + self.options.interval
+  self.waiting[path] = { path = path, since = now, due = due, problems = {}, entries = {} }
 end
 
 ---@param self mn.Watch
@@ -207,7 +208,7 @@ local function watch(model, folder, options)
     ready = {},
     answered = Fading.new(),
     paths = Fading.new(),
-  }, Watch)
+  }, Watch --[[@as table]])
   local present = self.tree:changes()
   self.started = process.clock()
   self.next_scan = self.started + self.options.interval

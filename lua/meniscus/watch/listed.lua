@@ -19,9 +19,8 @@ local function read_listed(path)
   end
   local _, commas = (header or ""):gsub(",", "")
   for line in assert(file):lines("L") do
-    local cells = csv.parse(line, ",")
+    local cells <close> = csv.parse(line, ",")
     local row = #cells == 1 and line:find("\n$") and cells:row(1) or {}
-    cells:free()
     -- The last cell may be empty, and is then not counted.
     if #row >= math.max(commas, 3) then
       local name = text.unspell(Sheet.unescape(row[1]))

@@ -15,7 +15,10 @@ return {
     local usage = require "meniscus.cli.usage"
     local name, words = require "meniscus.shards.merge"(arguments.folder)
     local whole, problem = usage.parse(name, words)
-    require "meniscus.shards.job".depend_on(require "meniscus.shards.record".inputs(whole or fail("%s", problem)))
+    if not whole then
+      return fail("%s", problem)
+    end
+    require "meniscus.shards.job".depend_on(require "meniscus.shards.record".inputs(whole))
     return usage.command(name).run(whole)
   end,
 }
