@@ -152,10 +152,10 @@ describe("a pool", function()
   end)
 
   it("deals each file to one shard, whose sum is the whole pool's for it", function()
-    local native, folder, dealt = require "meniscus.native.pool", fixtures.frames(9), 0
-    local sums = native.open(folder, { caches = { support.folder() } }):shard_sums(3)
+    local native, frames, dealt = require "meniscus.native.pool", fixtures.frames(9), 0
+    local sums = native.open(frames, { caches = { support.folder() } }):shard_sums(3)
     for shard = 1, 3 do
-      local share, expected = native.open(folder, { shard = shard, shards = 3 }), { 0, 0, 0 }
+      local share, expected = native.open(frames, { shard = shard, shards = 3 }), { 0, 0, 0 }
       dealt, expected[shard] = dealt + #share, sums[shard]
       assert.same(expected, share:shard_sums(3))
     end
