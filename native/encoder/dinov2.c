@@ -1,6 +1,7 @@
 /* DINOv2 (Oquab et al. 2023). */
 #include <math.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "encoder/patches.h"
@@ -120,7 +121,7 @@ static int outline(mn_settings settings, mn_outline *out, mn_error *error) {
                   .rows = tokens},
         .block_count = MN_COUNT(BLOCKS),
         .side = SIDE,
-        .grid = SIDE / patch,
+        .grid = patch < SIDE ? SIDE / patch : 0,
         .pixels = MN_IMAGENET_SCALE,
     };
     MN_TRY(mn_transformer_read_shape(settings, &out->shape, error));
@@ -195,23 +196,27 @@ static void clear(void *network) {
     mn_norm_clear(&self->norm);
 }
 
-static void swap_rows(float *one, float *other, int width) {
-    for (int i = 0; i < width; i++) {
-        const float kept = one[i];
-        one[i] = other[i];
-        other[i] = kept;
+/* Patches cover for their neighbours, so each is left out together with those around it. */
+static int summarise_without_each(const dinov2 *self, int block, const float *tokens,
+                                  mn_tower_workspace *workspace, mn_error *error) {
+    const int width = self->shape.width;
+    const int grid = SIDE / self->patches.side;
+    const int reach = grid / 16;
+    const int patches = BLOCKS[block].summarise == class_token ? 0 : grid * grid;
+    MN_TRY(
+        mn_buffer_reserve(&workspace->spare[1], self->shape.tokens * width, sizeof(float), error));
+    float *kept = memcpy(workspace->spare[1].data, tokens, width * sizeof *kept);
+    for (int centre = 0; centre < grid * grid; centre++) {
+        int count = 1;
+        for (int i = 0; i < patches; i++) {
+            if (abs(i % grid - centre % grid) > reach || abs(i / grid - centre / grid) > reach) {
+                memcpy(kept + width * count++, tokens + (1 + i) * width, width * sizeof *kept);
+            }
+        }
+        float *row = workspace->without->data + (1 + centre) * workspace->without->shape[1];
+        BLOCKS[block].summarise(kept, count, width, row + block * width);
     }
-}
-
-static void summarise_without_each(int block, float *tokens, int count, int width,
-                                   mn_tensor *without) {
-    float *last = tokens + (count - 1) * width;
-    for (int token = 1; token < count; token++) {
-        swap_rows(tokens + token * width, last, width);
-        BLOCKS[block].summarise(tokens, count - 1, width,
-                                without->data + token * without->shape[1] + block * width);
-        swap_rows(tokens + token * width, last, width);
-    }
+    return MN_OK;
 }
 
 static int encode(const void *network, mn_tower_workspace *workspace, float *features,
@@ -239,7 +244,7 @@ static int encode(const void *network, mn_tower_workspace *workspace, float *fea
         }
         BLOCKS[block].summarise(normalised, count, width, features + block * width);
         if (workspace->without) {
-            summarise_without_each(block, normalised, count, width, workspace->without);
+            MN_TRY(summarise_without_each(self, block, normalised, workspace, error));
         }
     }
     return MN_OK;

@@ -15,10 +15,10 @@ void mn_plane_clear(mn_plane *plane) {
 static int make(int width, int height, mn_plane *out, mn_error *error) {
     const int span = (width + LANES - 1) / LANES * LANES;
     const int stride = span + 2 * LANES;
+    int16_t *block = NULL;
+    MN_TRY(MN_NEW_ZEROED(block, (height + 2LL * MARGIN) * stride, error));
     mn_plane_clear(out);
-    MN_TRY(MN_NEW_ZEROED(out->block, (height + 2LL * MARGIN) * stride, error));
-    *out =
-        (mn_plane){width, height, span, stride, out->block + MARGIN * stride + LANES, out->block};
+    *out = (mn_plane){width, height, span, stride, block + MARGIN * stride + LANES, block};
     return MN_OK;
 }
 
@@ -180,7 +180,8 @@ int mn_plane_halve(const mn_plane *plane, mn_plane *out, mn_error *error) {
 
 int mn_plane_roughness(const mn_plane *plane, mn_plane *out, mn_error *error) {
     MN_SCOPED_PLANE half = {0};
-    MN_TRY(apply(detail_row, 1, plane, out, error));
-    MN_TRY(mn_plane_halve(out, &half, error));
+    MN_SCOPED_PLANE detail = {0};
+    MN_TRY(apply(detail_row, 1, plane, &detail, error));
+    MN_TRY(mn_plane_halve(&detail, &half, error));
     return apply(logarithm_row, 1, &half, out, error);
 }

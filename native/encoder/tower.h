@@ -33,7 +33,7 @@ typedef struct {
 typedef struct {
     mn_transformer_workspace transformer;
     mn_buffer planes, patch, tokens, spare[2];
-    mn_tensor *without; /* if set, row 1 + i gets the features with patch i left out of the pools */
+    mn_tensor *without; /* if set, row 1 + i gets the features without the patches around i */
 } mn_tower_workspace;
 
 static inline void mn_tower_workspace_clear(mn_tower_workspace *workspace) {

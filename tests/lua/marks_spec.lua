@@ -120,7 +120,7 @@ describe("a project with faint marks", function()
       local class, x, y = seed % 2 == 0 and "spot" or "scratch", 50 + seed * 13 % 70, 45 + seed * 17 % 45
       local evidence = model:evidence(frame(class, seed, x, y))
       assert.equal(class, evidence.class)
-      assert.is_true(math.abs(evidence.x - x) + math.abs(evidence.y - y) < (class == "spot" and 12 or 36), tostring(evidence))
+      assert.is_true(math.abs(evidence.x - x) + math.abs(evidence.y - y) < (class == "spot" and 12 or 36))
       assert.same({ 51, 64 }, evidence.heat:shape())
       local column = (evidence.seen:argmax() - 1) % 64 + 0.5
       assert.near(evidence.x, REGION[1] + column * REGION[3] / 64, 3)
