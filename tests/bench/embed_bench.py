@@ -336,7 +336,7 @@ def compare_towers(files):
         job = {"name": name, "sentences": SENTENCES, "awkward": AWKWARD}
         rows.append(compare_tower(f"{name}, a sentence", module, tokens, job, tokenizer))
     speed = ["CPU ms", "OpenVINO's", "Against OpenVINO"]
-    print_table(["One thread", *speed, "float32, least cosine", "fastest, centred cosine", "Same tokens"], rows)
+    print_table(["CPU time", *speed, "float32, least cosine", "fastest, centred cosine", "Same tokens"], rows)
 
 
 # A cache of its own, since it is emptied.
