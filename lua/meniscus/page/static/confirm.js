@@ -62,7 +62,7 @@ function draw() {
   redraw(summary, total, () => [total ? `${counted(total, "image")} found. ` : "", "A class's key corrects one."]);
   footer.hidden = sheet.isEmpty();
   const text = sheet.isSpent() ? "Next sheet" : `Confirm ${whole(count)}`;
-  redraw(action, text, () => [control(confirming, text, "primary")]);
+  redraw(action, text, () => [control(confirming, text, count > 0 ? "primary" : "")]);
 }
 
 const footer = make("footer", "bar", ...sheet.controls, summary, action);

@@ -59,7 +59,7 @@ export function createWindowForm(apply) {
     if (!facts) return;
     if (!levels) look.window = undefined;
     else if (levels[0] < levels[1]) look.window = { format: facts.format, black: levels[0], white: levels[1] };
-    show(facts);
+    draw(facts);
     apply();
   }
 
@@ -73,7 +73,12 @@ export function createWindowForm(apply) {
 
   /** @param {import("./protocol.js").Facts} file the one on the screen */
   function show(file) {
-    facts = file;
+    // The same file comes again with each new window, by when the user may be typing the next.
+    if (file.id !== facts?.id) draw(facts = file);
+  }
+
+  /** @param {import("./protocol.js").Facts} file */
+  function draw(file) {
     const { black, white } = present(file);
     const min = Math.min(file.low, file.black, black), max = Math.max(file.high, file.white, white);
     ends.forEach(({ slider, number }, end) => {
@@ -84,6 +89,7 @@ export function createWindowForm(apply) {
 
   function toggle() {
     element.hidden = !element.hidden;
+    if (facts) draw(facts);
     if (element.hidden) part("view").focus();
     else ends[0].number.select();
   }
