@@ -51,6 +51,7 @@ def main():
         with page.driver:
             page.open(client.address.geturl())
             delays = label_for_a_minute(page)
+        client.connection.close()  # the server has dropped it by now, for being idle
         state = client.fetch("api/state")
     print_table(
         ["images", "encoded by the end", "keys", "labels saved", "median ms", "95th percentile", "longest"],
