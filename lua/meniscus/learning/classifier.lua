@@ -48,48 +48,56 @@ local function calibrate(held_out, labels, testable, usual)
   return best
 end
 
----@type table<string, fun(self: mn.RidgeClassifier): any>
 local fields = {}
 
+---@param self mn.RidgeClassifier
 function fields.means(self)
   return class_means(self.situation, self.at_landmarks)
 end
 
+---@param self mn.RidgeClassifier
 function fields.regressed(self)
   local shortlist = self.situation.shortlist
   return shortlist.points.anchors and shortlist.kernel:take(self.situation.labelled, 2):matmul(self.weights)
     or self.at_landmarks
 end
 
+---@param self mn.RidgeClassifier
 function fields.scores(self)
   return self.means:blend(self.regressed, self.situation.shortlist.focused)
 end
 
+---@param self mn.RidgeClassifier
 function fields.backing(self)
   return self.regressed:max(2)
 end
 
+---@param self mn.RidgeClassifier
 function fields.landmark_scores(self)
   local space = self.situation.shortlist.space
   return self.means:blend(self.at_landmarks, space.parts.landmarks * space.focus)
 end
 
+---@param self mn.RidgeClassifier
 function fields.held_out(self)
   return ridge.hold_out(self.fitted, self.groups or nil) * self.balance
 end
 
+---@param self mn.RidgeClassifier
 function fields.testable(self)
   return (select(2, ridge.hold_out(self.fitted, self.groups or nil)))
 end
 
 ---Where the regression and the means often name different classes, the classes are poorly separated. Held-out labels
 ---are scored with half of the means' share, since the means were not fitted again without them.
+---@param self mn.RidgeClassifier
 function fields.sharpness(self)
   local usual = Classifier.USUAL_SHARPNESS * ((self.means.discord + 0.01) / USUAL_DISCORD) ^ DISCORD_POWER
   local held_out = (self.held_out + self.means:blend(self.held_out, self.fitted.positions)) / 2
   return calibrate(held_out, self.fitted.labels, self.testable, usual)
 end
 
+---@param self mn.RidgeClassifier
 function fields.familiar(self)
   local shortlist, fitted = self.situation.shortlist, self.fitted
   local support, space = shortlist.focused:take(self.situation.labelled), shortlist.space

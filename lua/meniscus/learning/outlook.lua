@@ -45,7 +45,7 @@ local function weak_classes(classifier, counts)
   local rivals = ((confusion + confusion:transpose()) * (1 - tensor.identity(#classes))):argmax(2)
   local weak = {}
   for _, class in ipairs((f1 - counts:lt(FEWEST_IN_CLASS)):argsort()) do
-    local why = counts[class] < FEWEST_IN_CLASS and "has only " .. text.count(math.tointeger(counts[class]), "label")
+    local why = counts[class] < FEWEST_IN_CLASS and "has only " .. text.count(math.floor(counts[class]), "label")
       or f1[class] < WEAK_F1 and ('is hard to tell from "%s"'):format(classes[rivals[class]])
     weak[#weak + 1] = why and { class = classes[class], why = why } or nil
   end

@@ -31,7 +31,7 @@ local function strangers(learner, answers, situation)
     if #members < FEWEST_IN_GROUP then
       break
     end
-    local _, closest = (-distances[seed]:take(members)):top(MOST_IN_GROUP)
+    local closest = distances[seed]:take(members):argsort():slice(1, math.min(#members, MOST_IN_GROUP))
     groups[#groups + 1] = shortlist.items:take(rows:take(members:take(closest)))
     seeds, joins = seeds * (1 - joins[seed]), joins * (1 - joins[seed])
   end

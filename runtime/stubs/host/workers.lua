@@ -4,6 +4,8 @@
 ---@class mn.host.workers
 local workers = {}
 
+---@class mn.host.Crew
+
 ---One of the three is set.
 ---@class mn.host.Outcome
 ---@field reply? string what the work returned
@@ -19,7 +21,7 @@ local workers = {}
 function workers.run(work, count, jobs, title) end
 
 ---Until its result is closed, linear algebra runs on one thread, and so gives the same bits on any number of cores.
----@return userdata
+---@return mn.host.Crew
 function workers.exactly() end
 
 return workers
