@@ -47,6 +47,12 @@ describe("a screened round", function()
     assert.equal(6, rare:take(round.items:take(select(2, round.variance:top(6)))):sum())
   end)
 
+  it("lets the default strategy ask about one of them, rare as they are", function()
+    local round = new_round(learner, answers, mn.random(1), "screened")
+    local picks = require "meniscus.learning.strategy".load().choose(round, 10, {})
+    assert.is_true(rare:take(round.items:take(picks)):any())
+  end)
+
   it("leaves no trace in the model", function()
     local before = learner:classifier(answers):model():hash()
     assert.truthy(new_round(learner, answers, mn.random(5), "screened").uncertainty)
