@@ -31,6 +31,7 @@ find_package(Threads REQUIRED)
 
 add_subdirectory(native)
 add_subdirectory(runtime)
+add_subdirectory(packaging)
 if(MENISCUS_TESTS)
   enable_testing()
   add_subdirectory(tests)

@@ -44,6 +44,3 @@ target_include_directories(library INTERFACE include)
 target_link_options(library PRIVATE LINKER:--version-script=${exports} LINKER:--no-undefined)
 set_target_properties(library PROPERTIES OUTPUT_NAME meniscus LINK_DEPENDS ${exports}
                       VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
-
-install(TARGETS library)
-install(DIRECTORY include/meniscus TYPE INCLUDE)

@@ -27,4 +27,3 @@ set_property(SOURCE host/matlab.c PROPERTY COMPILE_DEFINITIONS MATIO_SONAME="${m
 
 add_executable(meniscus)
 target_link_libraries(meniscus PRIVATE runtime core)
-install(TARGETS meniscus)

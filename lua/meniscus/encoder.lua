@@ -7,7 +7,11 @@ local check_options = require "meniscus.options".check
 ---Encoders turn an image into features, or a sentence into a vector.
 ---@class mn.encoder
 ---@field DEFAULT string the encoder that is used unless another is named
-local encoder = { DEFAULT = "facebook/dinov2-small" }
+---@field NAMES string[] the short names of the encoders of images
+local encoder = {
+  DEFAULT = "facebook/dinov2-small",
+  NAMES = { "dinov2-small", "dinov2-base", "dinov2-large", "siglip", "resnet-50", "shape", "gcn", "gcn-geometry" },
+}
 
 ---@class mn.EncoderOptions
 ---@field precision? "fastest"|"float32"|"int8" `MENISCUS_PRECISION` unless given, else the fastest that runs correctly

@@ -26,6 +26,11 @@ local function dispatch(words)
   elseif name == "--version" then
     print("meniscus " .. process.version())
     return DONE
+  elseif name == "--complete" then
+    for _, candidate in ipairs(require "meniscus.cli.complete"(rest)) do
+      print(candidate)
+    end
+    return DONE
   end
 
   local usage = require "meniscus.cli.usage"
