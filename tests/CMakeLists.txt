@@ -35,7 +35,7 @@ file(GLOB_RECURSE specs CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *
 if(MENISCUS_SANITIZE)
   # Other programs cannot load a sanitized library, and the large models would take minutes.
   # The shards' spec starts a hundred processes, and lua/pool_spec.lua covers their native part.
-  list(REMOVE_ITEM specs cli/shards_spec.lua ffi/library_spec.lua lua/pretrained_spec.lua)
+  list(REMOVE_ITEM specs cli/shards_spec.lua ffi/library_spec.lua lua/pretrained_spec.lua package/install_spec.lua)
 endif()
 foreach(spec IN LISTS specs)
   set(program meniscus)

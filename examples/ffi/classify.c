@@ -1,6 +1,6 @@
 /* Classifies images with an exported model.
  *
- *     cc classify.c -lmeniscus -o classify
+ *     cc classify.c $(pkg-config --cflags --libs meniscus) -o classify
  *     ./classify model.safetensors frame.png ...
  */
 #include <meniscus/error.h>

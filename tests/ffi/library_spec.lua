@@ -60,10 +60,20 @@ describe("the installed library", function()
     support.must("cc -std=c11 -Wall -Wextra -Werror -fsyntax-only %s", source)
   end)
 
+  it("exports nothing that the headers do not declare", function()
+    local uses = { "void use(void) {" }
+    for name in support.must("nm --dynamic --defined-only -j %s/libmeniscus.so", library):gmatch("%S+") do
+      uses[#uses + 1] = ("(void)%s;"):format(name)
+    end
+    assert.is_true(#uses > 100)
+    local source = fixtures.file("uses.c", table.concat(uses, "\n") .. "}")
+    support.must("cat %s/meniscus/*.h %s | cc -w -fsyntax-only -xc -", include, source)
+  end)
+
   it("needs neither Lua, the network nor the database", function()
     local needed = support.must("ldd %s/libmeniscus.so", library)
     assert.matches("libdnnl", needed)
-    for _, name in ipairs { "lua", "curl", "sqlite", "cairo" } do
+    for _, name in ipairs { "lua", "curl", "sqlite", "cairo", "raptor", "matio", "microhttpd", "sentencepiece" } do
       assert.not_matches("lib" .. name, needed)
     end
   end)
@@ -79,7 +89,8 @@ describe("the installed library", function()
     local expected = ("%s\t%s\t%.4g\t%.4g\n"):format(image, predictions:of(name))
 
     local program = support.folder() .. "/classify"
-    support.must("cc examples/ffi/classify.c -I %s -L %s -lmeniscus -o %s", include, library, program)
+    local flags = "$(PKG_CONFIG_PATH=%s/pkgconfig pkg-config --cflags --libs meniscus)"
+    support.must("cc %s/share/doc/meniscus/examples/ffi/classify.c " .. flags .. " -o %s", prefix, library, program)
     assert.equal(expected, support.must("LD_LIBRARY_PATH=%s %s %s %s", library, program, model, image))
     assert.equal(expected, luajit(support.read("examples/ffi/classify.lua"), include, model, image))
     assert.matches("classify: .*absent", support.shell("LD_LIBRARY_PATH=%s %s %s absent", library, program, model).err)
