@@ -47,6 +47,15 @@ describe("an exported model", function()
     mn.archive.save(other, { weights = mn.tensor.zeros(2) })
     fixtures.refused("not a model that Meniscus exported", mn.model.load, other)
   end)
+
+  it("is refused if its hash is right but its texts are not", function()
+    local parts, other = mn.archive.load(path), support.folder() .. "/other"
+    for _, columns in ipairs { "[", "7", '["x",7]', '[null,"x"]' } do
+      parts.columns = columns
+      require "meniscus.native.model".new(parts):save(other)
+      fixtures.refused('its "columns" are not as Meniscus writes them', mn.model.load, other)
+    end
+  end)
 end)
 
 describe("a model exported with its encoder", function()

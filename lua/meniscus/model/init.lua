@@ -52,6 +52,7 @@ end
 function models.load(path, options)
   options = option.check(options, { "encoder", "language_encoder" })
   local model = wrap(native.load(path), options.encoder)
+  require "meniscus.model.check"(model.native, #model.classes, path)
   model.language_encoder = options.language_encoder
   return model
 end
