@@ -119,6 +119,11 @@ describe("OWL", function()
     assert.same({ "Pore", "Pore (two)" }, ontology:leaves())
   end)
 
+  it("keeps every class in Turtle, though its IRI is taken", function()
+    local written = parse("a\n  iri: urn:d#a\nb\n  iri: urn:d#a\nc\n  iri: " .. OWL .. "Thing"):turtle()
+    assert.same({ "a", "b", "c" }, parse(written):classes())
+  end)
+
   it("gives the line and column of a mistake", function()
     refuses('line 3, column 22: expected a class, not ","', manchester, "Class: A\n  SubClassOf: p some , B")
     refuses('line 2, column 16: the prefix "x:" is not declared', parse, "Ontology(\nSubClassOf(<a> x:b))")

@@ -24,9 +24,9 @@ end
 local lower, upper, digit = R "az", R "AZ", R "09"
 local ascii = R "\0\127" ^ 0 * -1
 
--- Runs of plain bytes match fastest, so the first byte of a no-break space is set apart.
-local blank = R "\0 " + "\127" + "\u{A0}"
-local visible = (R("!~", "\128\193", "\195\255") ^ 1 + "\194" * -P "\160") ^ 1
+-- Runs of plain bytes match fastest, so the first bytes of a no-break space and a byte order mark are set apart.
+local blank = R "\0 " + "\127" + "\u{A0}" + "\u{FEFF}"
+local visible = (R("!~", "\128\193", "\195\238", "\240\255") ^ 1 + (S "\194\239" - blank)) ^ 1
 local tidy_already = visible * (" " * visible) ^ 0 * -1
 local tidied = blank ^ 0 * Cs(visible ^ -1 * (" " * visible + blank ^ 1 / " " * visible) ^ 0)
 

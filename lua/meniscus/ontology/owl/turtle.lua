@@ -33,9 +33,18 @@ return function(ontology)
     return declare(vocabulary.OWN .. field, "a owl:AnnotationProperty") .. " " .. quote(text)
   end
 
+  -- OWL knows a class by its IRI, so one that is taken, by another class or by OWL itself, would lose the class.
+  local iris, taken = {}, {}
+  for _, term in ipairs(graph:classes()) do
+    local given = graph:get(term, "iri")
+    given = given and vocabulary.escape(given, '[ <>"{}|^`\\]')
+    local usable = given and not (taken[given] or vocabulary.is_reserved(given) or vocabulary.own_name(given))
+    iris[term] = usable and given or vocabulary.own_iri("class", graph:get(term, "name"))
+    taken[iris[term]] = true
+  end
+
   local function class_iri(term)
-    local iri = graph:get(term, "iri") or vocabulary.own_iri("class", graph:get(term, "name"))
-    return "<" .. vocabulary.escape(iri, '[ <>"{}|^`\\]') .. ">"
+    return "<" .. iris[term] .. ">"
   end
 
   local function filler(values)
