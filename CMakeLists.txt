@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.22)
 project(meniscus VERSION 0.1.0 LANGUAGES C CXX)
 
 option(MENISCUS_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+option(MENISCUS_FUZZ "Build for libFuzzer too, which needs clang" OFF)
 option(MENISCUS_TESTS "Build the tests, which need cmocka" OFF)
 
 if(NOT CMAKE_BUILD_TYPE)
@@ -23,6 +24,10 @@ if(MENISCUS_SANITIZE)
   set(CMAKE_C_FLAGS_RELEASE "-O2 -g1 -fno-omit-frame-pointer")
   add_compile_options(-fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all)
   add_link_options(-fsanitize=address,undefined)
+endif()
+if(MENISCUS_FUZZ)
+  add_compile_options(-fsanitize=fuzzer-no-link)
+  add_link_options(-fsanitize=fuzzer-no-link)
 endif()
 
 include(GNUInstallDirs)
