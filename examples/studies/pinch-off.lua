@@ -9,7 +9,7 @@ local fail = require "meniscus.fail"
 local figures = require "meniscus.mcral.figures"
 local lfs = require "lfs"
 local mn = require "meniscus"
-local new_episode = require "meniscus.learning.episode"
+local new_episode = require "meniscus.simulate.episode"
 local policy = require "meniscus.mcral.policy"
 local steering = require "meniscus.mcral.steering"
 

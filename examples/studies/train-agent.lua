@@ -3,7 +3,7 @@
 local Scorer = require "meniscus.agent.scorer"
 local files = require "meniscus.host.files"
 local inputs = require "meniscus.agent.inputs"
-local labelled_set = require "meniscus.learning.labelled_set"
+local labelled_set = require "meniscus.simulate.labelled_set"
 local mn = require "meniscus"
 local notify = require "meniscus.notify"
 local option = require "meniscus.options"

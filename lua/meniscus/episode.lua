@@ -1,5 +1,5 @@
-local labelled_set = require "meniscus.learning.labelled_set"
-local new_episode = require "meniscus.learning.episode"
+local labelled_set = require "meniscus.simulate.labelled_set"
+local new_episode = require "meniscus.simulate.episode"
 local option = require "meniscus.options"
 local random = require "meniscus.random"
 

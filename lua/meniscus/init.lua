@@ -1,12 +1,12 @@
 ---The library, as in `local mn = require "meniscus"`. Each module loads when it is first used.
 ---@class mn
 ---@field open fun(path: string, options?: mn.ProjectOptions): mn.Project
----@field cut fun(images: string, options: mn.CutOptions): mn.Cut
+---@field cut fun(source: string, options: mn.CutOptions): mn.Cut
 ---@field simulate fun(set: string|mn.Pool, options?: mn.SimulateOptions): mn.Comparison
 ---@field study fun(name: string, options?: mn.StudyOptions): string
 ---@field episode fun(set: string|mn.Pool, options?: mn.EpisodeOptions): mn.Episode
 ---@field replicate fun(count: integer, work: function, options?: mn.ReplicateOptions): any[]
----@field check fun(script: mn.Strategy|mn.Reward|mn.State): mn.Findings
+---@field check fun(script: mn.Strategy|mn.Reward|mn.State|mn.Operator): mn.Findings
 ---@field pool mn.pool
 ---@field model mn.model
 ---@field map mn.map

@@ -3,12 +3,12 @@
 -- It prints JSON: for each set, a list of each run's figures.
 local Answers = require "meniscus.learning.answers"
 local json = require "meniscus.host.json"
-local labelled_set = require "meniscus.learning.labelled_set"
+local labelled_set = require "meniscus.simulate.labelled_set"
 local mn = require "meniscus"
-local new_episode = require "meniscus.learning.episode"
+local new_episode = require "meniscus.simulate.episode"
 local outlook = require "meniscus.learning.outlook"
 local review = require "meniscus.learning.review"
-local split = require "meniscus.learning.split"
+local split = require "meniscus.simulate.split"
 local strangers = require "meniscus.learning.strangers"
 
 local ROUND, MOST_ROUNDS = 5, 60

@@ -122,7 +122,7 @@ describe("the pinch-off study", function()
 
   it("never tests on a validation image, or on its group", function()
     local Split, rows, classes = require "meniscus.mcral.split", fixtures.blobs(120, 3)
-    local set = require "meniscus.learning.labelled_set"(mn.pool.open(rows, { labels = classes }), {})
+    local set = require "meniscus.simulate.labelled_set"(mn.pool.open(rows, { labels = classes }), {})
     for _, grouped in ipairs { false, true } do
       if grouped then
         set.groups = mn.indices(((mn.tensor.range(120) - 1) // 6 + 1):totable())
@@ -141,7 +141,7 @@ describe("the pinch-off study", function()
 
   it("draws its phase diagram, whose advice works when the classes are right", function()
     local steering, folder = require "meniscus.mcral.steering", fixtures.frames(120)
-    local set = require "meniscus.learning.labelled_set"(folder, { encoder = "shape" })
+    local set = require "meniscus.simulate.labelled_set"(folder, { encoder = "shape" })
     local known = { images = mn.indices.range(120):totable(), classes = set.truth:totable() }
     local walk = steering.walk(steering.fit(set, known, folder .. "/settings.csv"))
     assert.same({ "front", "exit" }, { walk.rows[2][5], walk.rows[3][5] })

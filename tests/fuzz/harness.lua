@@ -20,7 +20,7 @@ end
 require "meniscus.host.process".set_variable("MENISCUS_CACHE", support.folder())
 
 -- A changed model may name any encoder.
-rawset(require "meniscus.hub", "fetch", function(name)
+rawset(require "meniscus.encoder.hub", "fetch", function(name)
   fail("%s is not on this machine", name)
 end)
 

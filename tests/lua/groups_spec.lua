@@ -1,7 +1,7 @@
 local fixtures = require "fixtures"
-local labelled_set = require "meniscus.learning.labelled_set"
+local labelled_set = require "meniscus.simulate.labelled_set"
 local mn = require "meniscus"
-local split = require "meniscus.learning.split"
+local split = require "meniscus.simulate.split"
 local support = require "support"
 
 -- Specimens that each have a look of their own and a class that has nothing to do with it.

@@ -2,10 +2,10 @@
 ---ones to, so that what an agent learns from them is about labelling and not about one kind of pool.
 local fail = require "meniscus.fail"
 local indices = require "meniscus.indices"
-local labelled_set = require "meniscus.learning.labelled_set"
-local new_episode = require "meniscus.learning.episode"
+local labelled_set = require "meniscus.simulate.labelled_set"
+local new_episode = require "meniscus.simulate.episode"
 local open_pool = require "meniscus.pool".open
-local split = require "meniscus.learning.split"
+local split = require "meniscus.simulate.split"
 local tensor = require "meniscus.tensor"
 
 local pools = {}

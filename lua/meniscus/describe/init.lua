@@ -1,8 +1,8 @@
 ---Turns an ontology into a project's descriptions.
-local agree = require "meniscus.pool.agree"
+local agree = require "meniscus.labels.agree"
 local descriptions = require "meniscus.describe.descriptions"
 local fail = require "meniscus.fail"
-local given_labels = require "meniscus.pool.given"
+local given_labels = require "meniscus.labels.given"
 local indices = require "meniscus.indices"
 local json = require "meniscus.host.json"
 local language = require "meniscus.describe.language"

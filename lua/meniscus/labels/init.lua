@@ -2,7 +2,7 @@
 local fail = require "meniscus.fail"
 local files = require "meniscus.host.files"
 local gather = require "meniscus.project.gather"
-local given_labels = require "meniscus.pool.given"
+local given_labels = require "meniscus.labels.given"
 local import = require "meniscus.project.import"
 local lfs = require "lfs"
 local notify = require "meniscus.notify"

@@ -3,7 +3,7 @@ local indices = require "meniscus.indices"
 local mcral = require "meniscus.mcral"
 local mlp = require "meniscus.mlp"
 local random = require "meniscus.random"
-local split_set = require "meniscus.learning.split"
+local split_set = require "meniscus.simulate.split"
 local statistics = require "meniscus.statistics"
 local tensor = require "meniscus.tensor"
 

@@ -1,5 +1,5 @@
 local Reasons = require "meniscus.model.reasons"
-local crops = require "meniscus.objects.folder"
+local crops = require "meniscus.cut.folder"
 local descriptions = require "meniscus.describe.descriptions"
 local fail = require "meniscus.fail"
 local json = require "meniscus.host.json"

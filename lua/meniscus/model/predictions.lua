@@ -65,7 +65,7 @@ end
 ---For a folder that `mn.cut` made: the count and area fraction of each class in each parent image.
 ---@return mn.ParentCounts
 function Predictions:by_parent()
-  return require "meniscus.objects.by_parent"(self)
+  return require "meniscus.cut.by_parent"(self)
 end
 
 ---@class mn.WriteOptions

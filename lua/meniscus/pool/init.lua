@@ -196,7 +196,7 @@ function Pool:blocks()
     return require "meniscus.pool.table".blocks(self.table)
   end
   local blocks = self:encode().encoder:blocks()
-  blocks[#blocks].of_objects = require "meniscus.objects.folder".holds_crops(self.path) or nil
+  blocks[#blocks].of_objects = require "meniscus.cut.folder".holds_crops(self.path) or nil
   return blocks
 end
 

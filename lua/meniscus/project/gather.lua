@@ -1,7 +1,7 @@
 ---Joins a project's stored answers with its pool as it is now.
 local Answers = require "meniscus.learning.answers"
-local agree = require "meniscus.pool.agree"
-local given_labels = require "meniscus.pool.given"
+local agree = require "meniscus.labels.agree"
+local given_labels = require "meniscus.labels.given"
 local import = require "meniscus.project.import"
 local text = require "meniscus.text"
 

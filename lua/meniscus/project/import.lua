@@ -1,6 +1,6 @@
 ---Takes labels into a project: all of them, or on any fault none.
 local Answers = require "meniscus.learning.answers"
-local agree = require "meniscus.pool.agree"
+local agree = require "meniscus.labels.agree"
 local fail = require "meniscus.fail"
 local notify = require "meniscus.notify"
 local text = require "meniscus.text"

@@ -4,11 +4,11 @@ local files = require "meniscus.host.files"
 local folders = require "meniscus.folders"
 local job = require "meniscus.shards.job"
 local json = require "meniscus.host.json"
-local labelled_set = require "meniscus.learning.labelled_set"
+local labelled_set = require "meniscus.simulate.labelled_set"
 local lfs = require "lfs"
 local new_report = require "meniscus.report"
 local replicate = require "meniscus.replicate"
-local set_digest = require "meniscus.learning.set_digest"
+local set_digest = require "meniscus.simulate.set_digest"
 local tables = require "meniscus.tables"
 
 ---What a study's script is given: the user's choices, and a folder that keeps finished work.

@@ -1,6 +1,6 @@
 ---Labelled examples for zero-shot experiments, from class folders, a table or a folder of .mat files.
 local indices = require "meniscus.indices"
-local labelled_set = require "meniscus.learning.labelled_set"
+local labelled_set = require "meniscus.simulate.labelled_set"
 local lfs = require "lfs"
 local new_random = require "meniscus.random"
 local pools = require "meniscus.pool"

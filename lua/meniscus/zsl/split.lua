@@ -1,5 +1,5 @@
 ---A division of a set into seen and unseen classes, and the examples that each protocol may tune and test on.
-local hold_out = require "meniscus.learning.split"
+local hold_out = require "meniscus.simulate.split"
 local native = require "meniscus.native.zsl"
 local new_random = require "meniscus.random"
 local tensor = require "meniscus.tensor"

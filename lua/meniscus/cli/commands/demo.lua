@@ -39,7 +39,8 @@ return {
   end,
 
   run = function(arguments)
-    local result = require "meniscus.demo"(arguments.out, arguments, arguments.json and function() end or print_round)
+    local on_round = arguments.json and function() end or print_round
+    local result = require "meniscus.cli.demo"(arguments.out, arguments, on_round)
     shared.report(arguments, result, (CLOSING:gsub("FOLDER", { FOLDER = text.shell_word(arguments.out) })))
   end,
 }

@@ -10,7 +10,7 @@ return {
   arguments = shared.json_flag,
 
   run = function(arguments)
-    local checks, rows, ok = require "meniscus.doctor"(), {}, true
+    local checks, rows, ok = require "meniscus.cli.doctor"(), {}, true
     for index, check in ipairs(checks) do
       rows[index], ok = { check.ok and "ok" or "FAILED", check.name, check.detail }, ok and check.ok
     end

@@ -1,5 +1,5 @@
 local fail = require "meniscus.fail"
-local hub = require "meniscus.hub"
+local hub = require "meniscus.encoder.hub"
 local lfs = require "lfs"
 local native = require "meniscus.native.text_encoder"
 local notify = require "meniscus.notify"
@@ -143,7 +143,7 @@ local function open(name, folder, precision)
   if lfs.attributes(vocabulary, "mode") ~= "file" then
     fail("%s cannot read text without its vocabulary: copy that to %s", facts.name, vocabulary)
   end
-  local tokenize = require("meniscus.tokenizers." .. facts.type)(vocabulary)
+  local tokenize = require("meniscus.encoder.tokenizers." .. facts.type)(vocabulary)
   return setmetatable({ tower = tower, facts = facts, tokenize = tokenize }, TextEncoder)
 end
 

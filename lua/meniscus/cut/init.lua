@@ -1,18 +1,18 @@
 local fail = require "meniscus.fail"
 local files = require "meniscus.host.files"
-local folder = require "meniscus.objects.folder"
+local folder = require "meniscus.cut.folder"
 local folders = require "meniscus.folders"
 local indices = require "meniscus.indices"
 local json = require "meniscus.host.json"
 local keep_apart = require "meniscus.pool.keep_apart"
-local labels = require "meniscus.objects.labels"
+local labels = require "meniscus.cut.labels"
 local lfs = require "lfs"
 local notify = require "meniscus.notify"
 local option = require "meniscus.options"
 local settings = require "meniscus.project.settings"
 local text = require "meniscus.text"
 local viewing = require "meniscus.viewing"
-local write_tables = require "meniscus.objects.tables"
+local write_tables = require "meniscus.cut.tables"
 
 local PROPOSAL_IMAGES, LONGEST_STEM, MOST_NAMED = 8, 180, 5
 

@@ -3,7 +3,7 @@ local files = require "meniscus.host.files"
 local folders = require "meniscus.folders"
 local new_random = require "meniscus.random"
 local option = require "meniscus.options"
-local scenes = require "meniscus.droplet_scenes"
+local scenes = require "meniscus.droplets.scenes"
 local shadowgraph = require "meniscus.shadowgraph"
 
 ---Simulated shadowgraphs of an inkjet's pinch-off, with the process settings that led to each.

@@ -1,5 +1,5 @@
 local fail = require "meniscus.fail"
-local hub = require "meniscus.hub"
+local hub = require "meniscus.encoder.hub"
 local lfs = require "lfs"
 local native = require "meniscus.native.encoder"
 local check_options = require "meniscus.options".check
@@ -89,7 +89,7 @@ function encoder.text(name, options)
       return native.check_config(path, true)
     end)
   end
-  return require "meniscus.text_encoder"(name, folder, precision)
+  return require "meniscus.encoder.text"(name, folder, precision)
 end
 
 return encoder

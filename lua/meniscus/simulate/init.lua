@@ -1,12 +1,12 @@
 local classifiers = require "meniscus.learning.classifiers"
 local fail = require "meniscus.fail"
 local job = require "meniscus.shards.job"
-local labelled_set = require "meniscus.learning.labelled_set"
-local new_comparison = require "meniscus.learning.comparison"
-local new_episode = require "meniscus.learning.episode"
+local labelled_set = require "meniscus.simulate.labelled_set"
+local new_comparison = require "meniscus.simulate.comparison"
+local new_episode = require "meniscus.simulate.episode"
 local notify = require "meniscus.notify"
 local option = require "meniscus.options"
-local set_digest = require "meniscus.learning.set_digest"
+local set_digest = require "meniscus.simulate.set_digest"
 local strategies = require "meniscus.learning.strategy"
 
 ---@class mn.SimulateOptions
