@@ -42,6 +42,11 @@ describe("the reference", function()
     end)
   end
 
+  it("has no two types of one name, which help would mix", function()
+    local twice = support.must([[grep -rhE '^---@(class|alias) ' lua | grep -oE '^[^ ]+ [^ :]+' | sort | uniq -d]])
+    assert.equal("", twice)
+  end)
+
   it("describes each of mn's fields", function()
     for _, member in ipairs(catalogue.members(catalogue.types.mn)) do
       assert.not_equal("", catalogue.member(catalogue.types.mn, member.key).text, member.name)

@@ -12,12 +12,12 @@ local TAIL = 0.025
 local LIKENESS = 0.35
 
 ---A share from 0 to 1, with its 95% interval.
----@class mn.Estimate
+---@class mn.Proportion
 ---@field value number
 ---@field low number
 ---@field high number
 
----@class mn.Trial
+---@class mn.AuditTrial
 ---@field weight number how many images it stands for
 ---@field success boolean
 ---@field group? any
@@ -67,8 +67,8 @@ local function beta_tail(a, b)
   return low
 end
 
----@param trials mn.Trial[]
----@param value fun(trial: mn.Trial): number
+---@param trials mn.AuditTrial[]
+---@param value fun(trial: mn.AuditTrial): number
 ---@return number alone the sum of the values' squares
 ---@return number together the same for each group's total
 ---@return integer groups
@@ -84,10 +84,10 @@ local function squares(trials, value)
   return alone, together, #totals
 end
 
----@param trials mn.Trial[]
+---@param trials mn.AuditTrial[]
 ---@param unseen_success number the most that one more success could weigh
 ---@param unseen_failure number
----@return mn.Estimate? estimate nothing without trials
+---@return mn.Proportion? estimate nothing without trials
 local function interval(trials, unseen_success, unseen_failure)
   if not trials[1] then
     return nil

@@ -18,14 +18,14 @@ local interval = require "meniscus.audit.interval"
 ---@class mn.AuditedClass
 ---@field name string
 ---@field found integer how many of the drawn images are of this class
----@field recall? mn.Estimate the share of its images that the model finds; nothing if none was drawn
----@field precision? mn.Estimate the share of the model's answers for it that are right
+---@field recall? mn.Proportion the share of its images that the model finds; nothing if none was drawn
+---@field precision? mn.Proportion the share of the model's answers for it that are right
 
 ---@class mn.AuditFigures
----@field accuracy? mn.Estimate nothing until an image has been given a class
----@field in_these_groups? mn.Estimate the accuracy, with an interval that makes no claim about other groups
----@field in_new_groups? mn.Estimate the accuracy among images whose group has no training label
----@field at_worst? mn.Estimate the accuracy if each image that nobody could tell is a mistake
+---@field accuracy? mn.Proportion nothing until an image has been given a class
+---@field in_these_groups? mn.Proportion the accuracy, with an interval that makes no claim about other groups
+---@field in_new_groups? mn.Proportion the accuracy among images whose group has no training label
+---@field at_worst? mn.Proportion the accuracy if each image that nobody could tell is a mistake
 ---@field population integer how many images the sample stands for
 ---@field classes mn.AuditedClass[] by name
 ---@field confusion number[][] estimated numbers of images: a row for each true class, and a column for each predicted

@@ -21,7 +21,7 @@ local Result = {}
 Result.__index = Result
 
 ---An estimate in words. The interval is rounded outwards.
----@param estimate? mn.Estimate
+---@param estimate? mn.Proportion
 ---@return string
 function results.percent(estimate)
   if not estimate then

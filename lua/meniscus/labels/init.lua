@@ -30,6 +30,13 @@ function labels.read(pool, source)
   return import.resolve(pool, import.rows(source))
 end
 
+---@param pool mn.Pool
+---@return mn.Assignment[]
+function labels.of_subfolders(pool)
+  local given = not pool.table and given_labels(pool) or {}
+  return given[1] and given or fail("%s has no images in subfolders, whose names would be the classes", pool.path)
+end
+
 ---@param store mn.Store
 ---@param pool mn.Pool
 ---@return mn.Label[]

@@ -47,13 +47,12 @@ local function paint(boxes, weights, frame)
   return bells[2]:matmul(bells[1] * weights:reshape(-1, 1), { transpose = "left" }):maximum(0)
 end
 
----@private
 ---@param image mn.Image
 ---@param class string
 ---@param odds mn.Tensor the logarithm of the class's: for the whole image, and then without each part
 ---@param boxes mn.Tensor what the view sees, and then each part, with its share of the credit
 ---@return mn.Evidence
-function Evidence.new(image, class, odds, boxes)
+local function new_evidence(image, class, odds, boxes)
   local width, height = image:size()
   local falls = (odds[1] - odds) * boxes:transpose()[5]
   local heat, seen = paint(boxes, falls, { 0, 0, width, height }), paint(boxes, falls, boxes[1]:totable())
@@ -99,4 +98,4 @@ function Evidence:__tostring()
   return ("the evidence for %s is strongest at %.0f, %.0f"):format(self.class, self.x, self.y)
 end
 
-return Evidence
+return new_evidence

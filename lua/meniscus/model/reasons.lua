@@ -23,12 +23,11 @@ local BASES = { "labels", "ranking", "no match" }
 local CHUNK = 4096
 local MOST_NAMED = 3
 
----@private
 ---@param described mn.ModelDescriptions
 ---@param labels mn.Indices
 ---@param explain fun(items: mn.Indices): mn.Tensor the native model's
 ---@return mn.Reasons
-function Reasons.new(described, labels, explain)
+local function new_reasons(described, labels, explain)
   local matches = {}
   for first = 1, #labels, CHUNK do
     matches[#matches + 1] = explain(indices.range(first, math.min(first + CHUNK - 1, #labels))):slice(2, 1, 1)
@@ -84,4 +83,4 @@ function Reasons:caveats()
   return caveats
 end
 
-return Reasons
+return new_reasons

@@ -82,6 +82,14 @@ function settings.keep(store, pool, given)
   end
 end
 
+---The pool as the project's settings now have it.
+---@param store mn.Store
+---@param pool mn.Pool
+---@return mn.Pool
+function settings.reopen(store, pool)
+  return (settings.peek(pool.path, { project = store.folder }))
+end
+
 ---Stores a changed view. An encoded pool is opened again, since the old view may have left images out.
 ---@param store mn.Store
 ---@param pool mn.Pool

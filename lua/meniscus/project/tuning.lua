@@ -1,5 +1,6 @@
 ---A project's tuned GCN, which is kept beside its database under the encoder's name.
 local fail = require "meniscus.fail"
+local gather = require "meniscus.project.gather"
 local indices = require "meniscus.indices"
 local lfs = require "lfs"
 local random = require "meniscus.random"
@@ -24,20 +25,15 @@ function tuning.encoder(store, name)
   return path and lfs.attributes(path) and require "meniscus.encoder".open(require "meniscus.gcn".load(path)) or nil
 end
 
----Refuses before another encoder is downloaded or run.
----@param store mn.Store
-function tuning.check(store)
-  if not path_of(store, store:setting("encoder")) then
-    fail("only a GCN can be tuned, and this project has none: choose --encoder gcn or gcn-geometry")
-  end
-end
-
 ---@param store mn.Store
 ---@param pool mn.Pool
----@param answers mn.Answers
 ---@param iterations? integer
 ---@return number weighted_f1
-function tuning.tune(store, pool, answers, iterations)
+function tuning.tune(store, pool, iterations)
+  if not path_of(store, store:setting("encoder")) then -- before another encoder is downloaded or run
+    fail("only a GCN can be tuned, and this project has none: choose --encoder gcn or gcn-geometry")
+  end
+  local answers = gather(store, pool:encode())
   if #answers.classes < 2 then
     fail("tuning needs labels of two classes or more. Start with: meniscus next %s", text.shell_word(pool.path))
   end

@@ -71,10 +71,10 @@ end
 ---@return mn.LabelledSet
 local function labelled_set(source, given)
   local pool, store = source --[[@as mn.Pool]], nil ---@type mn.Pool, mn.Store?
-  local project = type(source) == "table" and rawget(source, "store") and source --[[@as any]]
+  local project = type(source) == "table" and rawget(source, "pool") and source --[[@as mn.Project]]
   if project or type(source) == "string" then
     pool, store = settings.peek(project and project.pool.path or tostring(source), {
-      project = project and project.store.folder or nil,
+      project = project and project:folder() or nil,
       encoder = given.encoder --[[@as any]],
       precision = given.precision,
       group = given.group,

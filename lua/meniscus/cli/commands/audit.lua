@@ -63,7 +63,6 @@ return {
     end
     local audit = table.remove(project:audits())
       or fail("there is no audit to answer. Draw one with: meniscus audit POOL >audit.csv")
-    ---@diagnostic disable-next-line: invisible
     local taught = audit:answer(arguments.answers, project.author)
     notify("%d new, %d changed, %d unchanged", taught.new, taught.changed, taught.unchanged)
     local status = project:status()
