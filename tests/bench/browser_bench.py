@@ -43,8 +43,8 @@ def label_for_a_minute(page):
     return page.driver.execute_script("return [...delays.values()]")
 
 
-def main():
-    with tempfile.TemporaryDirectory() as scratch, serve(write_pool(Path(scratch) / "large", IMAGES)) as (_, client):
+def measure(scratch):
+    with serve(write_pool(scratch / "large", IMAGES)) as (_, client):
         for kind in range(CLASSES):
             client.fetch("api/class/add", {"name": str(kind)})
         page = Browser(1440, 900)
@@ -60,3 +60,8 @@ def main():
             + [f"{delay:.0f}" for delay in np.percentile(delays, [50, 95, 100])]
         ],
     )
+
+
+def main():
+    with tempfile.TemporaryDirectory() as scratch:
+        measure(Path(scratch))
