@@ -9,6 +9,8 @@ import { thumbnail } from "./thumbnails.js";
 
 /** @typedef {import("./protocol.js").Class} Class */
 
+const FLASH_MS = 160;
+
 /**
  * A row lasts as long as its class, so that it keeps the focus and its examples do not flicker.
  * @param {string} name
@@ -60,7 +62,10 @@ export function drawPanel() {
  * @param {string} name
  */
 export function flashClass(name) {
-  rows.get(name)?.element.animate({ backgroundColor: ["var(--accent-wash)", "transparent"] }, 350);
+  // Without a graphics card, a fade would be painted frame after frame just when the next image is wanted.
+  const { classList } = rows.get(name)?.element ?? {};
+  classList?.add("chosen");
+  setTimeout(() => classList?.remove("chosen"), FLASH_MS);
 }
 
 /**
