@@ -1,8 +1,11 @@
 #include "binding.h"
 
 #include <limits.h>
+#include <stdlib.h>
 #include <string.h>
 
+#include "base/memory.h"
+#include "modules.h"
 #include "state.h"
 
 typedef struct {
@@ -54,13 +57,29 @@ void **push_object(lua_State *L, const object_type *type) {
     handle *self = lua_newuserdatauv(L, sizeof *self, 1);
     *self = (handle){.type = type};
     if (lua_rawgetp(L, LUA_REGISTRYINDEX, type) == LUA_TNIL) {
-        lua_pop(L, 1);
-        require_module(L, type->module);
-        lua_pop(L, 1);
+        if (type->module) {
+            require_module(L, type->module);
+        } else {
+            define_type(L, type, (const luaL_Reg[]){{0}});
+        }
+        lua_pop(L, 2);
         lua_rawgetp(L, LUA_REGISTRYINDEX, type);
     }
     lua_setmetatable(L, -2);
     return &self->object;
+}
+
+void *push_zeroed(lua_State *L, const object_type *type, size_t size) {
+    void **object = push_object(L, type);
+    mn_error error;
+    *object = mn_allocate_zeroed(1, size, &error);
+    check_status(L, *object ? MN_OK : MN_NO_MEMORY, &error);
+    return *object;
+}
+
+char **push_owned_text(lua_State *L) {
+    static const object_type text_type = {"mn.host.Text", NULL, free, NULL};
+    return (char **)push_object(L, &text_type);
 }
 
 void *test_object(lua_State *L, int index, const object_type *type) {
@@ -112,6 +131,12 @@ int finish_object(lua_State *L, int status, const mn_error *error) {
     return 1;
 }
 
+int finish_pair(lua_State *L, int status, const mn_error *error) {
+    finish_object(L, status, error);
+    weigh_object(L, -2);
+    return 2;
+}
+
 void *push_scratch(lua_State *L, long long count, size_t size) {
     size_t bytes = 0;
     if (count < 0 || __builtin_mul_overflow(count, size, &bytes)) {
@@ -131,6 +156,45 @@ int check_int(lua_State *L, int index) {
     const lua_Integer value = luaL_checkinteger(L, index);
     luaL_argcheck(L, value > INT_MIN && value < INT_MAX, index, "the number is too large");
     return (int)value;
+}
+
+const char **check_texts(lua_State *L, int index) {
+    index = lua_absindex(L, index);
+    luaL_checktype(L, index, LUA_TTABLE);
+    const long long count = (long long)lua_rawlen(L, index);
+    const char **texts = push_scratch(L, count + 1, sizeof *texts);
+    for (long long i = 0; i < count; i++) {
+        luaL_argexpected(L, lua_rawgeti(L, index, i + 1) == LUA_TSTRING, index, "list of strings");
+        texts[i] = lua_tostring(L, -1);
+        lua_pop(L, 1);
+    }
+    texts[count] = NULL;
+    return texts;
+}
+
+void set_text(lua_State *L, const char *key, const char *text) {
+    lua_pushstring(L, text);
+    lua_setfield(L, -2, key);
+}
+
+void set_integer(lua_State *L, const char *key, lua_Integer value) {
+    lua_pushinteger(L, value);
+    lua_setfield(L, -2, key);
+}
+
+void set_number(lua_State *L, const char *key, double value) {
+    lua_pushnumber(L, value);
+    lua_setfield(L, -2, key);
+}
+
+int push_field(lua_State *L, int index, const char *key) {
+    if (!lua_istable(L, index)) {
+        lua_pushnil(L);
+        return LUA_TNIL;
+    }
+    index = lua_absindex(L, index);
+    lua_pushstring(L, key);
+    return lua_rawget(L, index);
 }
 
 static bool has_only_keys(lua_State *L, int index, const char *const *keys) {
@@ -169,15 +233,9 @@ void check_options(lua_State *L, int index, const char *const *keys) {
     lua_pop(L, 1);
 }
 
-/* Pushes the option and returns true, or pushes nothing if it is absent. The access is raw, so that
- * no script runs while a binding holds pointers, and the table keeps the value alive. */
+/* Pushes the option and returns true, or pushes nothing if it is absent. */
 static bool push_option(lua_State *L, int index, const char *key, int type) {
-    if (!lua_istable(L, index)) {
-        return false;
-    }
-    index = lua_absindex(L, index);
-    lua_pushstring(L, key);
-    if (lua_rawget(L, index) == LUA_TNIL) {
+    if (push_field(L, index, key) == LUA_TNIL) {
         lua_pop(L, 1);
         return false;
     }

@@ -16,7 +16,7 @@
 /* A kind of native object that Lua owns. */
 typedef struct {
     const char *name;   /* as in the type annotations, such as "mn.Tensor" */
-    const char *module; /* the Lua module that defines its methods */
+    const char *module; /* the Lua module that defines its methods; null if it has none */
     void (*free)(void *object);
     long long (*bytes)(const void *object); /* the memory that it holds; may be null */
 } object_type;
@@ -28,6 +28,12 @@ void define_type(lua_State *L, const object_type *type, const luaL_Reg *methods)
 /* Pushes an object that holds nothing yet, and returns the place for the core to fill. Its one
  * user value is the binding's. */
 void **push_object(lua_State *L, const object_type *type);
+
+/* Pushes an object of `size` zeroed bytes, for a binding that has a struct of its own. */
+void *push_zeroed(lua_State *L, const object_type *type, size_t size);
+
+/* Pushes the owner of a text that goes back through free(), for while Lua copies it. */
+char **push_owned_text(lua_State *L);
 
 /* Raises if the value is of another type or has been freed. */
 void *check_object(lua_State *L, int index, const object_type *type);
@@ -49,6 +55,9 @@ static inline void check_status(lua_State *L, int status, const mn_error *error)
 /* check_status(), then weigh_object() on the top of the stack. Returns 1. */
 int finish_object(lua_State *L, int status, const mn_error *error);
 
+/* The same for the two objects on top of the stack. Returns 2. */
+int finish_pair(lua_State *L, int status, const mn_error *error);
+
 /* Pushes memory that the collector frees, for arrays that must survive a raise. */
 void *push_scratch(lua_State *L, long long count, size_t size);
 
@@ -57,6 +66,18 @@ const char *check_text(lua_State *L, int index);
 
 /* An integer that fits an int. */
 int check_int(lua_State *L, int index);
+
+/* The strings of a list, and then a null. The array is left on the stack. */
+const char **check_texts(lua_State *L, int index);
+
+/* These set a field of the table on top of the stack. */
+void set_text(lua_State *L, const char *key, const char *text);
+void set_integer(lua_State *L, const char *key, lua_Integer value);
+void set_number(lua_State *L, const char *key, double value);
+
+/* Pushes a table's field, or nil if there is no table, and returns its type. The access is raw, so
+ * that no script runs while a binding holds pointers, and the table keeps the value alive. */
+int push_field(lua_State *L, int index, const char *key);
 
 /* Accepts nil or a table whose keys are all among `keys` (null-terminated); a wrong key is refused
  * with the nearest right one. The getters below take the same index. */

@@ -6,6 +6,7 @@
 #include <stdlib.h>
 
 #include "interrupt.h"
+#include "modules.h"
 #include "state.h"
 
 static int run_command(lua_State *L) {

@@ -3,7 +3,6 @@
 #include <lauxlib.h>
 
 #include "embedded.h"
-#include "state.h"
 
 static const char REQUIRE[] = "meniscus.require";
 

@@ -16,9 +16,3 @@ typedef struct {
 static inline runtime_state *state_of(lua_State *L) {
     return *(runtime_state **)lua_getextraspace(L);
 }
-
-/* Lets `require` find the bindings, the libraries and the embedded Lua sources. */
-void register_modules(lua_State *L);
-
-/* Pushes require(name), whatever a script has done to the globals. */
-void require_module(lua_State *L, const char *name);

@@ -46,6 +46,16 @@ int mn_reserve(void **array, long long *capacity, long long count, size_t size, 
     return MN_OK;
 }
 
+int mn_string_append(mn_string *string, const void *bytes, long long size, mn_error *error) {
+    MN_TRY(MN_RESERVE(string->data, string->capacity, string->size + size + 1, error));
+    if (size > 0) {
+        memcpy(string->data + string->size, bytes, (size_t)size);
+    }
+    string->size += size;
+    string->data[string->size] = '\0';
+    return MN_OK;
+}
+
 void mn_release_memory(void *variable) {
     free(*(void **)variable);
 }

@@ -29,6 +29,13 @@ __attribute__((format(printf, 2, 3))) char *mn_format(mn_error *error, const cha
     mn_reserve((void **)&(pointer), &(capacity), count, sizeof *(pointer), error)
 int mn_reserve(void **array, long long *capacity, long long count, size_t size, mn_error *error);
 
+/* Bytes that grow at their end, with a zero after them. Zeroed is empty; free `data`. */
+typedef struct {
+    char *data;
+    long long size, capacity;
+} mn_string;
+int mn_string_append(mn_string *string, const void *bytes, long long size, mn_error *error);
+
 /* A pointer that is freed when its scope ends: `MN_SCOPED float *row = NULL;`. */
 #define MN_SCOPED __attribute__((cleanup(mn_release_memory)))
 void mn_release_memory(void *variable);

@@ -10,7 +10,7 @@ static void free_archive(void *archive) {
 }
 
 /* Scripts never see one: it only lets the collector close the file after a raise. */
-static const object_type archive_type = {"mn.Archive", "meniscus.archive", free_archive, NULL};
+static const object_type archive_type = {"mn.Archive", NULL, free_archive, NULL};
 
 static int archive_load(lua_State *L) {
     const char *path = check_text(L, 1);
@@ -67,9 +67,7 @@ static int archive_save(lua_State *L) {
 }
 
 int open_archive(lua_State *L) {
-    static const luaL_Reg NO_METHODS[] = {{0}};
     static const luaL_Reg FUNCTIONS[] = {{"load", archive_load}, {"save", archive_save}, {0}};
-    define_type(L, &archive_type, NO_METHODS);
     luaL_newlib(L, FUNCTIONS);
     return 1;
 }

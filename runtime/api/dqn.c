@@ -15,25 +15,13 @@ static long long agent_bytes(const void *agent) {
 
 static const object_type agent_type = {"mn.Agent", "meniscus.dqn", free_agent, agent_bytes};
 
-/* Pushes a table's field without running a metamethod, and returns its place on the stack. */
-static int push_field(lua_State *L, int table, const char *key) {
-    lua_pushstring(L, key);
-    lua_rawget(L, table);
-    return lua_gettop(L);
-}
-
 static const mn_tensor *tensor_if_any(lua_State *L, int index) {
     return lua_toboolean(L, index) ? check_tensor(L, index) : NULL;
 }
 
-static void read_widths(lua_State *L, int list, mn_dqn_options *options) {
-    luaL_argcheck(L, lua_istable(L, list), 1, "\"hidden\" must be a list of widths");
-    options->depth = (int)lua_rawlen(L, list);
-    for (int i = 0; i < options->depth && i < MN_DQN_MOST_HIDDEN; i++) {
-        lua_rawgeti(L, list, i + 1);
-        options->hidden[i] = check_int(L, -1);
-        lua_pop(L, 1);
-    }
+static const mn_tensor *tensor_field(lua_State *L, int index, const char *key) {
+    push_field(L, index, key);
+    return tensor_if_any(L, lua_gettop(L));
 }
 
 static int new_agent(lua_State *L) {
@@ -55,10 +43,7 @@ static int new_agent(lua_State *L) {
     options.alpha = replay.alpha;
     options.beta = replay.beta;
     options.seed = option_int(L, 1, "seed", options.seed);
-    const int hidden = push_field(L, 1, "hidden");
-    if (!lua_isnil(L, hidden)) {
-        read_widths(L, hidden, &options);
-    }
+    options.depth = option_hidden(L, 1, options.hidden, MN_DQN_MOST_HIDDEN, options.depth);
     mn_error error;
     return finish_object(L, mn_dqn_new(options, (mn_dqn **)push_object(L, &agent_type), &error),
                          &error);
@@ -100,9 +85,9 @@ static int remember(lua_State *L) {
     luaL_checktype(L, 2, LUA_TTABLE);
     mn_dqn_step step = {.reward = (float)luaL_checknumber(L, 3)};
     step.action = option_int(L, 2, "action", 0) - 1LL;
-    step.state = tensor_if_any(L, push_field(L, 2, "state"));
-    step.next_state = tensor_if_any(L, push_field(L, 2, "next_state"));
-    step.next_allowed = tensor_if_any(L, push_field(L, 2, "next_allowed"));
+    step.state = tensor_field(L, 2, "state");
+    step.next_state = tensor_field(L, 2, "next_state");
+    step.next_allowed = tensor_field(L, 2, "next_allowed");
     mn_error error;
     check_status(L, mn_dqn_remember(agent, step, &error), &error);
     weigh_object(L, 1);

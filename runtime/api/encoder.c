@@ -94,12 +94,9 @@ static int encoder_blocks(lua_State *L) {
     lua_createtable(L, count, 0);
     for (int i = 0; i < count; i++) {
         lua_createtable(L, 0, 3);
-        lua_pushstring(L, blocks[i].name);
-        lua_setfield(L, -2, "name");
-        lua_pushinteger(L, blocks[i].width);
-        lua_setfield(L, -2, "width");
-        lua_pushstring(L, KINDS[blocks[i].kind]);
-        lua_setfield(L, -2, "kind");
+        set_text(L, "name", blocks[i].name);
+        set_integer(L, "width", blocks[i].width);
+        set_text(L, "kind", KINDS[blocks[i].kind]);
         lua_rawseti(L, -2, i + 1);
     }
     return 1;

@@ -2,6 +2,7 @@
 
 #include "api/graph.h"
 #include "api/network.h"
+#include "api/random.h"
 #include "api/tensor.h"
 #include "archive/archive.h"
 #include "modules.h"

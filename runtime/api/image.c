@@ -11,11 +11,11 @@ static void free_image(void *image) {
     mn_image_free(image);
 }
 
-static long long weigh_image(const void *image) {
+static long long image_bytes(const void *image) {
     return mn_image_bytes(image);
 }
 
-const object_type IMAGE_TYPE = {"mn.Image", "meniscus.image", free_image, weigh_image};
+const object_type image_type = {"mn.Image", "meniscus.image", free_image, image_bytes};
 
 int check_sample_format(lua_State *L, int index, const char *otherwise) {
     return luaL_checkoption(L, index, otherwise, FORMATS);
@@ -123,7 +123,7 @@ int open_image(lua_State *L) {
         {"from_tensor", image_from_tensor},
         {0},
     };
-    define_type(L, &IMAGE_TYPE, METHODS);
+    define_type(L, &image_type, METHODS);
     luaL_setfuncs(L, IMAGE_OPERATIONS, 0);
     luaL_newlib(L, FUNCTIONS);
     return 1;

@@ -4,14 +4,14 @@
 
 #include "binding.h"
 
-extern const object_type IMAGE_TYPE;
+extern const object_type image_type;
 
 static inline mn_image *check_image(lua_State *L, int index) {
-    return check_object(L, index, &IMAGE_TYPE);
+    return check_object(L, index, &image_type);
 }
 
 static inline mn_image **push_image(lua_State *L) {
-    return (mn_image **)push_object(L, &IMAGE_TYPE);
+    return (mn_image **)push_object(L, &image_type);
 }
 
 /* An mn_sample_format, from its name. */

@@ -68,7 +68,8 @@ static int image_threshold(lua_State *L) {
     check_options(L, 2, (const char *const[]){"level", "radius", "dark", NULL});
     const int radius = option_int(L, 2, "radius", 0);
     const bool dark = option_boolean(L, 2, "dark", false);
-    const float level = (float)option_number(L, 2, "level", radius ? 0 : otsu_level(L));
+    const bool automatic = !radius && push_field(L, 2, "level") == LUA_TNIL;
+    const float level = automatic ? otsu_level(L) : (float)option_number(L, 2, "level", 0);
     const mn_image *image = check_image(L, 1);
     const mn_task task = silent_task(L);
     mn_error error;

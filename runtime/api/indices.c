@@ -29,11 +29,7 @@ static int concat(lua_State *L) {
 
 static int totable(lua_State *L) {
     const mn_indices *indices = check_indices(L, 1);
-    lua_createtable(L, (int)indices->count, 0);
-    for (long long i = 0; i < indices->count; i++) {
-        push_position(L, indices->data[i]);
-        lua_rawseti(L, -2, i + 1);
-    }
+    push_positions(L, indices->data, indices->count);
     return 1;
 }
 

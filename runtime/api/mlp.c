@@ -1,6 +1,7 @@
 #include "nn/mlp.h"
 
 #include "api/network.h"
+#include "api/random.h"
 #include "api/tensor.h"
 #include "modules.h"
 #include "progress.h"
@@ -26,25 +27,19 @@ int push_layers(lua_State *L, const mn_network *network) {
     return 1;
 }
 
-mn_random *option_random(lua_State *L, int index, mn_random *otherwise) {
-    mn_random *given = option_object(L, index, "random", &random_type);
-    mn_random_seed(otherwise, 0, 0);
-    return given ? given : otherwise;
-}
-
-static void option_hidden(lua_State *L, int index, mn_mlp_options *options) {
-    lua_pushliteral(L, "hidden");
-    if (lua_istable(L, index) && lua_rawget(L, index) != LUA_TNIL) {
-        luaL_argcheck(L, lua_istable(L, -1), index, "\"hidden\" must be a list of widths");
-        options->depth = (int)lua_rawlen(L, -1);
-        for (int i = 0; i < options->depth && i < MN_MLP_MOST_HIDDEN; i++) {
-            lua_rawgeti(L, -1, i + 1);
-            luaL_argcheck(L, lua_isinteger(L, -1), index, "\"hidden\" must be a list of widths");
-            options->hidden[i] = check_int(L, -1);
-            lua_pop(L, 1);
-        }
+int option_hidden(lua_State *L, int index, int *widths, int most, int otherwise) {
+    static const char WRONG[] = "\"hidden\" must be a list of widths";
+    if (push_field(L, index, "hidden") == LUA_TNIL) {
+        return otherwise;
     }
-    lua_pop(L, 1);
+    luaL_argcheck(L, lua_istable(L, -1), index, WRONG);
+    const int count = (int)lua_rawlen(L, -1);
+    for (int i = 0; i < count && i < most; i++) {
+        luaL_argcheck(L, lua_rawgeti(L, -1, i + 1) == LUA_TNUMBER, index, WRONG);
+        widths[i] = check_int(L, -1);
+        lua_pop(L, 1);
+    }
+    return count;
 }
 
 static int fit(lua_State *L) {
@@ -55,7 +50,7 @@ static int fit(lua_State *L) {
     const mn_tensor *features = check_tensor(L, 1);
     const mn_indices *labels = check_indices(L, 2);
     mn_mlp_options options = mn_mlp_defaults();
-    option_hidden(L, 3, &options);
+    options.depth = option_hidden(L, 3, options.hidden, MN_MLP_MOST_HIDDEN, options.depth);
     options.classes = option_int(L, 3, "classes", 0);
     options.epochs = option_int(L, 3, "epochs", options.epochs);
     options.batch = option_int(L, 3, "batch", options.batch);

@@ -1,8 +1,8 @@
 #pragma once
 
-/* What the bindings of the MLP and the GCN share. */
+/* What the bindings of the networks share, among themselves and with encoders and models. */
 
-#include "api/random.h"
+#include "binding.h"
 #include "gcn/gcn.h"
 
 extern const object_type gcn_type;
@@ -13,5 +13,6 @@ int push_gcn_copy(lua_State *L, const mn_gcn *gcn);
 /* Pushes a list of copies of the layers. Returns 1. */
 int push_layers(lua_State *L, const mn_network *network);
 
-/* The option "random", or else `otherwise`, seeded with 0. */
-mn_random *option_random(lua_State *L, int index, mn_random *otherwise);
+/* Reads the option "hidden" into at most `most` widths. Returns how many it lists, or `otherwise`.
+ */
+int option_hidden(lua_State *L, int index, int *widths, int most, int otherwise);

@@ -18,8 +18,7 @@ static void free_statements(void *statements) {
 
 static const object_type ontology_type = {"mn.native.Ontology", "meniscus.native.ontology",
                                           free_ontology, ontology_bytes};
-static const object_type statements_type = {"mn.native.Statements", "meniscus.native.ontology",
-                                            free_statements, NULL};
+static const object_type statements_type = {"mn.native.Statements", NULL, free_statements, NULL};
 
 static const char *const FIELDS[] = {"name", "label",     "description", "iri",
                                      "kind", "recognise", NULL};
@@ -33,19 +32,11 @@ static int finish_edit(lua_State *L, int status, const mn_error *error) {
     return 0;
 }
 
-static void push_list(lua_State *L, const long long *numbers, long long count) {
-    lua_createtable(L, (int)count, 0);
-    for (long long i = 0; i < count; i++) {
-        push_position(L, numbers[i]);
-        lua_rawseti(L, -2, i + 1);
-    }
-}
-
 /* Turns the indices on top of the stack into a list. */
 static int finish_list(lua_State *L, int status, const mn_error *error) {
     check_status(L, status, error);
     const mn_indices *indices = check_indices(L, -1);
-    push_list(L, indices->data, indices->count);
+    push_positions(L, indices->data, indices->count);
     return 1;
 }
 
@@ -64,8 +55,7 @@ static int finish_statements(lua_State *L, int status, const mn_error *error) {
         lua_setfield(L, -2, "attribute");
         push_position(L, statements->data[i].owner);
         lua_setfield(L, -2, "owner");
-        lua_pushnumber(L, statements->data[i].amount);
-        lua_setfield(L, -2, "amount");
+        set_number(L, "amount", statements->data[i].amount);
         push_position(L, statements->data[i].step);
         lua_setfield(L, -2, "step");
         lua_rawseti(L, -2, i + 1);
@@ -170,7 +160,7 @@ static int parts(lua_State *L) {
     mn_error error;
     check_status(L, mn_ontology_parts(self(L), check_position(L, 2), &found, &error), &error);
     push_position(L, found.relation);
-    push_list(L, found.values, found.count);
+    push_positions(L, found.values, found.count);
     lua_pushboolean(L, found.graded);
     return 3;
 }
@@ -276,7 +266,6 @@ int open_ontology(lua_State *L) {
                                        {"matrix", matrix},
                                        {0}};
     static const luaL_Reg FUNCTIONS[] = {{"new", new_ontology}, {0}};
-    define_type(L, &statements_type, (const luaL_Reg[]){{0}});
     define_type(L, &ontology_type, METHODS);
     luaL_newlib(L, FUNCTIONS);
     return 1;

@@ -26,7 +26,7 @@ int graph_pixels(lua_State *L) {
     lua_settop(L, 2);
     check_options(L, 2, (const char *[]){"size", "nodes", "view", "silhouette", NULL});
     const mn_image *image = check_image(L, 1);
-    const mn_view *view = option_object(L, 2, "view", &VIEW_TYPE);
+    const mn_view *view = option_object(L, 2, "view", &view_type);
     const bool ready = option_boolean(L, 2, "silhouette", false);
     mn_pixel_options options = mn_pixel_defaults();
     options.size = option_int(L, 2, "size", options.size);

@@ -52,21 +52,7 @@ static const mn_indices *check_positions(lua_State *L, long long count) {
 
 /* The strings of the list under `key` in the second argument, up to a null. Null without one. */
 static const char **option_paths(lua_State *L, const char *key) {
-    lua_pushstring(L, key);
-    if (!lua_istable(L, 2) || lua_rawget(L, 2) == LUA_TNIL) {
-        return NULL;
-    }
-    const int list = lua_gettop(L);
-    luaL_argcheck(L, lua_istable(L, list), 2, "paths come as a list");
-    const long long count = (long long)lua_rawlen(L, list);
-    const char **paths = push_scratch(L, count + 1, sizeof *paths);
-    for (long long i = 0; i < count; i++) {
-        luaL_argcheck(L, lua_rawgeti(L, list, i + 1) == LUA_TSTRING, 2, "paths are strings");
-        paths[i] = lua_tostring(L, -1);
-        lua_pop(L, 1);
-    }
-    paths[count] = NULL;
-    return paths;
+    return push_field(L, 2, key) == LUA_TNIL ? NULL : check_texts(L, -1);
 }
 
 static int pool_open(lua_State *L) {
@@ -115,17 +101,8 @@ static int pool_of_table(lua_State *L) {
     size_t size = 0;
     const mn_digest *ids = (const mn_digest *)luaL_checklstring(L, 1, &size);
     const long long count = (long long)(size / sizeof *ids);
-    const char **names = NULL;
-    if (!lua_isnil(L, 2)) {
-        luaL_checktype(L, 2, LUA_TTABLE);
-        luaL_argcheck(L, (long long)lua_rawlen(L, 2) == count, 2, "one name a row");
-        names = push_scratch(L, count, sizeof *names);
-        for (long long row = 0; row < count; row++) {
-            luaL_argcheck(L, lua_rawgeti(L, 2, row + 1) == LUA_TSTRING, 2, "names are strings");
-            names[row] = lua_tostring(L, -1);
-            lua_pop(L, 1);
-        }
-    }
+    const char **names = lua_isnil(L, 2) ? NULL : check_texts(L, 2);
+    luaL_argcheck(L, !names || (long long)lua_rawlen(L, 2) == count, 2, "one name a row");
     mn_error error;
     mn_pool **pool = (mn_pool **)push_object(L, &pool_type);
     return finish_object(L, mn_pool_of_table(ids, count, names, pool, &error), &error);

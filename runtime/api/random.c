@@ -3,7 +3,6 @@
 #include <stdlib.h>
 
 #include "api/tensor_parts.h"
-#include "base/memory.h"
 #include "modules.h"
 
 const object_type random_type = {"mn.Random", "meniscus.random", free, NULL};
@@ -12,14 +11,17 @@ mn_random *check_random(lua_State *L, int index) {
     return check_object(L, index, &random_type);
 }
 
+mn_random *option_random(lua_State *L, int index, mn_random *otherwise) {
+    mn_random *given = option_object(L, index, "random", &random_type);
+    mn_random_seed(otherwise, 0, 0);
+    return given ? given : otherwise;
+}
+
 static int construct(lua_State *L) {
     lua_remove(L, 1);
     const lua_Integer seed = luaL_checkinteger(L, 1);
     const lua_Integer stream = luaL_optinteger(L, 2, 0);
-    mn_random **random = (mn_random **)push_object(L, &random_type);
-    mn_error error;
-    check_status(L, MN_NEW(*random, 1, &error), &error);
-    mn_random_seed(*random, seed, stream);
+    mn_random_seed(push_zeroed(L, &random_type, sizeof(mn_random)), seed, stream);
     return 1;
 }
 

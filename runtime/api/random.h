@@ -7,3 +7,6 @@
 extern const object_type random_type;
 
 mn_random *check_random(lua_State *L, int index);
+
+/* The option "random", or else `otherwise`, seeded with 0. */
+mn_random *option_random(lua_State *L, int index, mn_random *otherwise);

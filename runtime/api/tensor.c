@@ -3,7 +3,6 @@
 
 #include "api/tensor_parts.h"
 #include "modules.h"
-#include "state.h"
 
 static int copy(lua_State *L) {
     const mn_tensor *tensor = check_tensor(L, 1);

@@ -16,12 +16,10 @@ mn_tensor *test_tensor(lua_State *L, int index);
 mn_tensor **push_tensor(lua_State *L);
 mn_indices **push_indices(lua_State *L);
 
-/* finish_object() for the two objects on top of the stack. Returns 2. */
-int finish_pair(lua_State *L, int status, const mn_error *error);
-
 /* A position as the core counts: from 0, or from the end if negative. */
 long long check_position(lua_State *L, int index);
 void push_position(lua_State *L, long long position);
+void push_positions(lua_State *L, const long long *positions, long long count); /* as a list */
 
 /* Reads lengths from `index` to the top of the stack, or from one list there. Returns the rank. */
 int check_shape(lua_State *L, int index, long long shape[MN_TENSOR_MOST_AXES]);

@@ -81,16 +81,13 @@ static int kmeans(lua_State *L) {
     const mn_tensor *points = check_tensor(L, 1);
     const long long k = luaL_checkinteger(L, 2);
     const int iterations = option_int(L, 3, "iterations", 100);
-    mn_random *random = option_object(L, 3, "random", &random_type);
-    mn_random fixed;
-    mn_random_seed(&fixed, 0, 0);
+    mn_random *random = option_random(L, 3, &(mn_random){0});
     const mn_task task = silent_task(L);
     mn_tensor **centres = push_tensor(L);
     mn_error error;
-    return finish_pair(L,
-                       mn_tensor_kmeans(points, k, iterations, random ? random : &fixed, centres,
-                                        push_indices(L), &task, &error),
-                       &error);
+    return finish_pair(
+        L, mn_tensor_kmeans(points, k, iterations, random, centres, push_indices(L), &task, &error),
+        &error);
 }
 
 void add_tensor_algebra(lua_State *L) {

@@ -30,12 +30,6 @@ mn_indices **push_indices(lua_State *L) {
     return (mn_indices **)push_object(L, &indices_type);
 }
 
-int finish_pair(lua_State *L, int status, const mn_error *error) {
-    finish_object(L, status, error);
-    weigh_object(L, -2);
-    return 2;
-}
-
 mn_tensor *test_tensor(lua_State *L, int index) {
     return test_object(L, index, &tensor_type);
 }
@@ -97,6 +91,14 @@ long long check_position(lua_State *L, int index) {
 
 void push_position(lua_State *L, long long position) {
     lua_pushinteger(L, position >= 0 ? position + 1 : position);
+}
+
+void push_positions(lua_State *L, const long long *positions, long long count) {
+    lua_createtable(L, (int)count, 0);
+    for (long long i = 0; i < count; i++) {
+        push_position(L, positions[i]);
+        lua_rawseti(L, -2, i + 1);
+    }
 }
 
 mn_indices *check_indices(lua_State *L, int index) {

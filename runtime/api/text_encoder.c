@@ -24,11 +24,6 @@ static int tower_open(lua_State *L) {
     return finish_object(L, mn_text_encoder_open(options, tower, &error), &error);
 }
 
-static void set_text(lua_State *L, const char *key, const char *text) {
-    lua_pushstring(L, text);
-    lua_setfield(L, -2, key);
-}
-
 static int tower_facts(lua_State *L) {
     const mn_text_encoder *tower = check_object(L, 1, &tower_type);
     const mn_checkpoint *checkpoint = tower->checkpoint;
@@ -37,14 +32,10 @@ static int tower_facts(lua_State *L) {
     set_text(L, "type", checkpoint->kind->type);
     set_text(L, "weights", checkpoint->weights);
     set_text(L, "precision", checkpoint->source.arithmetic.name);
-    lua_pushinteger(L, checkpoint->source.outline.shape.width);
-    lua_setfield(L, -2, "width");
-    lua_pushinteger(L, checkpoint->source.outline.shape.tokens);
-    lua_setfield(L, -2, "longest");
-    lua_pushnumber(L, tower->logit_scale);
-    lua_setfield(L, -2, "scale");
-    lua_pushnumber(L, tower->logit_bias);
-    lua_setfield(L, -2, "bias");
+    set_integer(L, "width", checkpoint->source.outline.shape.width);
+    set_integer(L, "longest", checkpoint->source.outline.shape.tokens);
+    set_number(L, "scale", tower->logit_scale);
+    set_number(L, "bias", tower->logit_bias);
     return 1;
 }
 

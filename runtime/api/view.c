@@ -2,7 +2,6 @@
 
 #include <limits.h>
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "api/image.h"
@@ -14,7 +13,7 @@ static void free_view(void *view) {
     mn_view_free(view);
 }
 
-static long long weigh_view(const void *object) {
+static long long view_bytes(const void *object) {
     const mn_view *view = object;
     long long bytes = 0;
     for (int i = 0; i < MN_LAYERS; i++) {
@@ -23,10 +22,7 @@ static long long weigh_view(const void *object) {
     return bytes;
 }
 
-const object_type VIEW_TYPE = {"mn.View", "meniscus.view", free_view, weigh_view};
-
-/* Holds the core's text while Lua copies it, which may raise. */
-static const object_type TEXT_TYPE = {"mn.view.Text", "meniscus.view", free, NULL};
+const object_type view_type = {"mn.View", "meniscus.view", free_view, view_bytes};
 
 static int view_new(lua_State *L) {
     const char *text = lua_isnoneornil(L, 1) ? "{}" : check_text(L, 1);
@@ -36,7 +32,7 @@ static int view_new(lua_State *L) {
 
 static int view_text(lua_State *L) {
     const mn_view *view = check_view(L, 1);
-    char **text = (char **)push_object(L, &TEXT_TYPE);
+    char **text = push_owned_text(L);
     mn_error error;
     check_status(L, mn_view_to_text(view, text, &error), &error);
     lua_pushstring(L, *text);
@@ -84,8 +80,7 @@ static int view_scale(lua_State *L) {
  */
 static bool push_step(lua_State *L, const char *key) {
     lua_settop(L, 2);
-    lua_pushstring(L, key);
-    const int type = lua_rawget(L, 2);
+    const int type = push_field(L, 2, key);
     if (!lua_toboolean(L, -1)) {
         lua_pushnil(L);
     }
@@ -142,7 +137,7 @@ static int view_with(lua_State *L) {
     const mn_image *layers[MN_LAYERS];
     for (int i = 0; i < MN_LAYERS; i++) {
         given[i] = push_step(L, KEYS[i]);
-        layers[i] = lua_isnil(L, -1) ? NULL : option_object(L, 2, KEYS[i], &IMAGE_TYPE);
+        layers[i] = lua_isnil(L, -1) ? NULL : option_object(L, 2, KEYS[i], &image_type);
     }
     mn_view **changed = push_view(L);
     mn_error error;
@@ -166,11 +161,9 @@ static int view_objects(lua_State *L) {
     const float values[] = {facts.contrast, facts.noise, facts.rig, facts.area};
     lua_newtable(L);
     for (int i = 0; i < MN_COUNT(NAMES); i++) {
-        lua_pushnumber(L, values[i]);
-        lua_setfield(L, -2, NAMES[i]);
+        set_number(L, NAMES[i], values[i]);
     }
-    lua_pushstring(L, facts.dark ? "dark" : "bright");
-    lua_setfield(L, -2, "polarity");
+    set_text(L, "polarity", facts.dark ? "dark" : "bright");
     return 2;
 }
 
@@ -220,8 +213,7 @@ int open_view(lua_State *L) {
         {0},
     };
     static const luaL_Reg FUNCTIONS[] = {{"new", view_new}, {0}};
-    define_type(L, &TEXT_TYPE, (luaL_Reg[]){{0}});
-    define_type(L, &VIEW_TYPE, METHODS);
+    define_type(L, &view_type, METHODS);
     luaL_newlib(L, FUNCTIONS);
     return 1;
 }

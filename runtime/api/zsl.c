@@ -1,6 +1,6 @@
 #include "zsl/zsl.h"
 
-#include "api/network.h"
+#include "api/random.h"
 #include "api/tensor.h"
 #include "modules.h"
 #include "progress.h"

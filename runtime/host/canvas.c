@@ -4,7 +4,6 @@
 #include <cairo-svg.h>
 #include <math.h>
 #include <stdlib.h>
-#include <string.h>
 
 #include "base/memory.h"
 #include "modules.h"
@@ -34,11 +33,11 @@ static long long canvas_bytes(const void *object) {
     return ((const canvas *)object)->bytes;
 }
 
-static const object_type CANVAS_TYPE = {"mn.host.Canvas", "meniscus.host.canvas", free_canvas,
+static const object_type canvas_type = {"mn.host.Canvas", "meniscus.host.canvas", free_canvas,
                                         canvas_bytes};
 
 canvas *check_canvas(lua_State *L, int index) {
-    return check_object(L, index, &CANVAS_TYPE);
+    return check_object(L, index, &canvas_type);
 }
 
 static void check_cairo(lua_State *L, cairo_status_t status) {
@@ -65,14 +64,10 @@ static int canvas_new(lua_State *L) {
         return luaL_error(L, "a figure's sides run from 1 to %d, and this one would be %d x %d",
                           CANVAS_LONGEST_SIDE, width, height);
     }
-    void **place = push_object(L, &CANVAS_TYPE);
-    mn_error error;
-    canvas *self = NULL;
-    check_status(L, MN_NEW(self, 1, &error), &error);
+    canvas *self = push_zeroed(L, &canvas_type, sizeof *self);
     const cairo_rectangle_t extent = {0, 0, width, height};
     cairo_t *pen = take_surface(cairo_recording_surface_create(CAIRO_CONTENT_COLOR_ALPHA, &extent));
     *self = (canvas){.pen = pen, .width = width, .height = height};
-    *place = self;
 
     /* Hinting would make the width of a text depend on the size that it is played back at. */
     cairo_font_options_t *options = cairo_font_options_create();
@@ -94,9 +89,7 @@ paint check_paint(lua_State *L, int index) {
                    .alpha = option_number(L, index, "alpha", 1),
                    .width = option_number(L, index, "width", 1)};
     bool sound = style.width >= 0 && style.width <= 20 && style.alpha >= 0 && style.alpha <= 1;
-    index = lua_absindex(L, index);
-    lua_pushliteral(L, "dashes");
-    if (lua_rawget(L, index) == LUA_TTABLE) {
+    if (push_field(L, index, "dashes") == LUA_TTABLE) {
         style.dash_count = (int)fmin((double)lua_rawlen(L, -1), MN_COUNT(style.dashes));
     }
     for (int i = 0; i < style.dash_count; i++) {
@@ -247,36 +240,22 @@ cairo_surface_t *canvas_pixels(const canvas *self, int width, int height) {
 }
 
 /* A file's bytes as cairo hands them over. Lua owns them, in case pushing them raises. */
-typedef struct {
-    char *bytes;
-    long long size, capacity;
-} collected;
-
-static void free_collected(void *object) {
-    free(((collected *)object)->bytes);
-    free(object);
+static void free_collected(void *file) {
+    free(((mn_string *)file)->data);
+    free(file);
 }
 
-static const object_type COLLECTED_TYPE = {"bytes", "meniscus.host.canvas", free_collected, NULL};
+static const object_type collected_type = {"mn.host.Collected", NULL, free_collected, NULL};
 
 static cairo_status_t collect(void *context, const unsigned char *bytes, unsigned size) {
-    collected *file = context;
-    if (MN_RESERVE(file->bytes, file->capacity, file->size + size + 1, NULL) != MN_OK) {
-        return CAIRO_STATUS_NO_MEMORY;
-    }
-    memcpy(file->bytes + file->size, bytes, size);
-    file->size += size;
-    return CAIRO_STATUS_SUCCESS;
+    return mn_string_append(context, bytes, size, NULL) == MN_OK ? CAIRO_STATUS_SUCCESS
+                                                                 : CAIRO_STATUS_NO_MEMORY;
 }
 
 static int canvas_encode(lua_State *L) {
     static const char *const FORMATS[] = {"png", "svg", NULL};
     const bool svg = luaL_checkoption(L, 2, NULL, FORMATS) == 1;
-    void **place = push_object(L, &COLLECTED_TYPE);
-    mn_error error;
-    collected *file = NULL;
-    check_status(L, MN_NEW_ZEROED(file, 1, &error), &error);
-    *place = file;
+    mn_string *file = push_zeroed(L, &collected_type, sizeof *file);
     lua_toclose(L, -1);
 
     const canvas *self = check_canvas(L, 1);
@@ -295,7 +274,7 @@ static int canvas_encode(lua_State *L) {
     }
     cairo_surface_destroy(surface);
     check_cairo(L, status);
-    lua_pushlstring(L, file->bytes, (size_t)file->size);
+    lua_pushlstring(L, file->data, (size_t)file->size);
     return 1;
 }
 
@@ -316,8 +295,7 @@ int open_canvas(lua_State *L) {
         {0},
     };
     static const luaL_Reg FUNCTIONS[] = {{"new", canvas_new}, {0}};
-    define_type(L, &COLLECTED_TYPE, (luaL_Reg[]){{0}});
-    define_type(L, &CANVAS_TYPE, METHODS);
+    define_type(L, &canvas_type, METHODS);
     luaL_newlib(L, FUNCTIONS);
     return 1;
 }

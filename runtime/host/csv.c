@@ -16,9 +16,8 @@ typedef struct {
 } csv_row;
 
 typedef struct {
-    char *text; /* every cell, each ending in a zero */
-    long long size, text_capacity;
-    csv_row *rows; /* those that hold something */
+    mn_string text; /* every cell, each ending in a zero */
+    csv_row *rows;  /* those that hold something */
     long long count, row_capacity;
 
     /* While parsing: */
@@ -28,13 +27,13 @@ typedef struct {
 
 static void free_cells(void *object) {
     csv_cells *cells = object;
-    free(cells->text);
+    free(cells->text.data);
     free(cells->rows);
     free(cells);
 }
 
 static long long cells_bytes(const void *object) {
-    return ((const csv_cells *)object)->text_capacity;
+    return ((const csv_cells *)object)->text.capacity;
 }
 
 static const object_type cells_type = {"mn.host.Cells", "meniscus.host.csv", free_cells,
@@ -43,19 +42,13 @@ static const object_type cells_type = {"mn.host.Cells", "meniscus.host.csv", fre
 static void on_cell(void *data, size_t size, void *context) {
     csv_cells *cells = context;
     if (cells->status == MN_OK) {
-        const long long needed = cells->size + (long long)size + 1;
-        cells->status = MN_RESERVE(cells->text, cells->text_capacity, needed, NULL);
+        cells->status = mn_string_append(&cells->text, data, (long long)size, NULL);
     }
-    if (cells->status != MN_OK) {
-        return;
+    if (cells->status == MN_OK) {
+        cells->text.size++; /* keeps the zero */
+        cells->cells++;
+        cells->row.width = size > 0 ? cells->cells : cells->row.width;
     }
-    cells->cells++;
-    if (size > 0) {
-        memcpy(cells->text + cells->size, data, size);
-        cells->row.width = cells->cells;
-    }
-    cells->size += (long long)size;
-    cells->text[cells->size++] = '\0';
 }
 
 static void on_row(int terminator, void *context) {
@@ -67,7 +60,7 @@ static void on_row(int terminator, void *context) {
             cells->rows[cells->count++] = cells->row;
         }
     }
-    cells->row = (csv_row){.start = cells->size, .line = cells->line + 1};
+    cells->row = (csv_row){.start = cells->text.size, .line = cells->line + 1};
     cells->cells = 0;
 }
 
@@ -92,25 +85,23 @@ static bool parse_lines(struct csv_parser *parser, const char *text, csv_cells *
 static int parse(lua_State *L) {
     const char *text = check_text(L, 1);
     const char *delimiter = check_text(L, 2);
-    csv_cells **cells = (csv_cells **)push_object(L, &cells_type);
-    mn_error error;
-    check_status(L, MN_NEW_ZEROED(*cells, 1, &error), &error);
-    (*cells)->row.line = 1;
+    csv_cells *cells = push_zeroed(L, &cells_type, sizeof *cells);
+    cells->row.line = 1;
 
     struct csv_parser parser;
     csv_init(&parser, CSV_STRICT | CSV_STRICT_FINI | CSV_REPALL_NL);
     csv_set_delim(&parser, (unsigned char)*delimiter);
     csv_set_space_func(&parser, is_blank);
-    const bool sound = parse_lines(&parser, text, *cells);
+    const bool sound = parse_lines(&parser, text, cells);
     csv_free(&parser);
-    if ((*cells)->status != MN_OK) {
+    if (cells->status != MN_OK) {
         return luaL_error(L, "not enough memory");
     }
     weigh_object(L, -1);
     if (sound) {
         return 1;
     }
-    lua_pushinteger(L, (*cells)->row.line);
+    lua_pushinteger(L, cells->row.line);
     return 2;
 }
 
@@ -134,7 +125,7 @@ static int cells_length(lua_State *L) {
 static int cells_row(lua_State *L) {
     const csv_cells *cells = check_object(L, 1, &cells_type);
     const csv_row *row = &cells->rows[check_row(L, cells, 2)];
-    const char *cell = cells->text + row->start;
+    const char *cell = cells->text.data + row->start;
     lua_createtable(L, row->width, 0);
     for (int column = 0; column < row->width; cell = cell_after(row, cell, column++)) {
         lua_pushstring(L, cell);
@@ -150,7 +141,7 @@ static int cells_column(lua_State *L) {
     const long long first = check_row(L, cells, 3);
     lua_newtable(L);
     for (long long i = first; i < cells->count; i++) {
-        const char *cell = cells->text + cells->rows[i].start;
+        const char *cell = cells->text.data + cells->rows[i].start;
         for (int column = 0; column < wanted && column < cells->rows[i].width; column++) {
             cell = cell_after(&cells->rows[i], cell, column);
         }
@@ -213,7 +204,7 @@ static int cells_numbers(lua_State *L) {
     float *value = (*numbers)->data;
     for (long long i = first; i < cells->count; i++) {
         const csv_row *row = &cells->rows[i];
-        const char *cell = cells->text + row->start;
+        const char *cell = cells->text.data + row->start;
         int column = 0;
         bool sound = row->width <= width;
         for (long long j = 0; j < columns->count && sound; j++) {

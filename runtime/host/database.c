@@ -22,8 +22,7 @@ static void finalize_statement(void *statement) {
 
 static const object_type database_type = {"mn.host.Database", "meniscus.host.database",
                                           close_database, NULL};
-static const object_type statement_type = {"mn.host.Statement", "meniscus.host.database",
-                                           finalize_statement, NULL};
+static const object_type statement_type = {"mn.host.Statement", NULL, finalize_statement, NULL};
 
 static void check_owner(lua_State *L) {
     if (getpid() != owner) {
@@ -137,10 +136,8 @@ int open_database(lua_State *L) {
                                        {"execute", database_execute},
                                        {"transaction", database_transaction},
                                        {0}};
-    static const luaL_Reg NO_METHODS[] = {{0}};
     owner = owner ? owner : getpid();
     define_type(L, &database_type, METHODS);
-    define_type(L, &statement_type, NO_METHODS);
     luaL_newlib(L, FUNCTIONS);
     return 1;
 }

@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/memory.h"
 #include "binding.h"
 #include "modules.h"
 
@@ -47,7 +48,7 @@ static bool push_file(lua_State *L, const char *path) {
 int search_embedded(lua_State *L) {
     static const char *const PLACES[] = {"lua/%s.lua", "lua/%s/init.lua", "%s.lua", "%s/init.lua"};
     const char *stem = luaL_gsub(L, check_text(L, 1), ".", "/");
-    for (size_t i = 0; i < sizeof PLACES / sizeof *PLACES; i++) {
+    for (int i = 0; i < MN_COUNT(PLACES); i++) {
         const char *path = lua_pushfstring(L, PLACES[i], stem);
         if (push_file(L, path)) {
             size_t size = 0;

@@ -22,10 +22,9 @@ static const object_type output_type = {"mn.host.Output", "meniscus.host.files",
 
 static int files_create(lua_State *L) {
     const char *path = check_text(L, 1);
-    mn_output **output = (mn_output **)push_object(L, &output_type);
+    mn_output *output = push_zeroed(L, &output_type, sizeof *output);
     mn_error error;
-    check_status(L, MN_NEW_ZEROED(*output, 1, &error), &error);
-    return finish_object(L, mn_output_open(path, *output, &error), &error);
+    return finish_object(L, mn_output_open(path, output, &error), &error);
 }
 
 static int output_write(lua_State *L) {

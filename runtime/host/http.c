@@ -8,6 +8,7 @@
 #include <string.h>
 
 #include "base/memory.h"
+#include "base/numbers.h"
 #include "binding.h"
 #include "modules.h"
 
@@ -18,8 +19,7 @@ typedef struct {
     struct MHD_Connection *connection;
     lua_Integer number; /* in the order of arrival */
     const char *method, *path;
-    char *body;
-    long long size, capacity;
+    mn_string body;
     unsigned status;
     struct MHD_Response *response;
 } http_exchange;
@@ -42,16 +42,6 @@ static http_exchange *oldest(http_server *server, unsigned stage) {
     return found;
 }
 
-static bool keep(http_exchange *exchange, const char *bytes, long long size, long long most) {
-    size = size < most - exchange->size ? size : most - exchange->size;
-    if (MN_RESERVE(exchange->body, exchange->capacity, exchange->size + size + 1, NULL) != MN_OK) {
-        return false;
-    }
-    memcpy(exchange->body + exchange->size, bytes, (size_t)size);
-    exchange->size += size;
-    return true;
-}
-
 /* Called for the headers, for each piece of the body, at its end, and again once resumed. */
 static enum MHD_Result advance(void *context, struct MHD_Connection *connection, const char *path,
                                const char *method, const char *version, const char *bytes,
@@ -72,9 +62,9 @@ static enum MHD_Result advance(void *context, struct MHD_Connection *connection,
                    : MHD_NO;
     }
     if (*size > 0) {
-        const bool kept = keep(exchange, bytes, (long long)*size, server->most_kept);
+        const long long kept = mn_least((long long)*size, server->most_kept - exchange->body.size);
         *size = 0;
-        return kept ? MHD_YES : MHD_NO;
+        return mn_string_append(&exchange->body, bytes, kept, NULL) == MN_OK ? MHD_YES : MHD_NO;
     }
     exchange->stage = WAITING;
     exchange->number = ++server->arrivals;
@@ -90,7 +80,7 @@ static void vacate(void *context, struct MHD_Connection *connection, void **slot
         if (exchange->response) {
             MHD_destroy_response(exchange->response);
         }
-        free(exchange->body);
+        free(exchange->body.data);
         *exchange = (http_exchange){0};
     }
 }
@@ -121,10 +111,7 @@ static int http_listen(lua_State *L) {
     const int largest_body = check_int(L, 2);
     luaL_argcheck(L, port >= 0 && port <= UINT16_MAX, 1, "a port is from 0 to 65535");
     luaL_argcheck(L, largest_body >= 0, 2, "a size cannot be negative");
-    http_server **slot = (http_server **)push_object(L, &server_type);
-    mn_error error;
-    check_status(L, MN_NEW_ZEROED(*slot, 1, &error), &error);
-    http_server *server = *slot;
+    http_server *server = push_zeroed(L, &server_type, sizeof *server);
     server->most_kept = largest_body + 1LL;
 
     struct sockaddr_in address = {
@@ -168,6 +155,7 @@ static void set_fields(lua_State *L, const http_exchange *exchange, enum MHD_Val
 static int server_receive(lua_State *L) {
     http_server *server = check_object(L, 1, &server_type);
     const int milliseconds = check_int(L, 2);
+    luaL_argcheck(L, milliseconds >= 0, 2, "a wait cannot be negative");
     if (MHD_run_wait(server->daemon, oldest(server, WAITING) ? 0 : milliseconds) != MHD_YES) {
         return luaL_error(L, "the server cannot go on: %s", strerror(errno));
     }
@@ -176,13 +164,10 @@ static int server_receive(lua_State *L) {
         return 0;
     }
     lua_newtable(L);
-    lua_pushinteger(L, exchange->number);
-    lua_setfield(L, -2, "number");
-    lua_pushstring(L, exchange->method);
-    lua_setfield(L, -2, "method");
-    lua_pushstring(L, exchange->path);
-    lua_setfield(L, -2, "path");
-    lua_pushlstring(L, exchange->body, (size_t)exchange->size);
+    set_integer(L, "number", exchange->number);
+    set_text(L, "method", exchange->method);
+    set_text(L, "path", exchange->path);
+    lua_pushlstring(L, exchange->body.data, (size_t)exchange->body.size);
     lua_setfield(L, -2, "body");
     set_fields(L, exchange, MHD_GET_ARGUMENT_KIND, "query");
     set_fields(L, exchange, MHD_HEADER_KIND, "headers");

@@ -1,7 +1,6 @@
 /* JSON through jansson, which keeps every digit of a number. */
 #include <jansson.h>
 #include <math.h>
-#include <stdlib.h>
 
 #include "binding.h"
 #include "host/unicode.h"
@@ -13,8 +12,7 @@ static void free_json(void *value) {
     json_decref(value);
 }
 
-static const object_type tree_type = {"mn.host.Json", "meniscus.host.json", free_json, NULL};
-static const object_type text_type = {"mn.host.JsonText", "meniscus.host.json", free, NULL};
+static const object_type tree_type = {"mn.host.Json", NULL, free_json, NULL};
 
 static bool is_list(lua_State *L) {
     lua_Unsigned keys = 0;
@@ -86,7 +84,7 @@ static int encode(lua_State *L) {
     const size_t flags = JSON_ENCODE_ANY | JSON_SORT_KEYS |
                          (lua_toboolean(L, 2) ? JSON_INDENT(2) | JSON_REAL_PRECISION(7) : 0);
     void **root = push_object(L, &tree_type);
-    void **text = push_object(L, &text_type);
+    char **text = push_owned_text(L);
     lua_pushvalue(L, 1);
     *root = shell_of(L);
     fill(L, *root, 0);
@@ -150,9 +148,6 @@ static int decode(lua_State *L) {
 
 int open_json(lua_State *L) {
     static const luaL_Reg FUNCTIONS[] = {{"encode", encode}, {"decode", decode}, {0}};
-    static const luaL_Reg NO_METHODS[] = {{0}};
-    define_type(L, &tree_type, NO_METHODS);
-    define_type(L, &text_type, NO_METHODS);
     luaL_newlib(L, FUNCTIONS);
     return 1;
 }

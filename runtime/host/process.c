@@ -47,7 +47,8 @@ static int process_clock(lua_State *L) {
 }
 
 static int process_sleep(lua_State *L) {
-    poll(NULL, 0, check_int(L, 1));
+    const int milliseconds = check_int(L, 1);
+    poll(NULL, 0, milliseconds > 0 ? milliseconds : 0); /* a negative wait would never end */
     return 0;
 }
 

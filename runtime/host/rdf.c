@@ -150,7 +150,6 @@ static int parse(lua_State *L) {
 
 int open_rdf(lua_State *L) {
     static const luaL_Reg FUNCTIONS[] = {{"parse", parse}, {0}};
-    define_recording(L);
     luaL_newlib(L, FUNCTIONS);
     return 1;
 }

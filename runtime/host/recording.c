@@ -8,11 +8,9 @@ enum { MOST_BYTES = 1 << 30, MOST_NUMBERS = 1 << 28 };
 
 static void free_recording(void *object) {
     recording *self = object;
-    if (self) {
-        mn_keys_clear(&self->strings);
-        free(self->numbers);
-        free(self);
-    }
+    mn_keys_clear(&self->strings);
+    free(self->numbers);
+    free(self);
 }
 
 static long long recording_bytes(const void *object) {
@@ -20,20 +18,10 @@ static long long recording_bytes(const void *object) {
     return self->strings.room + self->capacity * (long long)sizeof(int);
 }
 
-const object_type recording_type = {"mn.host.Recording", "meniscus.host.xml", free_recording,
-                                    recording_bytes};
-
-void define_recording(lua_State *L) {
-    if (luaL_getmetatable(L, recording_type.name) == LUA_TNIL) {
-        define_type(L, &recording_type, (const luaL_Reg[]){{0}});
-    }
-}
+const object_type recording_type = {"mn.host.Recording", NULL, free_recording, recording_bytes};
 
 recording *push_recording(lua_State *L) {
-    recording **self = (recording **)push_object(L, &recording_type);
-    mn_error error;
-    check_status(L, MN_NEW_ZEROED(*self, 1, &error), &error);
-    return *self;
+    return push_zeroed(L, &recording_type, sizeof(recording));
 }
 
 void record_number(recording *self, int number) {

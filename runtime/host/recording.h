@@ -16,7 +16,6 @@ typedef struct {
 
 extern const object_type recording_type;
 
-void define_recording(lua_State *L);
 recording *push_recording(lua_State *L);
 
 /* These do nothing after a failure. */

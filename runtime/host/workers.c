@@ -1,131 +1,90 @@
 /* Runs a Lua function in forked processes, one for each index. A fork can run any closure, and a
  * crash costs only its own index. */
 #include <cblas.h>
-#include <errno.h>
-#include <fcntl.h>
 #include <poll.h>
 #include <signal.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/prctl.h>
 #include <sys/wait.h>
-#include <unistd.h>
 
-#include "base/memory.h"
 #include "base/parallel.h"
-#include "binding.h"
+#include "host/fork.h"
 #include "modules.h"
 #include "progress.h"
 #include "state.h"
 
-enum { MOST_JOBS = 256, POLL_MS = 100, RAISED = 3 };
+enum { MOST_JOBS = 256, POLL_MS = 100 };
 enum { WORK = 1, COUNT, JOBS, TITLE, CREW, RESULTS };
 
 typedef struct {
     int busy, blas_threads;
-    pid_t processes[MOST_JOBS];
+    forked workers[MOST_JOBS];
     int indices[MOST_JOBS];
-    struct pollfd pipes[MOST_JOBS];
     progress progress;
 } worker_crew;
-
-/* Waits for a worker, frees its place, and returns how it ended. */
-static int dismiss(worker_crew *crew, int place) {
-    int ending = 0;
-    close(crew->pipes[place].fd);
-    while (waitpid(crew->processes[place], &ending, 0) < 0 && errno == EINTR) {
-    }
-    const int last = --crew->busy;
-    crew->processes[place] = crew->processes[last];
-    crew->indices[place] = crew->indices[last];
-    crew->pipes[place] = crew->pipes[last];
-    return ending;
-}
 
 static void free_crew(void *object) {
     worker_crew *crew = object;
     while (crew->busy > 0) {
-        kill(crew->processes[0], SIGKILL);
-        dismiss(crew, 0);
+        fork_kill(&crew->workers[--crew->busy]);
     }
     progress_end(&crew->progress);
     openblas_set_num_threads(crew->blas_threads);
     free(crew);
 }
 
-static const object_type crew_type = {"mn.host.Crew", "meniscus.host.workers", free_crew, NULL};
-
-/* Ends with _exit, so that nothing inherited from the parent is finalised. */
-static _Noreturn void work(lua_State *L, int index, int descriptor) {
-    prctl(PR_SET_PDEATHSIG, SIGKILL);
-    signal(SIGINT, SIG_IGN);
-    state_of(L)->threads = 1;
-    state_of(L)->quiet = true;
-    lua_pushvalue(L, WORK);
-    lua_pushinteger(L, index);
-    const bool done = lua_pcall(L, 1, 1, 0) == LUA_OK;
-    size_t size = 0;
-    const char *reply = lua_type(L, -1) == LUA_TSTRING ? lua_tolstring(L, -1, &size) : "";
-    FILE *pipe = fdopen(descriptor, "w");
-    const bool sent = pipe && fwrite(reply, 1, size, pipe) == size && fclose(pipe) == 0;
-    fflush(NULL);
-    _exit(!sent ? EXIT_FAILURE : done ? EXIT_SUCCESS : RAISED);
-}
+static const object_type crew_type = {"mn.host.Crew", NULL, free_crew, NULL};
 
 static void hire(lua_State *L, worker_crew *crew, int index) {
-    int ends[2];
-    if (pipe2(ends, O_CLOEXEC) != 0) {
-        luaL_error(L, "cannot start a worker: %s", strerror(errno));
+    forked *worker = &crew->workers[crew->busy];
+    if (fork_start(L, worker)) {
+        signal(SIGINT, SIG_IGN); /* it stays in the terminal's group, so that it can print */
+        state_of(L)->threads = 1;
+        lua_pushvalue(L, WORK);
+        lua_pushinteger(L, index);
+        fork_answer(L, 1, worker->pipe);
     }
-    fflush(NULL);
-    const pid_t process = fork();
-    if (process == 0) {
-        work(L, index, ends[1]);
-    }
-    const int cause = errno;
-    close(ends[1]);
-    if (process < 0) {
-        close(ends[0]);
-        luaL_error(L, "cannot start a worker: %s", strerror(cause));
-    }
-    crew->processes[crew->busy] = process;
-    crew->indices[crew->busy] = index;
-    crew->pipes[crew->busy++] = (struct pollfd){.fd = ends[0], .events = POLLIN};
+    crew->indices[crew->busy++] = index;
 }
 
 /* A worker writes only when it is done, so this does not wait long. */
 static void collect(lua_State *L, worker_crew *crew, int place) {
-    const int index = crew->indices[place];
     lua_newtable(L);
-    luaL_Buffer reply;
-    luaL_buffinit(L, &reply);
-    ssize_t size = 0;
-    while ((size = read(crew->pipes[place].fd, luaL_prepbuffer(&reply), LUAL_BUFFERSIZE)) > 0) {
-        luaL_addsize(&reply, (size_t)size);
-    }
-    luaL_pushresult(&reply);
-
-    const int ending = dismiss(crew, place);
+    fork_read(L, &crew->workers[place]);
+    const int ending = fork_wait(&crew->workers[place]);
     const int status = WIFEXITED(ending) ? WEXITSTATUS(ending) : -1;
-    if (status == RAISED || (status == EXIT_SUCCESS && lua_rawlen(L, -1) > 0)) {
-        lua_setfield(L, -2, status == RAISED ? "error" : "reply");
+    if (status == FORK_RAISED || (status == EXIT_SUCCESS && lua_rawlen(L, -1) > 0)) {
+        lua_setfield(L, -2, status == FORK_RAISED ? "error" : "reply");
     } else {
         lua_pop(L, 1);
-        lua_pushstring(L, status < 0 ? strsignal(WTERMSIG(ending)) : "It ended without a result");
-        lua_setfield(L, -2, "crash");
+        set_text(L, "crash",
+                 status < 0 ? strsignal(WTERMSIG(ending)) : "It ended without a result");
     }
-    lua_rawseti(L, RESULTS, index);
+    lua_rawseti(L, RESULTS, crew->indices[place]);
+    const int last = --crew->busy;
+    crew->workers[place] = crew->workers[last];
+    crew->indices[place] = crew->indices[last];
+}
+
+static void collect_finished(lua_State *L, worker_crew *crew) {
+    struct pollfd pipes[MOST_JOBS];
+    for (int place = 0; place < crew->busy; place++) {
+        pipes[place] = (struct pollfd){.fd = crew->workers[place].pipe, .events = POLLIN};
+    }
+    poll(pipes, (nfds_t)crew->busy, POLL_MS);
+    for (int place = crew->busy - 1; place >= 0; place--) {
+        if (pipes[place].revents) {
+            collect(L, crew, place);
+        }
+    }
 }
 
 /* OpenBLAS gives different bits on different numbers of threads, so a crew holds it to one. */
 static worker_crew *push_crew(lua_State *L) {
-    worker_crew **slot = (worker_crew **)push_object(L, &crew_type);
-    mn_error error;
-    check_status(L, MN_NEW_ZEROED(*slot, 1, &error), &error);
-    (*slot)->blas_threads = openblas_get_num_threads();
+    worker_crew *crew = push_zeroed(L, &crew_type, sizeof *crew);
+    crew->blas_threads = openblas_get_num_threads();
     openblas_set_num_threads(1);
-    return *slot;
+    return crew;
 }
 
 static int workers_exactly(lua_State *L) {
@@ -151,13 +110,7 @@ static int workers_run(lua_State *L) {
         while (started < count && crew->busy < jobs && crew->busy < MOST_JOBS) {
             hire(L, crew, ++started);
         }
-        if (poll(crew->pipes, (nfds_t)crew->busy, POLL_MS) > 0) {
-            for (int place = crew->busy - 1; place >= 0; place--) {
-                if (crew->pipes[place].revents) {
-                    collect(L, crew, place);
-                }
-            }
-        }
+        collect_finished(L, crew);
         const int status =
             mn_task_report(&crew->progress.task, started - crew->busy, count, &error);
         check_status(L, status, &error);
@@ -167,8 +120,6 @@ static int workers_run(lua_State *L) {
 
 int open_workers(lua_State *L) {
     static const luaL_Reg FUNCTIONS[] = {{"run", workers_run}, {"exactly", workers_exactly}, {0}};
-    static const luaL_Reg NO_METHODS[] = {{0}};
-    define_type(L, &crew_type, NO_METHODS);
     luaL_newlib(L, FUNCTIONS);
     return 1;
 }

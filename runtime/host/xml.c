@@ -3,7 +3,6 @@
 #include <libxml/parserInternals.h>
 #include <limits.h>
 #include <stdlib.h>
-#include <string.h>
 
 #include "host/recording.h"
 #include "modules.h"
@@ -17,8 +16,7 @@ typedef struct {
     xmlParserCtxt *document;    /* an entity's text has a parser of its own */
     long long open[MOST_DEPTH]; /* where each open element is recorded */
     int depth;
-    char *text;
-    long long length, capacity;
+    mn_string text;      /* since the last element began */
     long long allowance; /* of bytes, which entities could otherwise multiply without end */
 } reading;
 
@@ -57,7 +55,7 @@ static void on_start(void *parser, const xmlChar *name, const xmlChar *prefix, c
         to->numbers[self->open[self->depth - 1] + CHILDREN]++;
     }
     self->open[self->depth++] = to->count;
-    self->length = 0;
+    self->text.size = 0;
     record_number(to, number_string(to, name, (size_t)xmlStrlen(name)));
     record_number(to, 0);
     record_number(to, 0);
@@ -72,10 +70,8 @@ static void on_start(void *parser, const xmlChar *name, const xmlChar *prefix, c
 
 static void on_text(void *parser, const xmlChar *text, int length) {
     reading *self = reading_of(parser);
-    if (spend(parser, length) && MN_RESERVE(self->text, self->capacity, self->length + length,
-                                            &self->recording->error) == MN_OK) {
-        memcpy(self->text + self->length, text, (size_t)length);
-        self->length += length;
+    if (spend(parser, length)) {
+        mn_string_append(&self->text, text, length, &self->recording->error);
     }
 }
 
@@ -85,8 +81,8 @@ static void on_end(void *parser, const xmlChar *name, const xmlChar *prefix, con
     recording *to = self->recording;
     if (!to->error.code) {
         int *element = to->numbers + self->open[--self->depth];
-        if (self->length && !element[CHILDREN]) {
-            element[TEXT] = number_string(to, self->text, (size_t)self->length);
+        if (self->text.size && !element[CHILDREN]) {
+            element[TEXT] = number_string(to, self->text.data, (size_t)self->text.size);
         }
     }
 }
@@ -135,7 +131,7 @@ static void run_parser(recording *to, const char *text, int size) {
     }
     xmlFreeDoc(parser->myDoc);
     xmlFreeParserCtxt(parser);
-    free(self.text);
+    free(self.text.data);
 }
 
 static int next_element(lua_State *L) {
@@ -172,7 +168,6 @@ static int elements(lua_State *L) {
 
 int open_xml(lua_State *L) {
     static const luaL_Reg FUNCTIONS[] = {{"elements", elements}, {0}};
-    define_recording(L);
     luaL_newlib(L, FUNCTIONS);
     return 1;
 }
