@@ -3,7 +3,6 @@
 #include "archive/archive.h"
 
 #include <jansson.h>
-#include <math.h>
 #include <stdbool.h>
 #include <stdint.h>
 #include <stdlib.h>
@@ -175,15 +174,6 @@ mn_extent mn_archive_extent(const mn_archive *archive) {
     return archive->whole;
 }
 
-static float from_half(unsigned bits) {
-    const int exponent = (int)(bits >> 10 & 31);
-    const int fraction = (int)(bits & 1023);
-    const float size = exponent == 31  ? (fraction ? NAN : INFINITY)
-                       : exponent == 0 ? ldexpf((float)fraction, -24)
-                                       : ldexpf((float)(1024 + fraction), exponent - 25);
-    return bits >> 15 ? -size : size;
-}
-
 static float from_bfloat(unsigned bits) {
     const union {
         uint32_t bits;
@@ -199,7 +189,7 @@ int mn_archive_tensor(const mn_archive *archive, const char *name, mn_tensor **o
     const json_t *entry = json_object_get(archive->header, name);
     const char *type = json_string_value(json_object_get(entry, "dtype"));
     const json_t *sizes = json_object_get(entry, "shape");
-    float (*widen)(unsigned) = strcmp(type, "F16") == 0    ? from_half
+    float (*widen)(unsigned) = strcmp(type, "F16") == 0    ? mn_from_half
                                : strcmp(type, "BF16") == 0 ? from_bfloat
                                                            : NULL;
     if ((!widen && strcmp(type, "F32") != 0) || json_array_size(sizes) > MN_TENSOR_MOST_AXES) {

@@ -21,6 +21,10 @@ mn_digest mn_digest_of_bytes(const void *bytes, long long size) {
     return digest;
 }
 
+mn_digest mn_digest_of_string(const char *string) {
+    return mn_digest_of_bytes(string, (long long)strlen(string));
+}
+
 int mn_digest_of_file(const char *path, mn_digest *out, mn_error *error) {
     const int descriptor = open(path, O_RDONLY | O_CLOEXEC);
     if (descriptor < 0) {

@@ -18,6 +18,14 @@ void mn_error_set(mn_error *error, mn_status code, const char *format, ...) {
     error->code = (int)code;
 }
 
+int mn_check_range(const char *name, double value, double least, double most, mn_error *error) {
+    if (!(value >= least && value <= most)) {
+        return MN_FAIL(error, MN_INVALID, "%s must be from %.7g to %.7g, not %.7g", name, least,
+                       most, value);
+    }
+    return MN_OK;
+}
+
 const char *mn_version(void) {
     return MENISCUS_VERSION;
 }

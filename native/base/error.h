@@ -13,6 +13,12 @@ __attribute__((format(printf, 3, 4))) void mn_error_set(mn_error *error, mn_stat
 #define MN_FAIL_SYSTEM(error, action, path) \
     MN_FAIL(error, MN_SYSTEM, "cannot %s %s: %m", action, path)
 
+/* Fails with "NAME must be from LEAST to MOST", as NaN always does. */
+int mn_check_range(const char *name, double value, double least, double most, mn_error *error);
+
+/* For a parameter that a callback has no use for. */
+#define MN_UNUSED __attribute__((unused))
+
 /* Passes a failure on to the caller. Hold resources in MN_SCOPED variables, or none. */
 #define MN_TRY(call)                   \
     do {                               \

@@ -93,6 +93,22 @@ void mn_output_close(mn_output *output) {
     *output = (mn_output){0};
 }
 
+void mn_stream_close(FILE **stream) {
+    if (*stream) {
+        fclose(*stream);
+    }
+}
+
+bool mn_has_extension(const char *path, const char *const *extensions, int count) {
+    const char *extension = strrchr(path, '.');
+    for (int i = 0; extension && i < count; i++) {
+        if (strcasecmp(extension, extensions[i]) == 0) {
+            return true;
+        }
+    }
+    return false;
+}
+
 int mn_make_folder(const char *path, mn_error *error) {
     MN_SCOPED char *inside = NULL;
     MN_TRY(MN_FORMAT(inside, error, "%s/", path));

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdio.h>
 
@@ -26,6 +27,13 @@ int mn_output_open(const char *path, mn_output *output, mn_error *error);
 int mn_output_commit(mn_output *output, mn_error *error);
 void mn_output_close(mn_output *output); /* discards what was not committed */
 #define MN_SCOPED_OUTPUT __attribute__((cleanup(mn_output_close))) mn_output
+
+/* A stream that is closed when its scope ends, unless it is null. */
+void mn_stream_close(FILE **stream);
+#define MN_SCOPED_STREAM __attribute__((cleanup(mn_stream_close))) FILE *
+
+/* Whether a path ends in one of these, which have their dots, in any letter case. */
+bool mn_has_extension(const char *path, const char *const *extensions, int count);
 
 /* Makes a folder and any missing folders above it. */
 int mn_make_folder(const char *path, mn_error *error);

@@ -5,6 +5,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/numbers.h"
+
 void *mn_allocate(long long count, size_t size, mn_error *error) {
     return mn_reallocate(NULL, count, size, error);
 }
@@ -36,7 +38,7 @@ int mn_reserve(void **array, long long *capacity, long long count, size_t size, 
     if (count <= *capacity && *array) {
         return MN_OK;
     }
-    const long long wanted = count > 2 * *capacity ? count : 2 * *capacity;
+    const long long wanted = mn_most(count, 2 * *capacity);
     void *grown = mn_reallocate(*array, wanted, size, error);
     if (!grown) {
         return MN_NO_MEMORY;

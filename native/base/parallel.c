@@ -4,6 +4,8 @@
 #include <sched.h>
 #include <stdatomic.h>
 
+#include "base/numbers.h"
+
 enum { MOST_THREADS = 256 };
 
 typedef struct {
@@ -21,7 +23,7 @@ int mn_task_threads(const mn_task *task) {
         cpu_set_t allowed;
         threads = sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed) : 1;
     }
-    return threads < MOST_THREADS ? threads : MOST_THREADS;
+    return (int)mn_least(threads, MOST_THREADS);
 }
 
 int mn_task_report(const mn_task *task, long long done, long long total, mn_error *error) {

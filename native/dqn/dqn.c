@@ -26,23 +26,11 @@ mn_dqn_options mn_dqn_defaults(void) {
 }
 
 static int check_training(mn_dqn_options options, mn_error *error) {
-    const struct {
-        const char *name;
-        double value, least, most;
-    } limits[] = {
-        {"rate", options.rate, 0, 1},
-        {"discount", options.discount, 0, 1},
-        {"epsilon", options.epsilon, 0, 1},
-        {"batch", options.batch, 1, MN_DQN_MOST_BATCH},
-        {"target_every", options.target_every, 1, 1e9},
-    };
-    for (int i = 0; i < MN_COUNT(limits); i++) {
-        if (!(limits[i].value >= limits[i].least && limits[i].value <= limits[i].most)) {
-            return MN_FAIL(error, MN_INVALID, "%s must be from %g to %g, not %g", limits[i].name,
-                           limits[i].least, limits[i].most, limits[i].value);
-        }
-    }
-    return MN_OK;
+    MN_TRY(mn_check_range("rate", options.rate, 0, 1, error));
+    MN_TRY(mn_check_range("discount", options.discount, 0, 1, error));
+    MN_TRY(mn_check_range("epsilon", options.epsilon, 0, 1, error));
+    MN_TRY(mn_check_range("batch", options.batch, 1, MN_DQN_MOST_BATCH, error));
+    return mn_check_range("target_every", options.target_every, 1, 1e9, error);
 }
 
 int mn_dqn_around(const mn_network *network, mn_dqn_options options, mn_dqn **out,

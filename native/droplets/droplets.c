@@ -20,7 +20,7 @@ static int check_scene(const mn_droplet_scene *scene, mn_error *error) {
         const char *name;
         float value, least, most;
     } limits[] = {
-#define LIMIT(field, least, most) {#field, (float)scene->field, least, most}
+#define LIMIT(field, least, most) {"a scene's " #field, (float)scene->field, least, most}
         LIMIT(width, 1, LONGEST),
         LIMIT(height, 1, LONGEST),
         LIMIT(nozzle_x, 0, LONGEST),
@@ -52,17 +52,10 @@ static int check_scene(const mn_droplet_scene *scene, mn_error *error) {
 #undef LIMIT
     };
     for (int i = 0; i < MN_COUNT(limits); i++) {
-        if (!(limits[i].value >= limits[i].least && limits[i].value <= limits[i].most)) {
-            return MN_FAIL(error, MN_INVALID, "a scene's %s must be from %g to %g, not %g",
-                           limits[i].name, limits[i].least, limits[i].most, limits[i].value);
-        }
+        MN_TRY(mn_check_range(limits[i].name, limits[i].value, limits[i].least, limits[i].most,
+                              error));
     }
     return MN_OK;
-}
-
-/* Unlike fmaxf, this is one instruction. */
-static inline float greater(float a, float b) {
-    return a > b ? a : b;
 }
 
 /* From 0 at 0 to 1 at 1, level at both ends. */
@@ -128,8 +121,8 @@ static void add_sphere(const mn_droplet_scene *scene, float z, float radius, sil
             const float distance = sqrtf(dx * dx + dy * dy);
             const int i = y * scene->width + x;
             const float glint = brightest * smooth_step(1.1F - distance / (0.36F * radius));
-            liquid.depths[i] = greater(radius - distance, liquid.depths[i]);
-            liquid.glints[i] = greater(glint, liquid.glints[i]);
+            liquid.depths[i] = mn_most_float(radius - distance, liquid.depths[i]);
+            liquid.glints[i] = mn_most_float(glint, liquid.glints[i]);
         }
     }
 }

@@ -3,6 +3,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "base/numbers.h"
 #include "encoder/rows.h"
 #include "encoder/wide.h"
 
@@ -124,7 +125,7 @@ static void run_in_integers(const mn_attention *self, mn_attention_workspace *wo
     int32_t *mixed = work->mixed.data;
     int16_t *weights = memset(work->weights.data, 0, QUERY_RUN * depth * sizeof *weights);
     for (int first = 0; first < self->tokens; first += QUERY_RUN) {
-        const int count = self->tokens - first < QUERY_RUN ? self->tokens - first : QUERY_RUN;
+        const int count = (int)mn_least(self->tokens - first, QUERY_RUN);
         int totals[QUERY_RUN];
         mn_wide_multiply(input(self, work, QUERIES, first), keys, count, width, self->padded,
                          scores);

@@ -35,8 +35,7 @@ typedef struct {
 /* Each block sums up tokens[count][width], where the class token comes first, into out[width]. */
 typedef void summary(const float *tokens, int count, int width, float *restrict out);
 
-static void class_token(const float *tokens, __attribute__((unused)) int count, int width,
-                        float *restrict out) {
+static void class_token(const float *tokens, MN_UNUSED int count, int width, float *restrict out) {
     memcpy(out, tokens, width * sizeof *out);
 }
 

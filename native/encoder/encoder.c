@@ -152,8 +152,8 @@ const mn_feature_block *mn_encoder_blocks(const mn_encoder *encoder, int *count)
     return encoder->blocks;
 }
 
-int mn_encoder_workspace_new(__attribute__((unused)) const mn_encoder *encoder,
-                             mn_encoder_workspace **out, mn_error *error) {
+int mn_encoder_workspace_new(MN_UNUSED const mn_encoder *encoder, mn_encoder_workspace **out,
+                             mn_error *error) {
     mn_encoder_workspace *workspace = NULL;
     MN_TRY(MN_NEW_ZEROED(workspace, 1, error));
     *out = workspace;

@@ -52,14 +52,6 @@ static inline int16_t smaller(int16_t a, int16_t b) {
     return (int16_t)(a < b ? a : b);
 }
 
-static inline float most(float a, float b) {
-    return a > b ? a : b;
-}
-
-static inline float least(float a, float b) {
-    return a < b ? a : b;
-}
-
 /* Over five cells, `step` apart. */
 MN_VECTORISED static void sum_around(const float *map, int count, int step, float *restrict sums) {
     for (int i = 0; i < count; i++) {
@@ -149,11 +141,11 @@ MN_VECTORISED static void find_usual(const level *self) {
         total += self->means[i];
         seen += self->seen[i];
     }
-    const float base = LEAST_NOISE + FRAME_SHARE * total / most(seen, 1);
+    const float base = LEAST_NOISE + FRAME_SHARE * total / mn_most_float(seen, 1);
     sum_around(self->means, self->count, 1, self->spare);
     sum_around(self->spare, self->count, self->stride, self->usual);
     for (int i = 0; i < self->count; i++) {
-        self->usual[i] = base + self->usual[i] / most(self->neighbours[i], 1);
+        self->usual[i] = base + self->usual[i] / mn_most_float(self->neighbours[i], 1);
     }
 }
 
@@ -224,9 +216,11 @@ MN_VECTORISED static void filter_lines(const int16_t *left, const int16_t *middl
 MN_VECTORISED static void chain(const float *links, int near, int far, int count,
                                 float *restrict brief, float *restrict lengthy) {
     for (int i = 0; i < count; i++) {
-        const float three = least(links[i], least(links[i - near], links[i + near]));
-        brief[i] = most(brief[i], three);
-        lengthy[i] = most(lengthy[i], least(three, least(links[i - far], links[i + far])));
+        const float three =
+            mn_least_float(links[i], mn_least_float(links[i - near], links[i + near]));
+        brief[i] = mn_most_float(brief[i], three);
+        lengthy[i] = mn_most_float(
+            lengthy[i], mn_least_float(three, mn_least_float(links[i - far], links[i + far])));
     }
 }
 
@@ -273,7 +267,7 @@ MN_VECTORISED static void map_lines(const level *self, const mn_plane *smooth, i
 MN_VECTORISED static float largest(const float *values, int count) {
     float found = 0;
     for (int i = 0; i < count; i++) {
-        found = most(found, values[i]);
+        found = mn_most_float(found, values[i]);
     }
     return found;
 }

@@ -60,7 +60,7 @@ static mn_digest key_of(const job *self, mn_sentence sentence) {
     const char *recipe = self->checkpoint->recipe;
     const long long span[] = {sentence.first, sentence.end};
     const mn_digest parts[] = {
-        mn_digest_of_bytes(recipe, (long long)strlen(recipe)),
+        mn_digest_of_string(recipe),
         mn_digest_of_bytes(sentence.tokens, sentence.count * (long long)sizeof *sentence.tokens),
         mn_digest_of_bytes(span, sizeof span),
     };

@@ -132,8 +132,7 @@ static int load_query_key_value(const loading *from, mn_linear **out, mn_error *
     return mn_linear_new(shape, all_weights, all_bias, out, error);
 }
 
-static int load_layer(void *context, __attribute__((unused)) int worker, long long number,
-                      mn_error *error) {
+static int load_layer(void *context, MN_UNUSED int worker, long long number, mn_error *error) {
     loading from = *(loading *)context;
     from.number = (int)number;
     const mn_transformer_design *design = from.design;
@@ -288,7 +287,7 @@ static int run_band(void *context, int worker, long long index, mn_error *error)
         .transformer = self->transformer,
         .linear = &own->linear,
         .row = own->row.data,
-        .rows = self->rows - first < shape.rows ? self->rows - first : shape.rows,
+        .rows = (int)mn_least(self->rows - first, shape.rows),
         .tokens = self->sequences.tokens + first * shape.width,
         .asked = (float *)self->work->asked.data + first * 3 * shape.width,
         .answered = (float *)self->work->answered.data + first * shape.width,
@@ -326,8 +325,7 @@ int mn_transformer_run(const mn_transformer *transformer, mn_transformer_workspa
     MN_TRY(mn_buffer_reserve(&workspace->asked, self.rows * 3 * shape.width, sizeof(float), error));
     MN_TRY(mn_buffer_reserve(&workspace->answered, self.rows * shape.width, sizeof(float), error));
     const int bands = (self.rows + shape.rows - 1) / shape.rows;
-    const mn_task task = {.threads = workspace->helpers < MN_MOST_WORKERS ? 1 + workspace->helpers
-                                                                          : MN_MOST_WORKERS};
+    const mn_task task = {.threads = (int)mn_least(1 + workspace->helpers, MN_MOST_WORKERS)};
     for (int i = first; i <= end; i++) {
         self.ending = self.starting;
         self.starting = i < end ? &transformer->layers[i] : NULL;

@@ -132,30 +132,22 @@ static int grow(const grower *self, long long *rows, int count, int depth, mn_er
     return grow(self, rows + under, count - under, depth + 1, error);
 }
 
-static int check_fit(const mn_tensor *points, const mn_indices *labels, mn_forest_options options,
+static int check_fit(const mn_tensor *points, const mn_indices *labels, mn_forest_options *options,
                      mn_error *error) {
-    if (points->rank != 2 || points->count == 0 || points->shape[0] != labels->count) {
-        return MN_FAIL(error, MN_INVALID, "a forest needs a row for each of %lld labels, not %s",
-                       labels->count, mn_shape_of(points).text);
+    if (points->rank != 2 || points->count == 0) {
+        return MN_FAIL(error, MN_INVALID, "a forest needs a row for each label, not %s",
+                       mn_shape_of(points).text);
     }
-    if (options.classes > MOST_CLASSES || options.trees < 1 || options.trees > MOST_TREES ||
-        options.sample < 1 || options.sample > LARGEST_SAMPLE) {
-        return MN_FAIL(error, MN_INVALID,
-                       "a forest has 1 to %d classes, 1 to %d trees and 1 to %d rows a tree",
-                       MOST_CLASSES, MOST_TREES, LARGEST_SAMPLE);
-    }
-    for (long long i = 0; i < labels->count; i++) {
-        if (labels->data[i] < 0 || labels->data[i] >= options.classes) {
-            return MN_FAIL(error, MN_INVALID, "label %lld is not one of the %d classes", i + 1,
-                           options.classes);
-        }
-    }
+    MN_TRY(mn_check_labels(labels, points->shape[0], &options->classes, error));
+    MN_TRY(mn_check_range("classes", options->classes, 1, MOST_CLASSES, error));
+    MN_TRY(mn_check_range("trees", options->trees, 1, MOST_TREES, error));
+    MN_TRY(mn_check_range("sample", options->sample, 1, LARGEST_SAMPLE, error));
     return mn_check_finite(points, "the points", error);
 }
 
 int mn_forest_fit(const mn_tensor *points, const mn_indices *labels, mn_forest_options options,
                   mn_random *random, mn_forest **out, const mn_task *task, mn_error *error) {
-    MN_TRY(check_fit(points, labels, options, error));
+    MN_TRY(check_fit(points, labels, &options, error));
     const int count = (int)mn_least(labels->count, options.sample);
     MN_OWNED(mn_forest) forest = NULL;
     MN_SCOPED long long *rows = NULL;

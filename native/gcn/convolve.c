@@ -83,7 +83,7 @@ int mn_convolution_new(const mn_network *network, const mn_pixel_graph *graph, m
     MN_TRY(MN_NEW_ZEROED(self, 1, error));
     self->nodes = (int)nodes;
     self->terms = (int)terms;
-    const long long scratch = most * (nodes > channels ? nodes : channels);
+    const long long scratch = most * mn_most(nodes, channels);
     const struct {
         float **matrix;
         long long size;

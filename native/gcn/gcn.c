@@ -89,8 +89,7 @@ typedef struct {
     float *features;
 } embedding;
 
-static int embed_one(void *context, __attribute__((unused)) int worker, long long index,
-                     mn_error *error) {
+static int embed_one(void *context, MN_UNUSED int worker, long long index, mn_error *error) {
     const embedding *job = context;
     return mn_gcn_encode(job->gcn, job->graphs.each[index],
                          job->features + index * mn_gcn_width(job->gcn), error);

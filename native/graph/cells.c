@@ -79,14 +79,6 @@ static void open_gaps(mn_grid *grid) {
     }
 }
 
-static void widen(mn_pixel *low, mn_pixel *high, mn_region region) {
-    for (int i = 0; i < region.area; i++) {
-        const mn_pixel at = region.pixels[i];
-        *low = (mn_pixel){at.x < low->x ? at.x : low->x, at.y < low->y ? at.y : low->y};
-        *high = (mn_pixel){at.x > high->x ? at.x : high->x, at.y > high->y ? at.y : high->y};
-    }
-}
-
 int mn_grid_fill(mn_grid *grid, const mn_regions *regions, double side, mn_error *error) {
     const mn_region *largest = regions->each;
     for (int i = 1; i < regions->count; i++) {
@@ -97,7 +89,7 @@ int mn_grid_fill(mn_grid *grid, const mn_regions *regions, double side, mn_error
     mn_pixel high = low;
     for (int i = 0; i < regions->count; i++) {
         if (regions->each[i].area >= least_area) {
-            widen(&low, &high, regions->each[i]);
+            mn_region_enclose(regions->each[i], &low, &high);
         }
     }
     free(grid->cells);

@@ -126,11 +126,7 @@ int mn_layout_embed(const mn_tensor *points, mn_layout_options options, mn_tenso
         return MN_FAIL(error, MN_INVALID, "a layout needs a row for each point: two axes, not %d",
                        points->rank);
     }
-    for (long long i = 0; i < points->count; i++) {
-        if (!isfinite(points->data[i])) {
-            return MN_FAIL(error, MN_INVALID, "cannot lay out points that hold NaN or infinity");
-        }
-    }
+    MN_TRY(mn_check_finite(points, "the points", error));
     const long long count = points->shape[0];
     mn_random random;
     mn_random_seed(&random, options.seed, 0);

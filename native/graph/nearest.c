@@ -66,8 +66,7 @@ static void measure_shortlist(const search *self, const mn_ranking *ranking, lon
     }
 }
 
-static int search_block(void *context, int worker, long long index,
-                        __attribute__((unused)) mn_error *error) {
+static int search_block(void *context, int worker, long long index, MN_UNUSED mn_error *error) {
     const search *self = context;
     const long long count = self->points->shape[0];
     const int width = (int)self->points->shape[1];

@@ -1,10 +1,10 @@
 /* Tells what a file holds from its first bytes, and hands it to that decoder. */
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/file.h"
 #include "image/raster.h"
 
 typedef struct {
@@ -56,9 +56,7 @@ typedef struct {
 } source;
 
 static void close_source(source *self) {
-    if (self->stream) {
-        fclose(self->stream);
-    }
+    mn_stream_close(&self->stream);
 }
 #define SCOPED_SOURCE __attribute__((cleanup(close_source))) source
 
@@ -173,11 +171,8 @@ bool mn_image_file_is_meant(const char *path) {
     if (strncmp(name, "._", 2) == 0) {
         return false; /* where macOS keeps another file's attributes */
     }
-    const char *extension = strrchr(name, '.');
-    for (int i = 0; extension && i < MN_COUNT(EXTENSIONS); i++) {
-        if (strcasecmp(extension, EXTENSIONS[i]) == 0) {
-            return true;
-        }
+    if (mn_has_extension(name, EXTENSIONS, MN_COUNT(EXTENSIONS))) {
+        return true;
     }
     SCOPED_SOURCE opened = {0};
     open_source(path, &opened, NULL);

@@ -47,7 +47,7 @@ MN_VECTORISED static void slide_mean(int side, float *strip, long long length) {
 /* Each round doubles the span that a value covers. */
 MN_VECTORISED static void slide_extreme(int side, bool greatest, float *strip, long long length) {
     for (int span = 1; span < side;) {
-        const int shift = span < side - span ? span : side - span;
+        const int shift = (int)mn_least(span, side - span);
         span += shift;
         for (long long i = 0; i < (length + side - span) * LANES; i++) {
             const float other = strip[i + shift * LANES];
@@ -65,7 +65,7 @@ static int filter_axis(const kernel *self, const float *values, int length, long
     MN_TRY(MN_NEW_ZEROED(strip, (length + side) * LANES, error));
     for (long long first = 0; first < lines; first += LANES) {
         MN_TRY(mn_task_report(task, first, lines, error));
-        const int lanes = lines - first < LANES ? (int)(lines - first) : LANES;
+        const int lanes = (int)mn_least(lines - first, LANES);
         for (int i = 0; i < length + side - 1; i++) {
             const float *source = values + mn_clamp_index(i - self->reach, length) * lines + first;
             memcpy(strip + i * LANES, source, lanes * sizeof *strip);

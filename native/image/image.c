@@ -136,6 +136,21 @@ int mn_image_if_grey(const mn_image *image, mn_image **out, mn_error *error) {
     return MN_OK;
 }
 
+bool mn_image_has_two_tones(const mn_image *image) {
+    const size_t size = (size_t)image->channels * mn_sample_size(image->format);
+    const char *first = image->samples;
+    const char *other = NULL;
+    for (const char *pixel = first; pixel < first + mn_image_bytes(image); pixel += size) {
+        if (memcmp(pixel, first, size) != 0) {
+            if (other && memcmp(pixel, other, size) != 0) {
+                return false;
+            }
+            other = pixel;
+        }
+    }
+    return true;
+}
+
 /* Keeps a range for each place in a run, since a single running minimum would not vectorise. */
 MN_VECTORISED static void stretch_ranges(const float *values, int count, float *restrict lows,
                                          float *restrict highs) {
@@ -156,7 +171,7 @@ void mn_image_range(const mn_image *image, float *low, float *high) {
     }
     const long long total = count_samples(image);
     for (long long start = 0; start < total; start += RUN) {
-        const int count = total - start < RUN ? (int)(total - start) : RUN;
+        const int count = (int)mn_least(total - start, RUN);
         mn_image_load(image, start, count, values);
         stretch_ranges(values, count, lows, highs);
     }

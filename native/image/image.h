@@ -1,9 +1,11 @@
 #pragma once
 
 #include <meniscus/image.h>
+#include <stdbool.h>
 #include <stdint.h>
 
 #include "base/memory.h"
+#include "base/numbers.h"
 
 MN_DEFINE_OWNED(mn_image)
 MN_DEFINE_OWNED(mn_image_file)
@@ -24,11 +26,6 @@ static inline float *mn_floats(const mn_image *image) {
     return image->samples;
 }
 
-/* The nearest of 0 to count - 1. */
-static inline int mn_clamp_index(int index, int count) {
-    return index < 0 ? 0 : index < count ? index : count - 1;
-}
-
 static inline long long mn_image_bytes(const mn_image *image) {
     return mn_image_area(image) * image->channels * mn_sample_size(image->format);
 }
@@ -44,6 +41,9 @@ int mn_image_copy(const mn_image *image, mn_image **out, mn_error *error);
 /* Grey cameras often save RGB. Gives such an 8-bit image with one channel, and null for any other.
  */
 int mn_image_if_grey(const mn_image *image, mn_image **out, mn_error *error);
+
+/* Whether it holds at most two values, as a mask does. */
+bool mn_image_has_two_tones(const mn_image *image);
 
 /* An empty mask of an image's size. */
 int mn_mask_new(const mn_image *image, mn_image **out, mn_error *error);
@@ -70,9 +70,3 @@ static inline void mn_image_put(mn_image *image, long long index, float value) {
 /* Instruments mark missing points with NaN. It and minus infinity become the least finite sample,
  * and infinity the greatest. Fails if no sample is finite. */
 int mn_image_make_finite(mn_image *image, mn_error *error);
-
-/* Limits a value to 0..1; NaN gives 0. */
-static inline float mn_clamp_unit(float value) {
-    const float positive = value > 0 ? value : 0;
-    return positive < 1 ? positive : 1;
-}

@@ -35,9 +35,7 @@ static void leave_with_error(png_structp png, const char *message) {
     png_longjmp(png, 1);
 }
 
-static void ignore_warning(png_structp png, const char *message) {
-    (void)png;
-    (void)message;
+static void ignore_warning(MN_UNUSED png_structp png, MN_UNUSED const char *message) {
 }
 
 static int read_pixels(png_structp png, png_infop info, bool headers_only, mn_raster *raster,

@@ -82,21 +82,6 @@ static int develop(mn_raster *raster, mn_error *error) {
     return MN_OK;
 }
 
-/* For 8-bit RGB. */
-static void merge_equal_channels(mn_image *image) {
-    uint8_t *samples = image->samples;
-    const long long count = (long long)image->width * image->height;
-    for (long long i = 0; i < 3 * count; i += 3) {
-        if (samples[i] != samples[i + 1] || samples[i] != samples[i + 2]) {
-            return;
-        }
-    }
-    for (long long i = 0; i < count; i++) {
-        samples[i] = samples[3 * i];
-    }
-    image->channels = 1;
-}
-
 static int turn_upright(const mn_image *stored, int orientation, mn_image **out, mn_error *error) {
     const bool transposed = orientation >= 5;
     const bool from_right = orientation == 2 || orientation == 3 || orientation >= 7;
@@ -122,11 +107,14 @@ static int turn_upright(const mn_image *stored, int orientation, mn_image **out,
 int mn_raster_finish(mn_raster *raster, mn_image **out, mn_error *error) {
     MN_TRY(develop(raster, error));
     MN_TRY(mn_image_make_finite(&raster->pixels, error));
-    if (raster->from_palette) {
-        merge_equal_channels(&raster->pixels);
-    }
+    MN_OWNED(mn_image) grey = NULL;
+    MN_TRY(raster->from_palette ? mn_image_if_grey(&raster->pixels, &grey, error) : MN_OK);
     if (raster->orientation >= 2 && raster->orientation <= 8) {
-        return turn_upright(&raster->pixels, raster->orientation, out, error);
+        return turn_upright(grey ? grey : &raster->pixels, raster->orientation, out, error);
+    }
+    if (grey) {
+        *out = MN_TAKE(grey);
+        return MN_OK;
     }
     mn_image *image = NULL;
     MN_TRY(MN_NEW(image, 1, error));

@@ -72,14 +72,18 @@ void mn_regions_free(mn_regions *regions) {
     }
 }
 
+void mn_region_enclose(mn_region region, mn_pixel *low, mn_pixel *high) {
+    for (int i = 0; i < region.area; i++) {
+        const mn_pixel at = region.pixels[i];
+        *low = (mn_pixel){at.x < low->x ? at.x : low->x, at.y < low->y ? at.y : low->y};
+        *high = (mn_pixel){at.x > high->x ? at.x : high->x, at.y > high->y ? at.y : high->y};
+    }
+}
+
 mn_box mn_region_box(mn_region region) {
     mn_pixel low = region.pixels[0];
     mn_pixel high = low;
-    for (int i = 1; i < region.area; i++) {
-        const mn_pixel at = region.pixels[i];
-        low = (mn_pixel){at.x < low.x ? at.x : low.x, at.y < low.y ? at.y : low.y};
-        high = (mn_pixel){at.x > high.x ? at.x : high.x, at.y > high.y ? at.y : high.y};
-    }
+    mn_region_enclose(region, &low, &high);
     return (mn_box){low.x, low.y, high.x - low.x + 1, high.y - low.y + 1};
 }
 

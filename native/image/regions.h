@@ -30,6 +30,9 @@ int mn_regions_find(const mn_image *mask, bool objects, int least_area, mn_regio
 void mn_regions_free(mn_regions *regions);
 MN_DEFINE_OWNED(mn_regions)
 
+/* Moves two corners apart until they hold the region. */
+void mn_region_enclose(mn_region region, mn_pixel *low, mn_pixel *high);
+
 mn_box mn_region_box(mn_region region); /* of at least one pixel */
 bool mn_region_touches_edge(mn_region region, const mn_image *image);
 

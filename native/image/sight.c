@@ -76,21 +76,6 @@ static int subtract_background(const mn_view *view, mn_image *grey, mn_error *er
     return MN_OK;
 }
 
-bool mn_image_has_two_tones(const mn_image *image) {
-    const size_t size = (size_t)image->channels * mn_sample_size(image->format);
-    const char *first = image->samples;
-    const char *other = NULL;
-    for (const char *pixel = first; pixel < first + mn_image_bytes(image); pixel += size) {
-        if (memcmp(pixel, first, size) != 0) {
-            if (other && memcmp(pixel, other, size) != 0) {
-                return false;
-            }
-            other = pixel;
-        }
-    }
-    return true;
-}
-
 /* The scale under which contrast looks like the picture in even light. */
 static mn_scale flat_scale(bool dark) {
     const float glint = 1 - 1 / FLAT_LIGHT;

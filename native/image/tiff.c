@@ -22,10 +22,8 @@ typedef struct {
     float palette_gain, gain; /* to the raster's values, from a palette entry and from a sample */
 } layout;
 
-static int note_error(TIFF *tiff, void *context, const char *module, const char *format,
-                      va_list arguments) {
-    (void)tiff;
-    (void)module;
+static int note_error(MN_UNUSED TIFF *tiff, void *context, MN_UNUSED const char *module,
+                      const char *format, va_list arguments) {
     reader *self = context;
     if (!self->complaint[0]) {
         vsnprintf(self->complaint, sizeof self->complaint, format, arguments);
@@ -223,16 +221,6 @@ static int describe(TIFF *tiff, layout *page, mn_raster *raster, mn_error *error
     return raster->from_palette ? read_palette(tiff, page, error) : MN_OK;
 }
 
-static float half_to_float(int half) {
-    const int exponent = half >> 10 & 31;
-    const float fraction = (float)(half & 1023);
-    const float size = exponent == 0   ? ldexpf(fraction, -24)
-                       : exponent < 31 ? ldexpf(1024 + fraction, exponent - 25)
-                       : fraction == 0 ? INFINITY
-                                       : NAN;
-    return half >> 15 ? -size : size;
-}
-
 /* libtiff puts whole bytes in the machine's order; other widths are packed from the top bit down.
  * This reads eight bytes, so blocks are padded. */
 static inline float unpack(const layout *page, const uint8_t *row, long long index) {
@@ -245,7 +233,7 @@ static inline float unpack(const layout *page, const uint8_t *row, long long ind
     } word;
     memcpy(&word, row + bit / 8, sizeof word);
     if (page->number_kind == SAMPLEFORMAT_IEEEFP) {
-        return page->bits == 16   ? half_to_float((int)(word.whole & UINT16_MAX))
+        return page->bits == 16   ? mn_from_half(word.whole & UINT16_MAX)
                : page->bits == 32 ? word.single
                                   : (float)word.twice;
     }
@@ -329,8 +317,8 @@ static int read_blocks(reader *self, const layout *page, mn_raster *raster, mn_e
     for (int plane = 0; plane < page->planes; plane++) {
         for (long long y = 0; y < image->height; y += down) {
             for (long long x = 0; x < image->width; x += across) {
-                const long long rows = y + down < image->height ? down : image->height - y;
-                const long long columns = x + across < image->width ? across : image->width - x;
+                const long long rows = mn_least(down, image->height - y);
+                const long long columns = mn_least(across, image->width - x);
                 const uint32_t index = tiled ? TIFFComputeTile(tiff, x, y, 0, plane)
                                              : TIFFComputeStrip(tiff, y, plane);
                 MN_TRY(read_block(self, index, block, tiled ? size : rows * row_size, error));

@@ -30,9 +30,6 @@ static inline mn_box mn_steps_region(const mn_view_steps *steps) {
 /* The scale that the view gives an image. */
 int mn_view_range(const mn_view *view, const mn_image *image, mn_scale *out, mn_error *error);
 
-/* Whether it holds at most two values, as a mask does. */
-bool mn_image_has_two_tones(const mn_image *image);
-
 /* What a view makes of an image, before the last resizing. */
 typedef struct {
     const mn_image *picture; /* the image itself, or `made` */

@@ -173,10 +173,10 @@ mn_digest mn_model_hash(const mn_model *model) {
     mn_digest chain[3] = {0};
     for (const mn_archive_entry *part = model->parts; part < model->parts + model->part_count;
          part++) {
-        chain[1] = mn_digest_of_bytes(part->name, (long long)strlen(part->name));
+        chain[1] = mn_digest_of_string(part->name);
         chain[2] = part->tensor ? mn_digest_of_bytes(part->tensor->data,
                                                      part->tensor->count * (long long)sizeof(float))
-                                : mn_digest_of_bytes(part->text, (long long)strlen(part->text));
+                                : mn_digest_of_string(part->text);
         chain[0] = mn_digest_of_bytes(chain, sizeof chain);
     }
     return chain[0];

@@ -49,7 +49,7 @@ MN_VECTORISED static float add_support(const mn_model *model, const float *posit
     const long long labelled = model->weights->shape[0];
     const long long classes = model->weights->shape[1];
     for (long long first = 0; first < labelled; first += TILE) {
-        const long long count = labelled - first < TILE ? labelled - first : TILE;
+        const long long count = mn_least(labelled - first, TILE);
         float squares[TILE] = {0};
         for (long long k = 0; k < model->support->shape[0]; k++) {
             const float *coordinates = model->support->data + k * labelled + first;
@@ -109,8 +109,7 @@ static float largest_of(const float *scores, long long classes) {
     return largest;
 }
 
-static int score_row(void *context, int worker, long long row, mn_error *error) {
-    (void)worker;
+static int score_row(void *context, MN_UNUSED int worker, long long row, mn_error *error) {
     const scoring *work = context;
     const mn_model *model = work->model;
     const long long classes = model->weights->shape[1];

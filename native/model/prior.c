@@ -80,9 +80,8 @@ typedef struct {
     mn_tensor *results;
 } reading;
 
-static int prior_row(void *context, int worker, long long row, mn_error *error) {
-    (void)worker;
-    (void)error;
+static int prior_row(void *context, MN_UNUSED int worker, long long row,
+                     MN_UNUSED mn_error *error) {
     const reading *work = context;
     const float *values = work->readings->data + row * work->readings->shape[1];
     const long long classes = work->results->shape[1];
@@ -92,9 +91,8 @@ static int prior_row(void *context, int worker, long long row, mn_error *error) 
     return MN_OK;
 }
 
-static int evidence_row(void *context, int worker, long long row, mn_error *error) {
-    (void)worker;
-    (void)error;
+static int evidence_row(void *context, MN_UNUSED int worker, long long row,
+                        MN_UNUSED mn_error *error) {
     const reading *work = context;
     const mn_prior *prior = work->prior;
     const float *values = work->readings->data + row * work->readings->shape[1];

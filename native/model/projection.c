@@ -84,9 +84,8 @@ typedef struct {
     mn_tensor *positions;
 } projecting;
 
-static int project_row(void *context, int worker, long long row, mn_error *error) {
-    (void)worker;
-    (void)error;
+static int project_row(void *context, MN_UNUSED int worker, long long row,
+                       MN_UNUSED mn_error *error) {
     const projecting *work = context;
     const mn_projection *projection = work->projection;
     const float *features = work->features->data + row * projection->mean->count;

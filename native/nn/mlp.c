@@ -9,7 +9,7 @@
 #include "nn/adam.h"
 #include "tensor/tensor.h"
 
-enum { PATIENCE = 10, MOST_CLASSES = 1 << 16, PREDICTED_TOGETHER = 48 };
+enum { PATIENCE = 10, PREDICTED_TOGETHER = 48 };
 
 mn_mlp_options mn_mlp_defaults(void) {
     return (mn_mlp_options){.depth = 2,
@@ -27,25 +27,6 @@ void mn_mlp_free(mn_mlp *mlp) {
         free(mlp->losses);
         free(mlp);
     }
-}
-
-int mn_check_labels(const mn_indices *labels, long long rows, int *classes, mn_error *error) {
-    if (rows == 0 || labels->count != rows) {
-        return MN_FAIL(error, MN_INVALID, "cannot learn from %lld examples with %lld labels", rows,
-                       labels->count);
-    }
-    if (*classes < 0 || *classes > MOST_CLASSES) {
-        return MN_FAIL(error, MN_INVALID, "there can be 1 to %d classes, not %d", MOST_CLASSES,
-                       *classes);
-    }
-    const int bound = *classes ? *classes : MOST_CLASSES;
-    for (long long i = 0; i < rows; i++) {
-        if (labels->data[i] < 0 || labels->data[i] >= bound) {
-            return MN_FAIL(error, MN_INVALID, "label %lld is not one of %d classes", i + 1, bound);
-        }
-        *classes = labels->data[i] < *classes ? *classes : (int)labels->data[i] + 1;
-    }
-    return MN_OK;
 }
 
 double mn_cross_entropy(const float *scores, const long long *labels, int rows, int classes,

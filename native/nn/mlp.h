@@ -12,10 +12,6 @@ struct mn_mlp {
 
 MN_DEFINE_OWNED(mn_mlp)
 
-/* Checks that there is a label for each row, and that each is a class. A `classes` of 0 becomes as
- * many as the labels name. */
-int mn_check_labels(const mn_indices *labels, long long rows, int *classes, mn_error *error);
-
 /* The mean cross-entropy of the softmax of rows x classes scores. Its gradient goes to `slopes`. */
 double mn_cross_entropy(const float *scores, const long long *labels, int rows, int classes,
                         float *slopes);

@@ -17,7 +17,7 @@ int mn_pass_new(const mn_network *network, int most_rows, mn_pass **out, mn_erro
     long long widest = network->layers[0].inputs;
     for (int i = 0; i < network->depth; i++) {
         floats += 2 * whole_panels((long long)most_rows * network->layers[i].outputs);
-        widest = network->layers[i].outputs > widest ? network->layers[i].outputs : widest;
+        widest = mn_most(widest, network->layers[i].outputs);
     }
     MN_OWNED(mn_pass) pass = NULL;
     MN_TRY(MN_NEW_ZEROED(pass, 1, error));

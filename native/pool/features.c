@@ -83,7 +83,7 @@ static int name_folder(mn_features *features, const mn_encoder *encoder, const m
     MN_TRY(mn_view_to_text(view, &seen, error));
     MN_TRY(MN_FORMAT(key, error, "%s %d %s", mn_encoder_recipe(encoder), features->width, seen));
     char text[MN_DIGEST_TEXT_SIZE];
-    const mn_digest digest = mn_digest_of_bytes(key, (long long)strlen(key));
+    const mn_digest digest = mn_digest_of_string(key);
     return MN_FORMAT(features->folder, error, "%s/features/%s", cache,
                      mn_digest_to_text(&digest, text));
 }
@@ -151,8 +151,7 @@ static int encode_item(void *context, int worker, long long index, mn_error *err
     return status;
 }
 
-static int report_overall(void *context, long long done, long long total) {
-    (void)total;
+static int report_overall(void *context, long long done, MN_UNUSED long long total) {
     const encoding *work = context;
     return mn_task_report(work->task, work->first + done, work->missing_count, NULL);
 }
@@ -207,8 +206,8 @@ static int encode_missing(mn_features *features, encoding *work, mn_error *error
     MN_TRY(MN_NEW_ZEROED(work->threads, work->thread_count, error));
     MN_TRY(MN_NEW(work->encoded, batch, error));
     for (; work->first < work->missing_count; work->first += batch) {
-        const long long left = work->missing_count - work->first;
-        MN_TRY(encode_batch(features, work, left < batch ? left : batch, error));
+        MN_TRY(encode_batch(features, work, mn_least(work->missing_count - work->first, batch),
+                            error));
     }
     return MN_OK;
 }

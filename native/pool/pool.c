@@ -88,7 +88,7 @@ static int add_page(mn_pool *pool, mn_surveyed_file *file, int page, mn_error *e
     char text[MN_DIGEST_TEXT_SIZE];
     MN_SCOPED char *key = NULL;
     MN_TRY(MN_FORMAT(key, error, "%s#%d", mn_digest_to_text(&entry->id, text), page + 1));
-    entry->id = mn_digest_of_bytes(key, (long long)strlen(key));
+    entry->id = mn_digest_of_string(key);
     return MN_FORMAT(entry->name, error, "%s#%d", file->path, page + 1);
 }
 

@@ -34,8 +34,7 @@ int mn_survey_add(mn_survey *survey, const char *path, const struct stat *facts,
     return problem ? MN_FORMAT(file->problem, error, "%s: %s", path, problem) : MN_OK;
 }
 
-static int take_stamp(void *context, int worker, long long index, mn_error *error) {
-    (void)worker;
+static int take_stamp(void *context, MN_UNUSED int worker, long long index, mn_error *error) {
     const mn_survey *survey = context;
     mn_surveyed_file *file = &survey->files[index];
     if (file->facts.stamp.inode || file->problem) {
@@ -163,7 +162,7 @@ static int name_index(const char *real_path, mn_survey *survey, mn_error *error)
         return MN_OK;
     }
     char text[MN_DIGEST_TEXT_SIZE];
-    const mn_digest digest = mn_digest_of_bytes(real_path, (long long)strlen(real_path));
+    const mn_digest digest = mn_digest_of_string(real_path);
     return MN_FORMAT(survey->index, error, "%s/pools/%s", cache, mn_digest_to_text(&digest, text));
 }
 
@@ -184,7 +183,7 @@ static int add_listed(mn_survey *survey, const char *const *names, mn_error *err
 }
 
 int mn_survey_shard(const char *path, int shards) {
-    const mn_digest digest = mn_digest_of_bytes(path, (long long)strlen(path));
+    const mn_digest digest = mn_digest_of_string(path);
     unsigned number = 0;
     memcpy(&number, &digest, sizeof number);
     return (int)(number % (unsigned)shards);

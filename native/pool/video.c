@@ -13,6 +13,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "base/file.h"
 #include "image/image.h"
 
 struct mn_video {
@@ -26,13 +27,7 @@ struct mn_video {
 bool mn_is_video(const char *path) {
     static const char *const EXTENSIONS[] = {".avi", ".m4v", ".mkv",  ".mov",  ".mp4",
                                              ".mpg", ".mts", ".mpeg", ".webm", ".wmv"};
-    const char *extension = strrchr(path, '.');
-    for (int i = 0; extension && i < MN_COUNT(EXTENSIONS); i++) {
-        if (strcasecmp(extension, EXTENSIONS[i]) == 0) {
-            return true;
-        }
-    }
-    return false;
+    return mn_has_extension(path, EXTENSIONS, MN_COUNT(EXTENSIONS));
 }
 
 /* The lists of formats and protocols keep a playlist in disguise from opening anything else. The
@@ -50,6 +45,7 @@ static int spawn(mn_video *video, char *input, char *filters, int output) {
     posix_spawn_file_actions_adddup2(&actions, output, STDOUT_FILENO);
     posix_spawn_file_actions_adddup2(&actions, video->complaints, STDERR_FILENO);
     posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
+    posix_spawn_file_actions_addclosefrom_np(&actions, STDERR_FILENO + 1); /* the caller's own */
     posix_spawnattr_t attributes;
     posix_spawnattr_init(&attributes);
     posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP);
@@ -78,6 +74,9 @@ int mn_video_open(const char *path, int first, mn_video **out, mn_error *error) 
     video->frames = fdopen(ends[0], "r");
     const int cause = video->frames ? spawn(video, input, filters, ends[1]) : errno;
     close(ends[1]);
+    if (!video->frames) {
+        close(ends[0]);
+    }
     if (cause != 0) {
         video->process = 0;
         return MN_FAIL(error, MN_SYSTEM, "%s: videos need ffmpeg, which %s", path,
@@ -104,9 +103,7 @@ void mn_video_free(mn_video *video) {
         kill(video->process, SIGKILL);
         await_end(video);
     }
-    if (video->frames) {
-        fclose(video->frames);
-    }
+    mn_stream_close(&video->frames);
     close(video->complaints);
     free(video->path);
     free(video);

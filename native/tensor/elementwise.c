@@ -16,7 +16,7 @@ enum { BLOCK = 16, AXES = MN_TENSOR_MOST_AXES };
 #define EACH(x_is, y_is, expression)                            \
     _Pragma("omp simd") for (long long i = 0; i < count; i++) { \
         const float x = (x_is);                                 \
-        __attribute__((unused)) const float y = (y_is);         \
+        MN_UNUSED const float y = (y_is);                       \
         results[i] = (float)(expression);                       \
     }
 
@@ -150,7 +150,7 @@ static void power_run(int operation, const run *operands, float *results, long l
     }
 }
 
-static void where_run(__attribute__((unused)) int operation, const run *operands, float *results,
+static void where_run(MN_UNUSED int operation, const run *operands, float *results,
                       long long count) {
     for (long long i = 0; i < count; i++) {
         const float choices[] = {operands[2].data[i * operands[2].step],
@@ -159,7 +159,7 @@ static void where_run(__attribute__((unused)) int operation, const run *operands
     }
 }
 
-static void assign_run(__attribute__((unused)) int operation, const run *operands, float *results,
+static void assign_run(MN_UNUSED int operation, const run *operands, float *results,
                        long long count) {
     for (long long i = 0; i < count; i++) {
         results[i] = operands->data[i * operands->step];

@@ -16,12 +16,6 @@ typedef struct {
     mn_tensor form;
 } layout;
 
-static void close_stream(FILE **stream) {
-    if (*stream) {
-        fclose(*stream);
-    }
-}
-
 /* What follows the key and its colon, or "". */
 static const char *value_of(const char *header, const char *key) {
     const char *found = strstr(header, key);
@@ -99,15 +93,6 @@ static int read_header(FILE *stream, const char *path, layout *out, mn_error *er
     return parse_header(header, path, out, error);
 }
 
-static double from_half(unsigned bits) {
-    const int exponent = (int)(bits >> 10 & 31);
-    const int fraction = (int)(bits & 1023);
-    const double special = fraction ? NAN : INFINITY;
-    const double finite =
-        (exponent ? (1024 + fraction) * (double)(1U << (exponent - 1)) : fraction) * 0x1p-24;
-    return (exponent == 31 ? special : finite) * (bits >> 15 ? -1 : 1);
-}
-
 /* Reads 8 bytes whatever the size, as a little-endian processor does. */
 static double decode(const unsigned char *bytes, const layout *type) {
     union {
@@ -121,7 +106,7 @@ static double decode(const unsigned char *bytes, const layout *type) {
     if (type->kind == 'f') {
         return type->size == 8   ? value.wide
                : type->size == 4 ? value.narrow
-                                 : from_half((unsigned)value.bits);
+                                 : mn_from_half((unsigned)value.bits);
     }
     return type->kind == 'i' ? (double)((int64_t)(value.bits << unused) >> unused)
                              : (double)value.bits;
@@ -175,7 +160,7 @@ static int open_npy(const char *path, FILE **stream, layout *type, mn_error *err
 
 int mn_tensor_load_npy_rows(const char *path, const mn_indices *rows, mn_tensor **out,
                             long long *total, mn_error *error) {
-    __attribute__((cleanup(close_stream))) FILE *stream = NULL;
+    MN_SCOPED_STREAM stream = NULL;
     layout type = {0};
     MN_TRY(open_npy(path, &stream, &type, error));
     if (type.form.rank != 2 || type.fortran) {
@@ -207,7 +192,7 @@ int mn_tensor_load_npy_rows(const char *path, const mn_indices *rows, mn_tensor 
 }
 
 int mn_tensor_load_npy(const char *path, mn_tensor **out, mn_error *error) {
-    __attribute__((cleanup(close_stream))) FILE *stream = NULL;
+    MN_SCOPED_STREAM stream = NULL;
     layout type = {0};
     MN_TRY(open_npy(path, &stream, &type, error));
 

@@ -2,10 +2,8 @@
 #include "base/vectorise.h"
 #include "tensor/lanes.h"
 
-#define UNUSED __attribute__((unused))
-
 static void cumsum_lane(const float *lane, long long length, void *results,
-                        UNUSED const void *context) {
+                        MN_UNUSED const void *context) {
     double total = 0;
     for (long long i = 0; i < length; i++) {
         total += lane[i];
@@ -22,14 +20,14 @@ MN_VECTORISED static void rescale(const float *values, long long count, double o
 }
 
 static void softmax_lane(const float *lane, long long length, void *results,
-                         UNUSED const void *context) {
+                         MN_UNUSED const void *context) {
     rescale(lane, length, mn_reduce_run(MN_LARGEST, lane, length), 1, results);
     mn_map_run(MN_EXP, results, results, length);
     rescale(results, length, 0, 1 / mn_reduce_run(MN_SUM, results, length), results);
 }
 
 static void normalise_lane(const float *lane, long long length, void *results,
-                           UNUSED const void *context) {
+                           MN_UNUSED const void *context) {
     const double norm = mn_reduce_run(MN_NORM, lane, length);
     rescale(lane, length, 0, norm == 0 ? 0 : 1 / norm, results);
 }

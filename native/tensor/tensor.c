@@ -112,3 +112,23 @@ int mn_check_finite(const mn_tensor *tensor, const char *name, mn_error *error) 
     }
     return MN_OK;
 }
+
+int mn_check_labels(const mn_indices *labels, long long rows, int *classes, mn_error *error) {
+    enum { MOST_CLASSES = 1 << 16 };
+    if (rows == 0 || labels->count != rows) {
+        return MN_FAIL(error, MN_INVALID, "cannot learn from %lld examples with %lld labels", rows,
+                       labels->count);
+    }
+    if (*classes < 0 || *classes > MOST_CLASSES) {
+        return MN_FAIL(error, MN_INVALID, "there can be 1 to %d classes, not %d", MOST_CLASSES,
+                       *classes);
+    }
+    const int bound = *classes ? *classes : MOST_CLASSES;
+    for (long long i = 0; i < rows; i++) {
+        if (labels->data[i] < 0 || labels->data[i] >= bound) {
+            return MN_FAIL(error, MN_INVALID, "label %lld is not one of %d classes", i + 1, bound);
+        }
+        *classes = labels->data[i] < *classes ? *classes : (int)labels->data[i] + 1;
+    }
+    return MN_OK;
+}

@@ -5,6 +5,7 @@
 #include <stdio.h>
 
 #include "base/memory.h"
+#include "base/numbers.h"
 
 MN_DEFINE_OWNED(mn_tensor)
 MN_DEFINE_OWNED(mn_indices)
@@ -23,6 +24,10 @@ int mn_resolve(long long position, long long length, const char *noun, long long
 
 /* Fails on NaN and infinity, and on values whose squares cannot be summed in a float. */
 int mn_check_finite(const mn_tensor *tensor, const char *name, mn_error *error);
+
+/* Checks that there is a label for each row, and that each is a class. A `classes` of 0 becomes as
+ * many as the labels name. */
+int mn_check_labels(const mn_indices *labels, long long rows, int *classes, mn_error *error);
 
 /* Fills `tensor` from `values`, repeated as broadcasting requires. */
 int mn_tensor_assign(mn_tensor *tensor, const mn_tensor *values, mn_error *error);
@@ -48,7 +53,3 @@ float mn_manhattan_distance(const float *a, const float *b, long long count);
 
 /* What a .npy file holds before its floats. */
 void mn_npy_write_header(FILE *stream, int rank, const long long *shape);
-
-static inline long long mn_least(long long a, long long b) {
-    return a < b ? a : b;
-}

@@ -43,10 +43,7 @@ static int check_options(mn_zsl_options options, mn_error *error) {
     if ((unsigned)options.method > MN_ZSL_DAP) {
         return MN_FAIL(error, MN_INVALID, "there is no method %d", options.method);
     }
-    if (options.epochs < 1 || options.epochs > 100000) {
-        return MN_FAIL(error, MN_INVALID, "epochs must be from 1 to 100000, not %d",
-                       options.epochs);
-    }
+    MN_TRY(mn_check_range("epochs", options.epochs, 1, 100000, error));
     const float values[] = {options.rate, options.class_penalty, options.feature_penalty};
     static const char *const NAMES[] = {"rate", "class_penalty", "feature_penalty"};
     for (int i = 0; i < MN_COUNT(values); i++) {

@@ -1,7 +1,7 @@
 /* mn.tensor: making, arranging, indexing, text and files. */
-#include <string.h>
 
 #include "api/tensor_parts.h"
+#include "base/file.h"
 #include "modules.h"
 
 static int copy(lua_State *L) {
@@ -78,8 +78,7 @@ static int stack(lua_State *L) {
 
 /* Hands the call, with its arguments, to meniscus.tables if the path is that of a CSV file. */
 static bool pass_on_csv(lua_State *L, const char *path, const char *function) {
-    const char *extension = strrchr(path, '.');
-    if (!extension || strcasecmp(extension, ".csv") != 0) {
+    if (!mn_has_extension(path, (const char *[]){".csv"}, 1)) {
         return false;
     }
     require_module(L, "meniscus.tables");

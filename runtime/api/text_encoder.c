@@ -8,7 +8,7 @@ static void free_tower(void *encoder) {
 }
 
 /* It loads later and out of the collector's sight, so it weighs as much as a loaded one. */
-static long long tower_bytes(__attribute__((unused)) const void *encoder) {
+static long long tower_bytes(MN_UNUSED const void *encoder) {
     return 256LL << 20;
 }
 

@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "api/tensor.h"
+#include "base/file.h"
 #include "modules.h"
 
 static const size_t MOST_ELEMENTS = 1U << 29;
@@ -113,11 +114,8 @@ static bool push_variable(lua_State *L, const matvar_t *variable) {
 /* libmatio takes any other file for version 4, and can spend gigabytes on believing it. */
 static bool has_header(const char *path) {
     char header[128];
-    FILE *stream = fopen(path, "re");
+    MN_SCOPED_STREAM stream = fopen(path, "re");
     const bool whole = stream && fread(header, sizeof header, 1, stream) == 1;
-    if (stream) {
-        fclose(stream);
-    }
     return whole && (memcmp(header + 126, "IM", 2) == 0 || memcmp(header + 126, "MI", 2) == 0);
 }
 

@@ -11,6 +11,7 @@ struct mn_digest {
 enum { MN_DIGEST_TEXT_SIZE = 65 };
 
 mn_digest mn_digest_of_bytes(const void *bytes, long long size);
+mn_digest mn_digest_of_string(const char *string);
 int mn_digest_of_file(const char *path, mn_digest *out, mn_error *error);
 
 /* Writes lower-case hexadecimal and returns `text`. */

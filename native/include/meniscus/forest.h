@@ -11,7 +11,7 @@ typedef struct mn_tensor mn_tensor;
 typedef struct mn_forest mn_forest;
 
 typedef struct {
-    int classes;
+    int classes; /* 0 for as many as the labels name */
     int trees;
     int sample; /* a tree sees every row, or this many drawn at random if there are more */
 } mn_forest_options;
