@@ -100,8 +100,7 @@ void *check_object(lua_State *L, int index, const object_type *type) {
 }
 
 /* Lua's collector sees only the few bytes of a handle, so it would let dead tensors pile up.
- * Dead handles pile up too: it counts those that await finalising as live, and waits ever longer.
- */
+ * Dead handles pile up too: it counts the unfinalised as live, and waits ever longer. */
 void weigh_object(lua_State *L, int index) {
     handle *self = lua_touserdata(L, index);
     if (!self->object || !self->type->bytes) {
@@ -111,8 +110,7 @@ void weigh_object(lua_State *L, int index) {
     state->native_bytes -= self->bytes;
     self->bytes = self->type->bytes(self->object);
     state->native_bytes += self->bytes;
-    /* A collection costs in proportion to Lua's own heap, so while that is small they come often.
-     */
+    /* A collection costs in proportion to Lua's heap, so while that is small they come often. */
     const long long grown = state->native_bytes - state->surviving_bytes;
     const bool heavy = grown > LEAST_COLLECTION && (grown > state->surviving_bytes ||
                                                     grown > HEAP_WEIGHT * state->surviving_heap);

@@ -104,7 +104,7 @@ void mn_dqn_free(mn_dqn *agent) {
     free(agent);
 }
 
-const mn_dqn_options *mn_dqn_settings(const mn_dqn *agent) {
+const mn_dqn_options *mn_dqn_get_options(const mn_dqn *agent) {
     return &agent->options;
 }
 

@@ -5,7 +5,7 @@
 #include "encoder/text_tower.h"
 #include "encoder/weights.h"
 
-static int outline(mn_settings settings, mn_outline *out, mn_error *error) {
+static int outline(mn_settings settings, mn_tower_outline *out, mn_error *error) {
     MN_TRY(mn_setting_require(settings, "hidden_act", "gelu", error));
     MN_TRY(mn_setting_require(settings, "position_embedding_type", "absolute", error));
     out->shape = (mn_transformer_shape){.mlp_width = 3072, .epsilon = 1e-12F};

@@ -49,7 +49,7 @@ int mn_encoder_folder(const char *name, char *path, long long size, mn_error *er
 }
 
 static int identify(mn_settings settings, mn_medium medium, const mn_tower_kind **kind,
-                    mn_outline *outline, mn_error *error) {
+                    mn_tower_outline *outline, mn_error *error) {
     const char *type = mn_setting_text(settings, "model_type", "");
     char known[128] = "";
     for (int i = 0; i < MN_COUNT(KINDS); i++) {
@@ -73,7 +73,7 @@ int mn_checkpoint_check(const char *path, mn_medium medium, const mn_tower_kind 
                         mn_error *error) {
     mn_settings settings;
     MN_TRY(mn_settings_read(path, &settings, error));
-    const int status = identify(settings, medium, kind, &(mn_outline){0}, error);
+    const int status = identify(settings, medium, kind, &(mn_tower_outline){0}, error);
     json_decref(settings.values);
     return status;
 }

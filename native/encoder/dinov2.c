@@ -93,7 +93,7 @@ static int trained_side(mn_settings settings) {
     return (int)mn_setting(settings, "image_size", SIDE);
 }
 
-static int outline(mn_settings settings, mn_outline *out, mn_error *error) {
+static int outline(mn_settings settings, mn_tower_outline *out, mn_error *error) {
     if (json_is_true(json_object_get(settings.values, "use_swiglu_ffn"))) {
         return MN_FAIL(error, MN_UNSUPPORTED,
                        "%s describes a DINOv2 with SwiGLU; Meniscus runs those with GELU: the "
@@ -113,7 +113,7 @@ static int outline(mn_settings settings, mn_outline *out, mn_error *error) {
     const int tokens = 1 + (SIDE / patch) * (SIDE / patch);
     const double mlp_width =
         mn_setting(settings, "hidden_size", 768) * mn_setting(settings, "mlp_ratio", 4);
-    *out = (mn_outline){
+    *out = (mn_tower_outline){
         .shape = {.mlp_width = (int)fmin(mlp_width, 1e6),
                   .epsilon = 1e-6F,
                   .tokens = tokens,

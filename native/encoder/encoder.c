@@ -34,7 +34,7 @@ struct mn_encoder {
     const char *name; /* a checkpoint has these three itself */
     char *recipe;
     char weights[MN_DIGEST_TEXT_SIZE];
-    mn_feature_block blocks[MN_MOST_BLOCKS + MN_COUNT(ASPECTS) + 1];
+    mn_feature_block blocks[MN_TOWER_MOST_BLOCKS + MN_COUNT(ASPECTS) + 1];
     int block_count;
 };
 
@@ -83,7 +83,7 @@ static int open_gcn(mn_encoder *self, mn_encoder_options options, mn_error *erro
 
 static int open_network(mn_encoder *self, mn_encoder_options options, mn_error *error) {
     MN_TRY(mn_checkpoint_open(options, MN_READS_IMAGES, &self->checkpoint, error));
-    const mn_outline *outline = &self->checkpoint->source.outline;
+    const mn_tower_outline *outline = &self->checkpoint->source.outline;
     memcpy(self->blocks, outline->blocks, sizeof outline->blocks);
     memcpy(self->blocks + outline->block_count, ASPECTS, sizeof ASPECTS);
     self->block_count = outline->block_count + MN_COUNT(ASPECTS);
@@ -175,7 +175,7 @@ int mn_encoder_load(const mn_encoder *encoder, mn_error *error) {
     return encoder->checkpoint ? mn_checkpoint_load(encoder->checkpoint, error) : MN_OK;
 }
 
-static int network_width(const mn_outline *outline) {
+static int network_width(const mn_tower_outline *outline) {
     int width = 0;
     for (int block = 0; block < outline->block_count; block++) {
         width += outline->blocks[block].width;
@@ -187,7 +187,7 @@ static int run_network(const mn_checkpoint *checkpoint, mn_encoder_workspace *ow
                        const mn_view *view, const mn_image *image, float *features,
                        mn_error *error) {
     mn_tower_workspace *workspace = &own->network;
-    const mn_outline *outline = &checkpoint->source.outline;
+    const mn_tower_outline *outline = &checkpoint->source.outline;
     const int area = outline->side * outline->side;
     MN_TRY(mn_buffer_reserve(&workspace->planes, MN_CHANNELS * area, sizeof(float), error));
     float *plane = workspace->planes.data;
@@ -262,7 +262,8 @@ static void put_box(mn_box seen, float x, float y, float width, float height, fl
 
 int mn_encoder_dissect(const mn_encoder *encoder, const mn_view *view, const mn_image *image,
                        mn_tensor **features, mn_tensor **boxes, mn_error *error) {
-    const mn_outline *outline = encoder->checkpoint ? &encoder->checkpoint->source.outline : NULL;
+    const mn_tower_outline *outline =
+        encoder->checkpoint ? &encoder->checkpoint->source.outline : NULL;
     if (!outline || !outline->grid) {
         return MN_FAIL(error, MN_UNSUPPORTED,
                        "the encoder %s cannot tell where in an image the evidence lies; DINOv2, "

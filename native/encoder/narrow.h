@@ -3,8 +3,7 @@
 /* Int8 products on AVX2 without VNNI. There, bytes multiply into 16-bit sums, and widening those
  * costs as much as multiplying. This kernel adds eight products before each widening, which makes
  * it half as fast again as oneDNN's. Each eight weights are kept narrow enough never to overflow,
- * and the widening multiplies by a factor of their own, which wins back the bits that this costs.
- */
+ * and the widening multiplies by a factor of their own, which wins back the bits it costs. */
 
 #include <stddef.h>
 #include <stdint.h>

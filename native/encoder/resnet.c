@@ -80,10 +80,10 @@ static int read_layout(mn_settings settings, layout *out, mn_error *error) {
                             MOST_CHANNELS);
 }
 
-static int outline(mn_settings settings, mn_outline *out, mn_error *error) {
+static int outline(mn_settings settings, mn_tower_outline *out, mn_error *error) {
     layout sizes;
     MN_TRY(read_layout(settings, &sizes, error));
-    *out = (mn_outline){
+    *out = (mn_tower_outline){
         .blocks = {{"pooled", sizes.channels[sizes.stages - 1], MN_BLOCK_EMBEDDING}},
         .block_count = 1,
         .side = SIDE,

@@ -61,8 +61,7 @@ enum { MN_ROW_PARTS = 32 };
 mn_row_range mn_row_quantise(const float *row, int count, uint8_t *bytes, uint8_t *remainders);
 
 /* Scales to a length of 32,000 and rounds. No number can then overflow 16 bits, nor can any sum of
- * products with another such row overflow 32, by the Cauchy-Schwarz inequality. Returns the step.
- */
+ * products with another such row overflow 32, by Cauchy-Schwarz. Returns the step. */
 float mn_row_quantise_wide(const float *row, int count, int16_t *out);
 
 /* The largest magnitude. */

@@ -32,7 +32,7 @@ static int load_layers(const mn_tower_source *source, const char *stack, mn_tran
                                out, error);
 }
 
-static int outline_text(mn_settings settings, mn_outline *out, mn_error *error) {
+static int outline_text(mn_settings settings, mn_tower_outline *out, mn_error *error) {
     const mn_settings tower = mn_settings_within(settings, "text_config");
     MN_TRY(read_shape(tower, &out->shape, error));
     return mn_text_tower_outline(tower, 64, out, error);
@@ -79,7 +79,7 @@ static int patch_side(mn_settings settings) {
     return (int)mn_setting(mn_settings_within(settings, "vision_config"), "patch_size", 16);
 }
 
-static int outline_image(mn_settings settings, mn_outline *out, mn_error *error) {
+static int outline_image(mn_settings settings, mn_tower_outline *out, mn_error *error) {
     const mn_settings tower = mn_settings_within(settings, "vision_config");
     const int patch = patch_side(settings);
     const int side = (int)mn_setting(tower, "image_size", 224);

@@ -4,7 +4,8 @@
 
 #include "encoder/rows.h"
 
-int mn_text_tower_outline(mn_settings settings, int tokens, mn_outline *outline, mn_error *error) {
+int mn_text_tower_outline(mn_settings settings, int tokens, mn_tower_outline *outline,
+                          mn_error *error) {
     outline->shape.tokens = (int)mn_setting(settings, "max_position_embeddings", tokens);
     outline->shape.rows = MN_BATCH_TOKENS / 2;
     if (outline->shape.tokens < 3 || outline->shape.tokens > MN_MOST_TOKENS) {

@@ -24,7 +24,8 @@ typedef struct {
 enum { MN_BATCH_TOKENS = 256 };
 
 /* Completes an outline's shape. `tokens` is the default for the longest sentence. */
-int mn_text_tower_outline(mn_settings settings, int tokens, mn_outline *outline, mn_error *error);
+int mn_text_tower_outline(mn_settings settings, int tokens, mn_tower_outline *outline,
+                          mn_error *error);
 
 void mn_text_tower_clear(void *network);
 

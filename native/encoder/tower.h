@@ -9,7 +9,7 @@
 
 typedef enum { MN_READS_IMAGES, MN_READS_TEXT } mn_medium;
 
-enum { MN_MOST_BLOCKS = 5, MN_CHANNELS = 3 };
+enum { MN_TOWER_MOST_BLOCKS = 5, MN_CHANNELS = 3 };
 
 /* How a network was taught to see each channel's values, from 0 to 1. */
 typedef struct {
@@ -22,12 +22,12 @@ static const mn_pixel_scale MN_IMAGENET_SCALE = {{0.485F, 0.456F, 0.406F},
 /* What is known of a network before its weights are read. */
 typedef struct {
     mn_transformer_shape shape; /* only its layers, unless it is a transformer */
-    mn_feature_block blocks[MN_MOST_BLOCKS];
+    mn_feature_block blocks[MN_TOWER_MOST_BLOCKS];
     int block_count;
     int side; /* of an image, in pixels */
     int grid; /* patches along that side, if it can fill a workspace's `without` */
     mn_pixel_scale pixels;
-} mn_outline;
+} mn_tower_outline;
 
 /* One thread's memory. Zeroed is ready. */
 typedef struct {
@@ -48,7 +48,7 @@ static inline void mn_tower_workspace_clear(mn_tower_workspace *workspace) {
 /* All that a network is loaded from. */
 typedef struct {
     mn_settings settings;
-    mn_outline outline;
+    mn_tower_outline outline;
     mn_archive *archive;
     mn_arithmetic arithmetic;
 } mn_tower_source;
@@ -59,7 +59,7 @@ typedef struct {
     mn_rounding rounding; /* unless float32 is asked for */
 
     /* Fills a zeroed outline, or refuses settings that cannot be run. */
-    int (*outline)(mn_settings settings, mn_outline *outline, mn_error *error);
+    int (*outline)(mn_settings settings, mn_tower_outline *outline, mn_error *error);
 
     /* `load` fills a zeroed network of `size` bytes. `clear` undoes as much as it did. */
     size_t size;

@@ -175,8 +175,8 @@ int mn_forest_fit(const mn_tensor *points, const mn_indices *labels, mn_forest_o
     return MN_OK;
 }
 
-int mn_forest_vote(const mn_forest *forest, const mn_tensor *points, mn_tensor **out,
-                   mn_error *error) {
+int mn_forest_probabilities(const mn_forest *forest, const mn_tensor *points, mn_tensor **out,
+                            mn_error *error) {
     const long long width = forest->gains->count, classes = forest->options.classes;
     if (points->rank != 2 || points->shape[1] != width) {
         return MN_FAIL(error, MN_INVALID, "the forest needs rows of %lld columns, not %s", width,

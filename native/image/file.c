@@ -88,8 +88,7 @@ static int open_source(const char *path, source *self, mn_error *error) {
                    "it is not a PNG, JPEG, TIFF, BMP, PBM, PGM or PPM image");
 }
 
-/* Puts the image's name before the cause of a failure. `page` counts from 1; 0 is the whole file.
- */
+/* Puts the image's name before a failure's cause. `page` counts from 1; 0 is the whole file. */
 static void name_failure(int status, const char *path, int page, mn_error *error) {
     if (status != MN_OK && error && page > 0) {
         mn_error_set(error, status, "cannot read %s#%d: %s", path, page, error->message);

@@ -38,8 +38,7 @@ int mn_image_new_like(const mn_image *other, int width, int height, mn_image **o
                       mn_error *error);
 int mn_image_copy(const mn_image *image, mn_image **out, mn_error *error);
 
-/* Grey cameras often save RGB. Gives such an 8-bit image with one channel, and null for any other.
- */
+/* Grey cameras often save RGB. Gives such an 8-bit image with one channel, or else null. */
 int mn_image_if_grey(const mn_image *image, mn_image **out, mn_error *error);
 
 /* Whether it holds at most two values, as a mask does. */

@@ -1,7 +1,6 @@
 #pragma once
 
-/* Measures of a region of at least one pixel. Pixels count as unit squares, so that no length is 0.
- */
+/* Measures of a region of at least one pixel. Pixels count as unit squares, so no length is 0. */
 
 #include "image/regions.h"
 

@@ -3,8 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Floods outwards from `pixels[0]`, with the list of pixels found as the queue. Returns its length.
- */
+/* Floods outwards from `pixels[0]`, with the pixels found as the queue. Returns its length. */
 static int flood(const mn_image *mask, bool *waiting, int directions, mn_pixel *pixels) {
     static const mn_pixel STEPS[] = {{1, 0}, {-1, 0}, {0, 1},  {0, -1},
                                      {1, 1}, {-1, 1}, {1, -1}, {-1, -1}};

@@ -9,8 +9,7 @@
 enum { LANES = 8 };
 typedef float lanes __attribute__((vector_size(LANES * sizeof(float)), aligned(4), may_alias));
 
-/* Along one axis, output i is the sum over k < counts[i] of weights[i][k] * input[starts[i] + k].
- */
+/* Along one axis, output i sums weights[i][k] * input[starts[i] + k] over k < counts[i]. */
 typedef struct {
     int *starts, *counts;
     float *weights; /* outputs x taps, padded with zeros */

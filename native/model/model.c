@@ -160,7 +160,7 @@ void mn_model_free(mn_model *model) {
     free(model);
 }
 
-long long mn_model_size(const mn_model *model) {
+long long mn_model_bytes(const mn_model *model) {
     long long floats = 0;
     for (long long i = 0; i < model->part_count; i++) {
         floats += model->parts[i].tensor ? model->parts[i].tensor->count : 0;

@@ -8,12 +8,12 @@
 #include "gcn/gcn.h"
 #include "tensor/tensor.h"
 
-enum { MN_MOST_BLOCKS = 64 };
+enum { MN_PROJECTION_MOST_BLOCKS = 64 };
 
 /* Block b of the features goes to (x - mean) components[b], then to lengths[b] unless that is 0. */
 typedef struct {
     const mn_tensor *mean, *lengths;
-    const mn_tensor *components[MN_MOST_BLOCKS];
+    const mn_tensor *components[MN_PROJECTION_MOST_BLOCKS];
     long long dimensions;
 } mn_projection;
 

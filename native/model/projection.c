@@ -32,8 +32,9 @@ int mn_projection_find(const mn_archive_entry *parts, long long count, mn_projec
                        mn_error *error) {
     static const long long ANY[] = {-1, -1};
     MN_TRY(mn_part_find(parts, count, "lengths", 1, ANY, &out->lengths, error));
-    if (out->lengths->count > MN_MOST_BLOCKS) {
-        return MN_FAIL(error, MN_TOO_LARGE, "a model has at most %d blocks", MN_MOST_BLOCKS);
+    if (out->lengths->count > MN_PROJECTION_MOST_BLOCKS) {
+        return MN_FAIL(error, MN_TOO_LARGE, "a model has at most %d blocks",
+                       MN_PROJECTION_MOST_BLOCKS);
     }
     long long width = 0;
     out->dimensions = 0;

@@ -75,13 +75,12 @@ static inline float *mn_pass_slopes(mn_pass *pass) {
 /* Returns the outputs, which are the pass's. The last layer has no ReLU. */
 float *mn_network_forward(const mn_network *network, const float *inputs, int rows, mn_pass *pass);
 
-/* Overwrites `gradients` (one a parameter) and `input_slopes` (rows x inputs). Either may be null.
- */
+/* Overwrites `gradients` (one a parameter) and `input_slopes` (rows x inputs), unless null. */
 void mn_network_backward(const mn_network *network, mn_pass *pass, float *gradients,
                          float *input_slopes);
 
-/* The same as mn_network_backward into adam->gradients, then mn_adam_step, but faster: each band of
- * gradients is used while it is in the cache. Returns the weights' sum of squares before the step.
- */
 typedef struct mn_adam mn_adam;
+
+/* The same as mn_network_backward into adam->gradients, then mn_adam_step, but faster: each band of
+ * gradients is used while in the cache. Returns the weights' sum of squares before the step. */
 double mn_network_descend(mn_network *network, mn_pass *pass, mn_adam *adam);

@@ -1,5 +1,4 @@
-/* Searches up and down the hierarchy. None recurses, since a chain may be as long as the ontology.
- */
+/* Searches up and down the hierarchy. None recurses, since a chain may be very long. */
 #include "ontology/ontology.h"
 
 static int visit(mn_ontology *ontology, long long term, mn_term_list *reached, mn_error *error) {

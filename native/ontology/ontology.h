@@ -2,7 +2,7 @@
 
 #include <meniscus/ontology.h>
 
-#include "ontology/keys.h"
+#include "base/keys.h"
 #include "tensor/tensor.h"
 
 typedef struct {

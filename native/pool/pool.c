@@ -92,12 +92,8 @@ static int add_page(mn_pool *pool, mn_surveyed_file *file, int page, mn_error *e
     return MN_FORMAT(entry->name, error, "%s#%d", file->path, page + 1);
 }
 
-int mn_pool_open(const char *path, const mn_task *task, mn_pool **out, mn_error *error) {
-    return mn_pool_open_some(path, (mn_pool_choice){0}, task, out, error);
-}
-
-int mn_pool_open_some(const char *path, mn_pool_choice choice, const mn_task *task, mn_pool **out,
-                      mn_error *error) {
+int mn_pool_open(const char *path, mn_pool_choice choice, const mn_task *task, mn_pool **out,
+                 mn_error *error) {
     MN_OWNED(mn_pool) pool = NULL;
     MN_TRY(MN_NEW_ZEROED(pool, 1, error));
     mn_survey *survey = &pool->survey;

@@ -3,8 +3,7 @@
 #include "base/parallel.h"
 #include "tensor/lanes.h"
 
-/* k-means++: a point becomes a centre in proportion to its squared distance from the nearest one.
- */
+/* k-means++: a point becomes a centre in proportion to its squared distance from the nearest. */
 static int seed(const mn_tensor *points, mn_random *random, mn_tensor *centres, const mn_task *task,
                 mn_error *error) {
     const long long count = points->shape[0];

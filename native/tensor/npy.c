@@ -1,5 +1,4 @@
-/* NumPy's .npy format: a magic string, a version, a Python dictionary as text, then the elements.
- */
+/* NumPy's .npy format: a magic string, a version, a Python dictionary, then the elements. */
 #include <stdlib.h>
 #include <sys/stat.h>
 

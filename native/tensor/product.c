@@ -142,8 +142,7 @@ int mn_tensor_squared_distances(const mn_tensor *left, const mn_tensor *right, m
                                 mn_error *error) {
     MN_TRY(mn_check_rows(left, right, error));
 
-    /* |a|^2 + |b|^2 - 2ab loses its digits far from the origin, so the origin moves to the points.
-     */
+    /* |a|^2 + |b|^2 - 2ab loses its digits far from the origin, so that moves to the points. */
     const bool same = left == right;
     MN_OWNED(mn_tensor) origin = NULL;
     MN_OWNED(mn_tensor) a = NULL;

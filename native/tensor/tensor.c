@@ -18,8 +18,7 @@ int mn_tensor_new(int rank, const long long *shape, mn_tensor **out, mn_error *e
         tensor->shape[axis] = shape[axis];
     }
 
-    /* BLAS counts in ints. An empty axis does not excuse the others, since loops still visit them.
-     */
+    /* BLAS counts in ints. An empty axis does not excuse the others: loops still visit them. */
     double extent = 1;
     for (int axis = 0; axis < rank; axis++) {
         if (tensor->shape[axis] < 0) {

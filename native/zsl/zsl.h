@@ -35,8 +35,7 @@ typedef struct {
 int mn_zsl_descend(mn_examples examples, mn_zsl_options options, mn_random *random, mn_tensor **out,
                    const mn_task *task, mn_error *error);
 
-/* Takes the class vectors as they were given, with their `centre`: whole numbers keep ties exact.
- */
+/* Takes the class vectors as given, with their `centre`: whole numbers keep ties exact. */
 int mn_dap_fit(mn_examples examples, const float *centre, mn_tensor **sides, const mn_task *task,
                mn_error *error);
 

@@ -110,7 +110,7 @@ static int layers(lua_State *L) {
 }
 
 static int to_text(lua_State *L) {
-    const mn_dqn_options *options = mn_dqn_settings(check_object(L, 1, &agent_type));
+    const mn_dqn_options *options = mn_dqn_get_options(check_object(L, 1, &agent_type));
     lua_pushfstring(L, "agent with %d inputs and %d actions", options->inputs, options->actions);
     return 1;
 }

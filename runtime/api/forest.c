@@ -35,7 +35,8 @@ static int probabilities(lua_State *L) {
     const mn_tensor *points = check_tensor(L, 2);
     const mn_forest *forest = check_object(L, 1, &forest_type);
     mn_error error;
-    return finish_object(L, mn_forest_vote(forest, points, push_tensor(L), &error), &error);
+    return finish_object(L, mn_forest_probabilities(forest, points, push_tensor(L), &error),
+                         &error);
 }
 
 static int gains(lua_State *L) {

@@ -13,7 +13,7 @@ static void free_model(void *model) {
 }
 
 static long long model_bytes(const void *model) {
-    return mn_model_size(model);
+    return mn_model_bytes(model);
 }
 
 static const object_type model_type = {"mn.native.Model", "meniscus.native.model", free_model,

@@ -69,7 +69,7 @@ static int pool_open(lua_State *L) {
     progress shown;
     progress_begin(L, &shown, choice.files ? NULL : "reading files");
     mn_error error;
-    const int status = mn_pool_open_some(path, choice, &shown.task, pool, &error);
+    const int status = mn_pool_open(path, choice, &shown.task, pool, &error);
     progress_end(&shown);
     return finish_object(L, status, &error);
 }

@@ -1,4 +1,4 @@
-#include <meniscus/droplets.h>
+#include <meniscus/shadowgraph.h>
 #include <stddef.h>
 
 #include "api/image.h"
@@ -7,7 +7,7 @@
 #include "modules.h"
 
 #define FIELD(name) \
-    { #name, offsetof(mn_droplet_scene, name) }
+    { #name, offsetof(mn_shadowgraph_scene, name) }
 static const struct {
     const char *key;
     size_t offset;
@@ -27,15 +27,15 @@ static int shadowgraph_draw(lua_State *L) {
         keys[i + 2] = FIELDS[i].key;
     }
     check_options(L, 1, keys);
-    mn_droplet_scene scene = {.width = option_int(L, 1, "width", 0),
-                              .height = option_int(L, 1, "height", 0)};
+    mn_shadowgraph_scene scene = {.width = option_int(L, 1, "width", 0),
+                                  .height = option_int(L, 1, "height", 0)};
     for (int i = 0; i < MN_COUNT(FIELDS); i++) {
         *(float *)((char *)&scene + FIELDS[i].offset) =
             (float)option_number(L, 1, FIELDS[i].key, 0);
     }
     mn_random *random = check_random(L, 2);
     mn_error error;
-    return finish_object(L, mn_droplet_draw(&scene, random, push_image(L), &error), &error);
+    return finish_object(L, mn_shadowgraph_draw(&scene, random, push_image(L), &error), &error);
 }
 
 int open_shadowgraph(lua_State *L) {

@@ -76,8 +76,7 @@ static int view_scale(lua_State *L) {
     return 2;
 }
 
-/* Pushes an option, and says whether it was given. False, which removes a step, is pushed as nil.
- */
+/* Pushes an option, and says whether it was given. False, which removes a step, becomes nil. */
 static bool push_step(lua_State *L, const char *key) {
     lua_settop(L, 2);
     const int type = push_field(L, 2, key);

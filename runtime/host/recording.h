@@ -1,7 +1,7 @@
 #pragma once
 
+#include "base/keys.h"
 #include "binding.h"
-#include "ontology/keys.h"
 
 /* What a parser's callbacks have seen, as numbered strings. Lua must not raise through a library,
  * so nothing is handed to it until the parse is over. */

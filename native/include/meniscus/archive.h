@@ -4,7 +4,7 @@ typedef struct mn_error mn_error;
 typedef struct mn_tensor mn_tensor;
 
 /* A safetensors file: named tensors, and named texts as its metadata. It holds pretrained weights
- * and exported models. Any number of threads may read one at a time. */
+ * and exported models. Any number of threads may read it at once. */
 typedef struct mn_archive mn_archive;
 
 /* Maps the file and checks its whole header. */

@@ -29,7 +29,7 @@ mn_dqn_options mn_dqn_defaults(void);
 
 int mn_dqn_new(mn_dqn_options options, mn_dqn **out, mn_error *error);
 void mn_dqn_free(mn_dqn *agent);
-const mn_dqn_options *mn_dqn_settings(const mn_dqn *agent);
+const mn_dqn_options *mn_dqn_get_options(const mn_dqn *agent);
 long long mn_dqn_bytes(const mn_dqn *agent);
 
 /* What the agent expects each action to be worth. */

@@ -25,9 +25,8 @@ typedef struct {
      * folder with config.json and model.safetensors. */
     const char *name;
     int precision;
-    const mn_gcn *gcn; /* if there is one, a copy of it is the encoder, whatever the name */
-    const char
-        *holder; /* if there is one, the exported model to take a network of that name from */
+    const mn_gcn *gcn;  /* if there is one, a copy of it is the encoder, whatever the name */
+    const char *holder; /* if there is one, an exported model that holds the network */
 } mn_encoder_options;
 
 /* Quick: the weights are loaded when the first image is encoded. */

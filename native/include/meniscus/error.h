@@ -1,7 +1,6 @@
 #pragma once
 
-/* What a fallible function returns, as an int. Anything but MN_OK also fills the caller's mn_error.
- */
+/* What a fallible function returns, as an int. Any but MN_OK also fills the caller's mn_error. */
 typedef enum {
     MN_OK = 0,
     MN_INVALID,     /* an argument is wrong */

@@ -21,8 +21,8 @@ int mn_forest_fit(const mn_tensor *points, const mn_indices *labels, mn_forest_o
                   mn_random *random, mn_forest **out, const mn_task *task, mn_error *error);
 
 /* Each class's share of the vote (N x classes) for each row of `points`. */
-int mn_forest_vote(const mn_forest *forest, const mn_tensor *points, mn_tensor **out,
-                   mn_error *error);
+int mn_forest_probabilities(const mn_forest *forest, const mn_tensor *points, mn_tensor **out,
+                            mn_error *error);
 
 /* For each column, the Gini impurity that its splits removed beyond what chance would have. */
 int mn_forest_gains(const mn_forest *forest, mn_tensor **out, mn_error *error);

@@ -16,14 +16,12 @@ typedef struct {
 
 /* The k nearest rows of `points` to each row of `queries`; with null queries, each point's nearest
  * others. `distances` is rows x k, ascending with ties to the lower index, and `neighbours` is laid
- * out like it. A query's result is the same to the bit alone or in any batch, and a copy is at 0.
- */
+ * out like it. A query's result is the same to the bit in any batch, and a copy is at 0. */
 int mn_graph_nearest(const mn_tensor *queries, const mn_tensor *points, mn_nearest_options options,
                      mn_indices **neighbours, mn_tensor **distances, const mn_task *task,
                      mn_error *error);
 
-/* A column for each row of `gains`, no two the same, such that the sum of their gains is largest.
- */
+/* A column for each row of `gains`, no two the same, with the largest sum of gains. */
 int mn_graph_assign(const mn_tensor *gains, mn_indices **out, const mn_task *task, mn_error *error);
 
 /* Weighted edges from `rows` nodes to `columns` nodes, as a sparse matrix. The edges of node i are

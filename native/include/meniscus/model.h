@@ -41,7 +41,7 @@ const char *mn_model_text(const mn_model *model, const char *name);
 const mn_gcn *mn_model_gcn(const mn_model *model);
 
 /* The bytes that its tensors take. */
-long long mn_model_size(const mn_model *model);
+long long mn_model_bytes(const mn_model *model);
 
 /* Changes whenever any part of the model does. */
 mn_digest mn_model_hash(const mn_model *model);
@@ -88,8 +88,7 @@ int mn_model_predict_near(const mn_model *model, const mn_tensor *features, cons
                           mn_tensor **out, mn_error *error);
 
 /* For a model with descriptions, a row for each row of features: first a number that is negative if
- * no description fits, then how strongly each attribute shows, in the pool's standard deviations.
- */
+ * no description fits, then each attribute's strength, in the pool's standard deviations. */
 int mn_model_explain(const mn_model *model, const mn_tensor *features, const mn_task *task,
                      mn_tensor **out, mn_error *error);
 

@@ -15,11 +15,6 @@ typedef struct mn_view mn_view;
  * Copies are one item with several entries. Entries are in the order of their paths or rows. */
 typedef struct mn_pool mn_pool;
 
-/* Opens a folder, searched at any depth, or one file. Videos are read by the system's ffmpeg.
- * Hidden files are passed over. An index in the cache folder spares unchanged files from being read
- * again. */
-int mn_pool_open(const char *path, const mn_task *task, mn_pool **out, mn_error *error);
-
 /* Which of a folder's files to open. Fields that are 0 or null have no effect. */
 typedef struct mn_pool_choice mn_pool_choice;
 struct mn_pool_choice {
@@ -34,8 +29,11 @@ struct mn_pool_choice {
     const char *const *caches;
 };
 
-int mn_pool_open_some(const char *path, mn_pool_choice choice, const mn_task *task, mn_pool **out,
-                      mn_error *error);
+/* Opens a folder, searched at any depth, or one file. Videos are read by the system's ffmpeg.
+ * Hidden files are passed over. An index in the cache folder spares unchanged files from being read
+ * again. */
+int mn_pool_open(const char *path, mn_pool_choice choice, const mn_task *task, mn_pool **out,
+                 mn_error *error);
 
 /* For each shard, a number that changes with the paths and sizes of the images that fall to it. */
 void mn_pool_shard_sums(const mn_pool *pool, int shards, unsigned long long *sums);

@@ -65,8 +65,7 @@ int mn_view_render(const mn_view *view, const mn_image *image, int width, int he
 
 /* The foreground of what the view sees, with its holes filled: one 8-bit channel, 255 on objects
  * and 0 elsewhere. The light, the threshold and the polarity are found from the image unless the
- * view fixes them. Unless the view follows objects, it is shrunk to about half a megapixel at most.
- */
+ * view fixes them. Unless the view follows objects, it has about half a megapixel at most. */
 int mn_view_silhouette(const mn_view *view, const mn_image *image, mn_image **out, mn_error *error);
 
 /* How plainly an image shows objects. Contrast is the share of the light that is taken away. */

@@ -1,4 +1,4 @@
-#include "ontology/keys.h"
+#include "base/keys.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -6,8 +6,8 @@ typedef struct mn_random mn_random;
 
 /* A simulated shadowgraph of a jet that leaves a nozzle at the top of the frame. Lengths are in
  * pixels, and brightness runs from 0 to 1. */
-typedef struct mn_droplet_scene mn_droplet_scene;
-struct mn_droplet_scene {
+typedef struct mn_shadowgraph_scene mn_shadowgraph_scene;
+struct mn_shadowgraph_scene {
     int width, height;
 
     float nozzle_x, nozzle_y; /* the middle of the orifice */
@@ -33,5 +33,5 @@ struct mn_droplet_scene {
 };
 
 /* Draws the scene as an 8-bit grey image. Only the noise is random. */
-int mn_droplet_draw(const mn_droplet_scene *scene, mn_random *random, mn_image **out,
-                    mn_error *error);
+int mn_shadowgraph_draw(const mn_shadowgraph_scene *scene, mn_random *random, mn_image **out,
+                        mn_error *error);

@@ -1,8 +1,8 @@
 /* The liquid is a chain of spheres along the jet's axis. Each pixel keeps how deep it lies in the
  * deepest of them, so that blur is one smooth step of that depth. */
 #include <math.h>
-#include <meniscus/droplets.h>
 #include <meniscus/random.h>
+#include <meniscus/shadowgraph.h>
 
 #include "base/vectorise.h"
 #include "image/image.h"
@@ -15,7 +15,7 @@ typedef struct {
     float *glints; /* the share of the light that the liquid lets through */
 } silhouette;
 
-static int check_scene(const mn_droplet_scene *scene, mn_error *error) {
+static int check_scene(const mn_shadowgraph_scene *scene, mn_error *error) {
     const struct {
         const char *name;
         float value, least, most;
@@ -76,7 +76,7 @@ static float thin(float z, float place, float necking, float taper) {
 }
 
 /* The radius at `z` below the orifice, without the head. */
-static float radius_at(const mn_droplet_scene *scene, float z) {
+static float radius_at(const mn_shadowgraph_scene *scene, float z) {
     const float orifice = scene->orifice_radius;
     const float ligament = scene->ligament_radius;
     const float neck = scene->length - scene->head_radius;
@@ -106,7 +106,8 @@ static float radius_at(const mn_droplet_scene *scene, float z) {
 }
 
 /* A sphere is a lens: light gets straight through its middle, unless blur hides so small a spot. */
-static void add_sphere(const mn_droplet_scene *scene, float z, float radius, silhouette liquid) {
+static void add_sphere(const mn_shadowgraph_scene *scene, float z, float radius,
+                       silhouette liquid) {
     const float centre_x = scene->nozzle_x + scene->tilt * z;
     const float centre_y = scene->nozzle_y + z;
     const float reach = radius + 3 * scene->blur;
@@ -128,9 +129,9 @@ static void add_sphere(const mn_droplet_scene *scene, float z, float radius, sil
 }
 
 /* `row` holds noise, and gains the light that passes the nozzle and the liquid. */
-MN_VECTORISED static void expose_row(const mn_droplet_scene *given, int y, const float *depths,
+MN_VECTORISED static void expose_row(const mn_shadowgraph_scene *given, int y, const float *depths,
                                      const float *glints, float *restrict row) {
-    const mn_droplet_scene scene = *given;
+    const mn_shadowgraph_scene scene = *given;
     const float v = (float)y / (float)scene.height - 0.5F;
     const float above_tip = scene.nozzle_y - (float)y;
     const float nozzle_radius = scene.nozzle_radius + 0.25F * above_tip;
@@ -161,8 +162,8 @@ static void fill_with_noise(mn_random *random, float *row, int width) {
     }
 }
 
-int mn_droplet_draw(const mn_droplet_scene *scene, mn_random *random, mn_image **out,
-                    mn_error *error) {
+int mn_shadowgraph_draw(const mn_shadowgraph_scene *scene, mn_random *random, mn_image **out,
+                        mn_error *error) {
     MN_TRY(check_scene(scene, error));
     const int width = scene->width;
     const int count = width * scene->height;
