@@ -39,7 +39,7 @@ describe("a forest", function()
 
   it("refuses what does not fit", function()
     support.refuses("label 2 is not one of", forest.fit, { { 0 }, { 1 } }, { 1, 3 }, mn.random(1), OPTIONS)
-    support.refuses("a row for each of 1 labels", forest.fit, { { 0 }, { 1 } }, { 1 }, mn.random(1), OPTIONS)
+    support.refuses("2 examples with 1 labels", forest.fit, { { 0 }, { 1 } }, { 1 }, mn.random(1), OPTIONS)
     local trees = forest.fit({ { 0 } }, { 1 }, mn.random(1), OPTIONS)
     support.refuses("rows of 1 columns", trees.probabilities, trees, { { 0, 1 } })
   end)
