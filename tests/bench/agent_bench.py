@@ -12,7 +12,7 @@ import tempfile
 from pathlib import Path
 
 import numpy as np
-from harness import LABELLED_SETS, data, meniscus, print_table
+from harness import LABELLED_SETS, class_folders, data, meniscus, print_table
 from scipy import stats
 
 STRATEGIES = ("agent", "default", "margin", "mcral", "random")
@@ -21,14 +21,6 @@ MARKS, SPLITS, MOST_ITEMS = (10, 20, 30, 50, 70, 100), 12, 1400
 
 def sample_of(items):
     return random.Random(0).sample(items, min(len(items), MOST_ITEMS))
-
-
-def image_set(name, scratch):
-    for file in sample_of(sorted(data(name).glob("*/*"))):
-        link = scratch / name / file.parent.name / file.name
-        link.parent.mkdir(parents=True, exist_ok=True)
-        link.symlink_to(file.resolve())
-    return scratch / name
 
 
 def process_faults(scratch):
@@ -72,5 +64,5 @@ def print_tables(scores):
 def main():
     with tempfile.TemporaryDirectory() as folder:
         scratch = Path(folder)
-        sets = {name: image_set(name, scratch) for name in LABELLED_SETS} | {"tep": process_faults(scratch)}
+        sets = {name: class_folders(name, scratch) for name in LABELLED_SETS} | {"tep": process_faults(scratch)}
         print_tables({name: simulate(path, scratch) for name, path in sets.items()})

@@ -19,7 +19,8 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import f1_score
 
 MARKS, ROUND, SPLITS, MOST_IMAGES = (10, 20, 30, 50, 70, 100), 5, 5, 1400
-PEER_MARKS = sorted({*MARKS, *(2 * mark for mark in MARKS)})
+FEW = 4  # the first marks, at which the peer also gets three and four times the labels
+PEER_MARKS = sorted({*MARKS, *(factor * mark for mark in MARKS[:FEW] for factor in (3, 4))})
 # Each with its options, and whether it consults the classifier.
 PEERS = {
     "RandomSampling": ({}, False),
@@ -105,7 +106,8 @@ def peer_curves(name):
 
 
 def row(title, values):
-    return [title, *(f"{value:.3f}" for value in [*values, np.mean(values)])]
+    cells = [f"{value:.3f}" for value in values] + [""] * (len(MARKS) - len(values))
+    return [title, *cells, f"{np.mean(values[:FEW]):.3f}"]
 
 
 def main():
@@ -122,11 +124,13 @@ def main():
     rows.append(row("**Meniscus, mean**", ours[..., 0].mean((0, 1))))
     for title, curve, factor in (
         ("Best peer", peers.mean(0).max(0), 1),
-        ("Best peer, twice the labels", peers.mean(0).max(0), 2),
-        ("The same, chosen in hindsight for each set", peers.max(1).mean(0), 2),
+        ("Best peer, three times the labels", peers.mean(0).max(0), 3),
+        ("Best peer, four times the labels", peers.mean(0).max(0), 4),
+        ("The same, chosen in hindsight for each set", peers.max(1).mean(0), 4),
     ):
-        rows.append(row(title, [curve[PEER_MARKS.index(factor * mark)] for mark in MARKS]))
+        marks = MARKS if factor == 1 else MARKS[:FEW]
+        rows.append(row(title, [curve[PEER_MARKS.index(factor * mark)] for mark in marks]))
     rows.append(row("Meniscus on simulated droplets", simulated[:, 0]))
     rows.append(row("Calibration error, mean of the six", ours[..., 1].mean((0, 1))))
-    print_table(["Labels", *MARKS, "Mean"], rows)
-    print(f"95% interval of our mean over splits: ±{2.776 * ours[..., 0].mean((0, 2)).std(ddof=1) / SPLITS**0.5:.3f}\n")
+    print_table(["Labels", *MARKS, "Mean to 50"], rows)
+    print(f"95% interval of our mean over splits: ±{2.776 * ours[..., :FEW, 0].mean((0, 2)).std(ddof=1) / SPLITS**0.5:.3f}\n")
