@@ -48,7 +48,7 @@ static reading *push_reading(lua_State *L) {
 
 /* libmatio tells of some damage only through its log, which takes no context. */
 static bool complained;
-static void note_complaint(int level, char *message) { // NOLINT(readability-non-const-parameter)
+static void note_complaint(int level, const char *message) {
     (void)message;
     complained |= level <= MATIO_LOG_LEVEL_CRITICAL;
 }
@@ -124,7 +124,8 @@ static int read_variable(lua_State *L) {
     const char *name = check_text(L, 2);
     reading *self = push_reading(L);
     complained = false;
-    MATIO(Mat_LogInitFunc)("meniscus", note_complaint);
+    /* The cast suits both older versions of libmatio, whose message is not const, and newer. */
+    MATIO(Mat_LogInitFunc)("meniscus", (void *)note_complaint);
     self->file = has_header(path) ? MATIO(Mat_Open)(path, MAT_ACC_RDONLY) : NULL;
     if (!self->file || MATIO(Mat_GetVersion)(self->file) == MAT_FT_MAT4) {
         return luaL_error(L, "cannot open %s as a MATLAB file", path);

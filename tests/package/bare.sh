@@ -3,11 +3,13 @@
 # minutes, so it is not part of CI.
 #
 #   bare.sh package FOLDER DEB         installs the package, and runs installed.sh as an ordinary user
-#   bare.sh source FOLDER [TEST-NAME]  clones this repository, and runs the README's two commands
+#   bare.sh source FOLDER [TEST-NAME]  clones this repository, and runs the README's two commands, and makes the package
 #
-# FOLDER keeps the untouched root for next time. SUITE chooses the release; by default, this machine's.
+# FOLDER keeps the untouched root for next time, and the used one after a failure. SUITE chooses Debian's release; by
+# default, this machine's.
 set -euo pipefail
 
+[[ $# -ge 2 && $1 =~ ^(package|source)$ ]] || { sed -n '2,/^set/s/^# \?//p' "$0" >&2 && exit 2; }
 here=$(dirname "$(realpath "$0")")
 # shellcheck source=/dev/null
 suite=${SUITE:-$(. /etc/os-release && echo "$VERSION_CODENAME")}
@@ -27,8 +29,8 @@ inside() {
 }
 
 [[ -d $pristine ]] || debootstrap --variant=minbase "$suite" "$pristine"
-cp -aT "$pristine" "$root"
-trap 'rm -rf --one-file-system "$root"' EXIT
+rm -rf --one-file-system "$root"
+cp -a "$pristine" "$root"
 
 # The root reaches the network as this machine does.
 apt-config dump | sed -n '/^Acquire::\(https\?::Proxy\|Check-\)/Ip' >"$root/etc/apt/apt.conf.d/90outside"
@@ -51,8 +53,8 @@ case $1 in
     ;;
   source)
     git clone --quiet "file://$(git -C "$here" rev-parse --show-toplevel)" "$root/root/meniscus"
-    inside root online "cd meniscus; ./dev run demo; ./dev test ${3:+${3@Q}}"
+    inside root online "cd meniscus; ./dev run demo; ./dev test ${3:+${3@Q}}; ./dev package"
     ;;
-  *) echo "bare.sh: there is no check \"$1\"" >&2 && exit 2 ;;
 esac
+rm -rf --one-file-system "$root"
 echo "passed: $1 on $suite"

@@ -19,7 +19,7 @@ program() {
   meniscus demo
   meniscus doctor
   meniscus study pinch-off --quick
-  grep -c '<svg' pinch-off/report.html
+  grep -c '<svg' pinch-off-quick/report.html
   check_page
 
   cp "$(find meniscus-demo/frames -name '*.png' -print -quit)" frame.png
