@@ -22,11 +22,7 @@ local function values_of(element)
   elseif element._argname == "TOPIC" then
     return usage.NAMES
   end
-  local values = element._choices or {}
-  for value in pairs(type(element._convert) == "table" and element._convert or {}) do
-    values[#values + 1] = value
-  end
-  return values
+  return element._choices or {}
 end
 
 ---@param elements any[]

@@ -4,6 +4,7 @@ local files = require "meniscus.host.files"
 local folders = require "meniscus.folders"
 local json = require "meniscus.host.json"
 local keep_apart = require "meniscus.pool.keep_apart"
+local notify = require "meniscus.notify"
 
 local shared = {}
 
@@ -39,20 +40,13 @@ end
 function shared.encoder_options(parser, note)
   note = note or ""
   parser:option("--encoder", 'Such as "shape", "gcn", a model on the hub, or its folder.' .. note):argname("NAME")
-  parser:option("--precision", "fastest, float32 or int8." .. note):argname("NAME"):convert {
-    fastest = "fastest",
-    float32 = "float32",
-    int8 = "int8",
-  }
+  parser:option("--precision", "The encoder's arithmetic." .. note):choices { "fastest", "float32", "int8" }
 end
 
 ---@param parser any
 ---@param note? string
 function shared.classifier_option(parser, note)
-  parser:option("--classifier", "ridge, the default, or mlp." .. (note or "")):argname("NAME"):convert {
-    ridge = "ridge",
-    mlp = "mlp",
-  }
+  parser:option("--classifier", "ridge by default." .. (note or "")):choices { "ridge", "mlp" }
 end
 
 ---@param parser any
@@ -71,9 +65,7 @@ function shared.project_options(parser, note)
   if remembered then
     shared.classifier_option(parser, note)
   end
-  parser
-    :option("--white", "The value that counts as white in 16-bit and float images." .. note)
-    :argname("LEVEL")
+  parser:option("--white", "The value that counts as white in 16-bit and float images." .. note):argname("LEVEL")
     :convert(tonumber)
   shared.group_option(parser, note)
   shared.project_option(parser)
@@ -82,6 +74,25 @@ end
 ---@param parser any
 function shared.project_option(parser)
   parser:option("--project", "Keep the labels in this folder, not with the pool."):argname("FOLDER")
+end
+
+---@param parser any
+function shared.author_option(parser)
+  parser:option("--author", "Who gives the answers; your login name by default."):argname("NAME")
+end
+
+---@param parser any
+function shared.state_option(parser)
+  parser:option("--state", "For mcral: a script that gives the columns of its agent's state."):argname("FILE")
+end
+
+---@param parser any
+---@param help string says what a replication is
+---@param default? string
+function shared.replication_options(parser, help, default)
+  parser:option("--replications", help, default):argname("R"):convert(shared.whole_number(1))
+  parser:option("--jobs", "Replications at once; one a core by default."):argname("J"):convert(shared.whole_number(1))
+  parser:option("--seed", "Decides the splits.", "1"):argname("S"):convert(shared.whole_number(0))
 end
 
 ---@param parser any
@@ -95,19 +106,22 @@ function shared.pool_argument(parser)
   parser:argument("pool", "A folder of images, or a .npy or .csv table of features."):argname("POOL")
 end
 
+---The arguments that the library takes as options of the same names.
+---@param arguments table
+---@param names string with spaces between
+---@return table options
+function shared.pick(arguments, names)
+  local options = {}
+  for name in names:gmatch("%S+") do
+    options[name] = arguments[name]
+  end
+  return options
+end
+
 ---@param arguments table
 ---@return mn.ProjectOptions
 function shared.settings(arguments)
-  return {
-    encoder = arguments.encoder,
-    classifier = arguments.classifier,
-    precision = arguments.precision,
-    white = arguments.white,
-    group = arguments.group,
-    no_event = arguments.no_event,
-    project = arguments.project,
-    author = arguments.author,
-  }
+  return shared.pick(arguments, "encoder classifier precision white group no_event project author")
 end
 
 ---@param arguments table
@@ -128,6 +142,13 @@ function shared.figure_stem(out, name, pool)
     fail("cannot write %s.png; choose another place with --out", stem)
   end
   return stem
+end
+
+---@param figure mn.Figure
+---@param stem string from `figure_stem`
+function shared.save_figure(figure, stem)
+  figure:save(stem .. ".png"):save(stem .. ".svg")
+  notify("the figure is in %s.png and %s.svg", stem, stem)
 end
 
 ---@param parser any

@@ -2,6 +2,7 @@ local fail = require "meniscus.fail"
 local lfs = require "lfs"
 local notify = require "meniscus.notify"
 local process = require "meniscus.host.process"
+local shared = require "meniscus.cli.shared"
 local trace = require "meniscus.trace"
 
 ---Readies standard output for adding to the file that is resumed, whose last line may have been cut off.
@@ -24,13 +25,7 @@ end
 local function follow(model, folder, arguments)
   process.catch_termination()
   local outcome, problem = process.protect(trace.locate, function()
-    local watch = model:watch(folder, {
-      new_only = arguments.new_only,
-      resume = arguments.resume,
-      interval = arguments.interval,
-      patience = arguments.patience,
-      only = arguments.only,
-    })
+    local watch = model:watch(folder, shared.pick(arguments, "new_only resume interval patience only"))
     local layout = { header = not continue_table(arguments.resume), explain = arguments.explain }
     notify("watching %s; Ctrl-C stops", folder)
     while process.is_heard() do

@@ -38,7 +38,7 @@ return {
     local count = parser:option("-n", "How many in all; 100 by default. A larger number extends the audit.")
     count:argname("N"):convert(shared.whole_number(1))
     parser:option("--answers", 'The list, filled in; "-" reads standard input.'):argname("FILE")
-    parser:option("--author", "Who gives these answers; your login name by default."):argname("NAME")
+    shared.author_option(parser)
     parser:option("--group", "Which of IMAGES belong together, if not as in the pool."):argname("HOW"):target("among")
     shared.project_option(parser)
     shared.json_flag(parser)

@@ -19,14 +19,7 @@ return {
   end,
 
   run = function(arguments)
-    print(mn.cut(arguments.images, {
-      out = arguments.out,
-      um_per_px = arguments.um_per_px,
-      polarity = arguments.polarity,
-      threshold = arguments.threshold,
-      least_area = arguments.least_area,
-      margin = arguments.margin,
-      project = arguments.project,
-    }))
+    local options = shared.pick(arguments, "out um_per_px polarity threshold least_area margin project")
+    print(mn.cut(arguments.images, options))
   end,
 }

@@ -28,8 +28,7 @@ return {
     if arguments.remove then
       project:remove_descriptions()
     else
-      local settings = { about = arguments.about, seen = arguments.seen, language_encoder = arguments.language_encoder }
-      project:describe(arguments.ontology, settings)
+      project:describe(arguments.ontology, shared.pick(arguments, "about seen language_encoder"))
     end
     shared.report(arguments, project:status { counts_only = true })
   end,

@@ -11,7 +11,7 @@ return {
     shared.pool_argument(parser)
     parser:option("--port", "8642 by default, or any if that is taken."):argname("N"):convert(shared.whole_number(0))
     parser:flag("--no-open", "Only print the address; do not open a browser.")
-    parser:option("--author", "Who gives the labels; your login name by default."):argname("NAME")
+    shared.author_option(parser)
     shared.project_options(parser)
     parser:option("--worker"):choices({ "encode", "rank" }):hidden(true)
   end,

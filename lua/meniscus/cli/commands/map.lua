@@ -1,6 +1,5 @@
 local lfs = require "lfs"
 local mn = require "meniscus"
-local notify = require "meniscus.notify"
 local shared = require "meniscus.cli.shared"
 
 ---An argparse action that gathers "a=1,b=2" into a table. A value without a name adds to the one before: "a=1,2".
@@ -87,24 +86,15 @@ return {
   run = function(arguments)
     local stem = shared.figure_stem(arguments.out, "map", arguments.pool)
     local map = (arguments.table or arguments.pattern)
-        and mn.map.join(
-          shared.open(arguments),
-          { table = arguments.table, pattern = arguments.pattern, settings = arguments.settings }
-        )
-      or mn.map.read(arguments.pool, { class = arguments.class, settings = arguments.settings })
-    local advice = arguments.want
-      and map:advise(arguments.from.by_name, arguments.want, {
-        hold = arguments.hold,
-        step = arguments.step.by_name,
-        tie = arguments.tie,
-        margin = arguments.margin,
-        probability = arguments.probability,
-      })
+        and mn.map.join(shared.open(arguments), shared.pick(arguments, "table pattern settings"))
+      or mn.map.read(arguments.pool, shared.pick(arguments, "class settings"))
+    local limits = shared.pick(arguments, "hold tie margin probability")
+    limits.step = arguments.step.by_name
+    local advice = arguments.want and map:advise(arguments.from.by_name, arguments.want, limits)
     local figure = map:plot { x = arguments.x, y = arguments.y, slices = arguments.slice.by_name, advice = advice }
     local summary = map:summary()
     summary.advice = advice
     shared.report(arguments, summary, tostring(map) .. (advice and "\n\n" .. tostring(advice) or ""))
-    figure:save(stem .. ".png"):save(stem .. ".svg")
-    notify("the diagram is in %s.png and %s.svg", stem, stem)
+    shared.save_figure(figure, stem)
   end,
 }

@@ -10,16 +10,16 @@ return {
 
   arguments = function(parser)
     shared.pool_argument(parser)
-    parser:option("-n", "How many.", "5"):argname("K"):convert(shared.whole_number(1))
+    parser:option("-n", "How many.", "5"):argname("N"):convert(shared.whole_number(1))
     parser:option("--strategy", "A built-in strategy, a script, or an agent's file.", "default"):argname("NAME")
     parser:option("--reward", "For mcral: names and script paths, joined by +."):argname("A+B")
-    parser:option("--state", "For mcral: a script that gives the columns of its agent's state."):argname("FILE")
+    shared.state_option(parser)
     shared.project_options(parser)
     shared.json_flag(parser)
   end,
 
   run = function(arguments)
-    local strategy = strategies.configure(arguments.strategy, { reward = arguments.reward, state = arguments.state })
+    local strategy = strategies.configure(arguments.strategy, shared.pick(arguments, "reward state"))
     local names = shared.open(arguments):next(arguments.n, strategy)
     if #names == 0 then
       notify("every image in %s has an answer", arguments.pool)

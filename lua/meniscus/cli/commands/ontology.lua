@@ -32,7 +32,7 @@ local show = {
   end,
   run = function(arguments)
     local ontology = load(arguments)
-    local overview = mn.ontology.overview(ontology, { under = arguments.under, relations = arguments.relations })
+    local overview = mn.ontology.overview(ontology, shared.pick(arguments, "under relations"))
     if arguments.out then
       mn.ontology.plot(ontology, { classes = overview.leaves, relations = arguments.relations }):save(arguments.out)
     end
@@ -46,7 +46,7 @@ local check = {
   example = "meniscus ontology check defects.owl",
   arguments = choice_arguments,
   run = function(arguments)
-    local findings = mn.ontology.check(load(arguments), { under = arguments.under, relations = arguments.relations })
+    local findings = mn.ontology.check(load(arguments), shared.pick(arguments, "under relations"))
     shared.report(arguments, findings)
     return findings.passed and 0 or 1
   end,

@@ -1,5 +1,4 @@
 local mn = require "meniscus"
-local notify = require "meniscus.notify"
 local scripts = require "meniscus.scripts"
 local shared = require "meniscus.cli.shared"
 
@@ -21,12 +20,10 @@ return {
       :convert(shared.names)
     parser:option("--reward", "For mcral: rewards to compare, such as cross-entropy+bonus,mine.lua."):argname("A,B")
       :convert(shared.names)
-    parser:option("--state", "For mcral: a script that gives the columns of its agent's state."):argname("FILE")
+    shared.state_option(parser)
     parser:option("--budget", "Labels for each strategy.", "100"):argname("N"):convert(count)
     parser:option("--batch", "Labels a round.", "5"):argname("K"):convert(count)
-    parser:option("--replications", "Random splits.", "10"):argname("R"):convert(count)
-    parser:option("--jobs", "Replications at once; one a core by default."):argname("J"):convert(count)
-    parser:option("--seed", "Decides the splits.", "1"):argname("S"):convert(shared.whole_number(0))
+    shared.replication_options(parser, "Random splits.", "10")
     parser:option("--out", "Saves the plot as NAME.png and NAME.svg.", "simulation"):argname("NAME")
     shared.group_option(parser)
     shared.encoder_options(parser)
@@ -38,23 +35,11 @@ return {
 
   run = function(arguments)
     local stem = shared.figure_stem(arguments.out, "simulation", arguments.set)
-    local comparison = mn.simulate(arguments.set, {
-      strategies = arguments.strategy,
-      rewards = arguments.reward,
-      state = arguments.state,
-      budget = arguments.budget,
-      batch = arguments.batch,
-      replications = arguments.replications,
-      jobs = arguments.jobs,
-      seed = arguments.seed,
-      group = arguments.group,
-      encoder = arguments.encoder,
-      tune = arguments.tune,
-      classifier = arguments.classifier,
-      precision = arguments.precision,
-    })
+    local options = shared.pick(arguments, "state budget batch replications jobs seed group encoder tune classifier \z
+      precision")
+    options.strategies, options.rewards = arguments.strategy, arguments.reward
+    local comparison = mn.simulate(arguments.set, options)
     shared.report(arguments, comparison)
-    comparison:plot():save(stem .. ".png"):save(stem .. ".svg")
-    notify("the plot is in %s.png and %s.svg", stem, stem)
+    shared.save_figure(comparison:plot(), stem)
   end,
 }

@@ -21,14 +21,11 @@ return {
     .. "meniscus study train-agent --reward macro-f1+mine.lua",
 
   arguments = function(parser)
-    local count = shared.whole_number(1)
     parser:argument("name", "A built-in study, or a script's path."):argname("STUDY"):args("?")
     parser:option("--data", "Class folders, a CSV with a label column, or for zero-shot .mat files."):argname("SET")
     parser:option("--methods", "Only these, and no sweeps."):argname("A,B"):convert(shared.names)
-    parser:option("--replications", "Random splits; as many as in the paper by default."):argname("R"):convert(count)
-    parser:option("--jobs", "Replications at once; one a core by default."):argname("J"):convert(count)
-    parser:option("--seed", "Decides the splits.", "1"):argname("S"):convert(shared.whole_number(0))
-    parser:option("--out", "The folder for the results; the study's name by default."):argname("DIR")
+    shared.replication_options(parser, "Random splits; as many as in the paper by default.")
+    parser:option("--out", "The folder for the results; the study's name by default."):argname("FOLDER")
     parser:option("--with", "Changes one of the study's own settings."):argname("KEY=VALUE"):count("*")
     parser:option("--ontology", "Short for --with ontology=FILE."):argname("FILE")
     parser:option("--reward", "Short for --with reward=NAME|PATH."):argname("NAME|PATH")
@@ -53,22 +50,14 @@ return {
     elseif arguments.script then
       io.write((scripts.read("studies", "study", arguments.name)))
     else
-      local changes = { ontology = arguments.ontology, reward = arguments.reward }
+      local changes = shared.pick(arguments, "ontology reward")
       for _, change in ipairs(arguments.with) do
         local key, value = change:match("(.-)=(.*)")
         changes[key] = value
       end
-      local folder = mn.study(arguments.name, {
-        data = arguments.data,
-        methods = arguments.methods,
-        replications = arguments.replications,
-        quick = arguments.quick,
-        with = changes,
-        group = arguments.group,
-        seed = arguments.seed,
-        jobs = arguments.jobs,
-        out = arguments.out,
-      })
+      local options = shared.pick(arguments, "data methods replications quick group seed jobs out")
+      options.with = changes
+      local folder = mn.study(arguments.name, options)
       print(("%s/results.csv\n%s/report.html"):format(folder, folder))
     end
   end,

@@ -19,7 +19,7 @@ return {
     parser:flag("--from-folders", "Take the names of POOL's subfolders as the labels.")
     parser:option("--rename", "Give a class another name."):args(2):argname { "OLD", "NEW" }
     parser:option("--merge", "Make one class part of another."):args(2):argname { "FROM", "INTO" }
-    parser:option("--author", "Who gives these labels; your login name by default."):argname("NAME")
+    shared.author_option(parser)
     shared.project_options(parser)
     shared.json_flag(parser)
   end,

@@ -1,3 +1,4 @@
+local mn = require "meniscus"
 local shared = require "meniscus.cli.shared"
 local viewing = require "meniscus.viewing"
 
@@ -60,14 +61,11 @@ return {
     if arguments.sheet then
       shared.figure_stem(arguments.sheet, "view", arguments.pool)
     end
-    local changes = { auto = arguments.auto, reset = arguments.reset, black = arguments.black, white = arguments.white }
-    for _, step in ipairs(viewing.STEPS) do
-      changes[step] = arguments[step]
-    end
+    local changes = shared.pick(arguments, "auto reset black white " .. table.concat(viewing.STEPS, " "))
     for _, step in ipairs(arguments.without) do
       changes[step] = false
     end
-    local shown = require "meniscus.open"(arguments.pool, { project = arguments.project }):view(changes)
+    local shown = mn.open(arguments.pool, { project = arguments.project }):view(changes)
     local sheet = arguments.sheet or shown.folder .. "/view.png"
     print(shown)
     shown:sheet():save(sheet)
