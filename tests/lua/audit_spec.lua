@@ -12,7 +12,7 @@ local function drawn(rows)
   for _, row in ipairs(rows) do
     local kind = ({ ["?"] = "cant_tell", bad = "bad_image", pending = false })[row[3]]
     for _ = 1, row[4] do
-      local image = { stratum = row[1], predicted = row[1], population = row[2], familiar = 0, kind = kind or nil }
+      local image = { stratum = row[1], predicted = row[1], population = row[2], group_trained = 0, kind = kind or nil }
       if kind == nil then
         image.kind, image.class = "audit", row[3]
       end

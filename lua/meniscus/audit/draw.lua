@@ -1,11 +1,11 @@
 ---Starts an audit of a project's present model, or extends the one that it has.
 local audits = require "meniscus.audit"
+local draws = require "meniscus.project.draws"
 local fail = require "meniscus.fail"
 local files = require "meniscus.host.files"
 local gather = require "meniscus.project.gather"
 local groups = require "meniscus.pool.groups"
 local indices = require "meniscus.indices"
-local json = require "meniscus.host.json"
 local notify = require "meniscus.notify"
 local option = require "meniscus.options"
 local random = require "meniscus.random"
@@ -37,8 +37,7 @@ local function frame_of(store, pool, predictions)
   for _, id in ipairs(pool.native:ids(indices.concat { answers.items, answers.skipped })) do
     open[{ source.native:find(id) }] = 0
   end
-  local answered = "SELECT item FROM current_answer WHERE kind != 'withdrawn' AND item NOT IN (SELECT item FROM drawn)"
-  for _, row in ipairs(source ~= pool and store.database:query(answered) or {}) do
+  for _, row in ipairs(source ~= pool and draws.trained_on(store) or {}) do
     open[{ source.native:find(row.item) }] = 0
   end
   for _, name in ipairs(groups.names(pool, pool.native:first_entries(answers.items))) do
@@ -73,11 +72,15 @@ local function fill(store, audit, frame, count)
   local ids, names = source.native:ids(items), source:names(items)
   for index, name in ipairs(groups.names(source, source.native:first_entries(items))) do
     local stratum, group = predictions.labels[items[index]], name and text.key(name) or nil
-    store.database:query(
-      "INSERT INTO drawn VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
-      audit.id, ids[index], names[index], stratum, math.tointeger(sizes[stratum]),
-      store:class_id(predictions.classes[stratum]), group, frame.trained[group] and 1 or 0
-    )
+    draws.add_image(store, audit.id, {
+      item = ids[index],
+      file = names[index],
+      stratum = stratum,
+      population = math.floor(sizes[stratum]),
+      predicted = predictions.classes[stratum],
+      group = group,
+      group_trained = frame.trained[group] and 1 or 0,
+    })
   end
 end
 
@@ -122,8 +125,8 @@ local function draw(store, pool, model, options, author)
     if last and last.model == hash and last.source == path and last.contents == contents then
       return fill(store, last, frame, count or 0)
     end
-    local sql = "INSERT INTO audit (model, source, contents, classes, author) VALUES (?, ?, ?, ?, ?)"
-    store.database:query(sql, hash, path, contents, json.encode(model.classes), author)
+    local classes = model.classes
+    draws.add_audit(store, { model = hash, source = path, contents = contents, classes = classes, author = author })
     local audit = audits.latest(store) --[[@as mn.Audit]]
     fill(store, audit, frame, count or USUAL_COUNT)
     model:save(audit:model_file())

@@ -1,8 +1,7 @@
 ---A project's audits. Nothing here needs more than the store, so the page's server can use all of it.
-local Answers = require "meniscus.learning.answers"
+local draws = require "meniscus.project.draws"
 local fail = require "meniscus.fail"
 local import = require "meniscus.project.import"
-local json = require "meniscus.host.json"
 local spelling = require "meniscus.spelling"
 local text = require "meniscus.text"
 
@@ -25,10 +24,10 @@ local audits = {}
 ---@param store mn.Store
 ---@return mn.Audit[] audits oldest first
 function audits.all(store)
-  local rows = store.database:query("SELECT * FROM audit ORDER BY id")
+  local rows = draws.audits(store)
   for _, row in ipairs(rows) do
     setmetatable(row, Audit)
-    row.store, row.project, row.classes = store, store.folder, json.decode(row.classes)
+    row.store, row.project = store, store.folder
   end
   return rows
 end
@@ -42,12 +41,7 @@ end
 ---Every drawn image, with its prediction and its answer.
 ---@return mn.AuditImage[]
 function Audit:images()
-  return self.store.database:query([[
-    SELECT drawn.item, drawn.file, stratum, population, class.name AS predicted, group_name AS "group", familiar,
-      kind, answer.class, author, time
-    FROM drawn JOIN class ON class.id = drawn.predicted
-      LEFT JOIN current_answer AS answer ON answer.item = drawn.item AND kind NOT IN ('training', 'withdrawn')
-    WHERE audit = ? ORDER BY drawn.rowid]], self.id)
+  return draws.images(self.store, self.id)
 end
 
 ---The images that have no answer yet, in random order and without their predictions.
@@ -81,7 +75,7 @@ function Audit:answer(labels, author)
       answers[#answers + 1] = { item = image.item, file = image.file, kind = class and "audit" or kind, class = class }
     end
   end
-  return self.store:record(answers, author or self.author, Answers.MOST_CLASSES) --[[@as mn.Taught]]
+  return self.store:record(answers, author or self.author) --[[@as mn.Taught]]
 end
 
 ---Where the model that it judges is kept, as `meniscus export` would have saved it.

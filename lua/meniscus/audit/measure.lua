@@ -1,20 +1,6 @@
 ---From the answers about a sample that was drawn by predicted class, to figures for all that it was drawn from.
 local interval = require "meniscus.audit.interval"
 
----One drawn image.
----@class mn.AuditImage
----@field item string its hash
----@field file string its name when it was drawn
----@field stratum integer the model's number for the class that it predicted
----@field population integer how many images had that prediction
----@field predicted string that class, by its present name
----@field group? string
----@field familiar integer 1 if its group also has a training label, else 0
----@field kind? "audit"|"cant_tell"|"bad_image" nothing while it has no answer
----@field class? string the answer
----@field author? string
----@field time? string
-
 ---@class mn.AuditedClass
 ---@field name string
 ---@field found integer how many of the drawn images are of this class
@@ -100,7 +86,7 @@ local function measure(images)
     end
   end
 
-  local all, ungrouped, unfamiliar, told_or_not = {}, {}, {}, {}
+  local all, ungrouped, of_new_groups, told_or_not = {}, {}, {}, {}
   for _, image in ipairs(images) do
     local weight = image.population / by_number[image.stratum].answered
     local trial = { weight = weight, success = image.class == image.predicted, group = image.group }
@@ -110,7 +96,7 @@ local function measure(images)
       table.insert(by_truth[row], trial)
       table.insert(by_prediction[column], trial)
       all[#all + 1], ungrouped[#all + 1] = trial, { weight = weight, success = trial.success }
-      unfamiliar[#unfamiliar + 1] = image.familiar == 0 and trial or nil
+      of_new_groups[#of_new_groups + 1] = image.group_trained == 0 and trial or nil
     end
     told_or_not[#told_or_not + 1] = (image.class or image.kind == "cant_tell") and trial or nil
   end
@@ -129,7 +115,7 @@ local function measure(images)
   return {
     accuracy = interval(all, unseen, unseen),
     in_these_groups = interval(ungrouped, unseen, unseen),
-    in_new_groups = interval(unfamiliar, unseen, unseen),
+    in_new_groups = interval(of_new_groups, unseen, unseen),
     at_worst = interval(told_or_not, unseen, unseen),
     population = population,
     classes = classes,

@@ -32,13 +32,13 @@ function results.percent(estimate)
 end
 
 ---@param images mn.AuditImage[]
----@return table<string, integer> counts of each kind of answer, and of `pending`, `familiar` and `groups`
+---@return table<string, integer> counts of each kind of answer, and of `pending`, `flattered` and `groups`
 local function tally(images)
-  local counts, seen = { pending = 0, audit = 0, cant_tell = 0, bad_image = 0, familiar = 0, groups = 0 }, {}
+  local counts, seen = { pending = 0, audit = 0, cant_tell = 0, bad_image = 0, flattered = 0, groups = 0 }, {}
   for _, image in ipairs(images) do
     counts[image.kind or "pending"] = counts[image.kind or "pending"] + 1
     if image.class then
-      counts.familiar = counts.familiar + image.familiar
+      counts.flattered = counts.flattered + image.group_trained
       counts.groups, seen[image.group or image] = counts.groups + (seen[image.group or image] and 0 or 1), true
     end
   end
@@ -73,8 +73,8 @@ local function caveats_of(self, audit, counts, renamed)
   end
   note(counts.groups < counts.audit, "The intervals allow for groups other than the %d in the sample. For these alone, "
     .. "accuracy is %s.", counts.groups, percent(self.in_these_groups))
-  note(counts.familiar > 0, "%d of the images share a group with a training label, which flatters the model. %s",
-    counts.familiar, self.in_new_groups and ("On the others, accuracy is %s."):format(percent(self.in_new_groups))
+  note(counts.flattered > 0, "%d of the images share a group with a training label, which flatters the model. %s",
+    counts.flattered, self.in_new_groups and ("On the others, accuracy is %s."):format(percent(self.in_new_groups))
       or "Audit images of new groups.")
   note(not audit.source, "The pool's hardest images tend to be taken for training. Another day's are a stricter test.")
   return caveats

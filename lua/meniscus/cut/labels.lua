@@ -1,7 +1,6 @@
 ---Carries labels over a second cut. They follow a crop's content, which another margin or scale changes, so here they
 ---go by the object instead: the one of about the same area, in the same place of the same parent.
 ---A parent is known by its content, since a camera gives tomorrow's frames the same names.
-local Answers = require "meniscus.learning.answers"
 local Store = require "meniscus.project.store"
 local indices = require "meniscus.indices"
 local location = require "meniscus.project.location"
@@ -80,7 +79,7 @@ function labels.restore(path, held, objects)
       answers[#answers + 1] = old.answer
     end
   end
-  Store.open(location.choose(path)):record(answers, "meniscus cut", Answers.MOST_CLASSES)
+  Store.open(location.choose(path)):record(answers, "meniscus cut")
   return unchanged + #answers
 end
 

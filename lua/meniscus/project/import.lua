@@ -1,5 +1,4 @@
 ---Takes labels into a project: all of them, or on any fault none.
-local Answers = require "meniscus.learning.answers"
 local agree = require "meniscus.labels.agree"
 local fail = require "meniscus.fail"
 local notify = require "meniscus.notify"
@@ -121,7 +120,7 @@ function import.record(store, pool, assignments, author)
     local words = "passed over %s that an audit keeps out of training. An audit's answers go to: "
     notify(words .. "meniscus audit POOL --answers FILE", text.count(#agreed - #answers, "image"))
   end
-  local taught = store:record(answers, author, Answers.MOST_CLASSES) --[[@as mn.Taught]]
+  local taught = store:record(answers, author) --[[@as mn.Taught]]
   taught.conflicts = conflicts
   return taught
 end

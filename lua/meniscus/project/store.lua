@@ -1,4 +1,5 @@
 ---A project's database: its settings, its classes, and a log of every answer.
+local Answers = require "meniscus.learning.answers"
 local database = require "meniscus.host.database"
 local fail = require "meniscus.fail"
 local folders = require "meniscus.folders"
@@ -204,9 +205,8 @@ end
 ---Adds all of the answers or none. One that repeats an item's present answer is passed over.
 ---@param answers { item: string, file: string, kind: mn.AnswerKind, class: string? }[]
 ---@param author string
----@param most_classes integer
 ---@return { new: integer, changed: integer, unchanged: integer }
-function Store:record(answers, author, most_classes)
+function Store:record(answers, author)
   local connection, counts, class_ids = self:for_writing(), { new = 0, changed = 0, unchanged = 0 }, {}
   connection:transaction(function()
     for _, answer in ipairs(answers) do
@@ -223,11 +223,11 @@ function Store:record(answers, author, most_classes)
       end
     end
     local classes = connection:query("SELECT count(*) AS count FROM class")[1].count
-    if classes > most_classes then -- some may have no labels left, but that takes the whole log to find out
+    if classes > Answers.MOST_CLASSES then -- some may have no labels left, but that takes the whole log to find out
       classes = connection:query("SELECT count(DISTINCT class) AS count FROM current_answer")[1].count
     end
-    if classes > most_classes then
-      fail("that would make %d classes, and the limit is %d", classes, most_classes)
+    if classes > Answers.MOST_CLASSES then
+      fail("that would make %d classes, and the limit is %d", classes, Answers.MOST_CLASSES)
     end
   end)
   return counts

@@ -2,7 +2,7 @@
 local audits = require "meniscus.audit"
 local files = require "meniscus.host.files"
 local gather = require "meniscus.project.gather"
-local history = require "meniscus.report.history"
+local history = require "meniscus.project.history"
 local indices = require "meniscus.indices"
 local new_report = require "meniscus.report"
 local notify = require "meniscus.notify"
@@ -16,6 +16,7 @@ local text = require "meniscus.text"
 
 local COLUMNS, WIDTH = 6, 840
 local MOST_PICTURED_CLASSES, MOST_PICTURED_MISTAKES, MOST_LISTED_MISTAKES = 16, 18, 100
+local MOST_EVENTS, MOST_LISTED_LABELS = 60, 300
 
 local METHOD = "The model classified all of those images, and a random sample was drawn from each predicted class, in "
   .. "proportion to the square root of its size. It was listed in random order, without the predictions, and kept "
@@ -65,6 +66,21 @@ local function add_data(page, pool, status)
   }
 end
 
+---Adds a table of the project's history under some words, unless it is empty.
+---@param page mn.Report
+---@param words string
+---@param alignment string
+---@param rows any[][]
+---@param total integer of the rows, with those that were left out
+---@return boolean any
+local function add_history(page, words, alignment, rows, total)
+  if total > 0 then
+    local cut = total > #rows - 1 and (" These are the latest %d of %d."):format(#rows - 1, total) or ""
+    page:paragraph("%s%s", words, cut):table(rows, alignment)
+  end
+  return total > 0
+end
+
 ---@param page mn.Report
 ---@param store mn.Store
 ---@param pool mn.Pool
@@ -84,7 +100,12 @@ local function add_labels(page, store, pool, status)
   if pool.table and pool.table.labels then
     page:paragraph("Labels in the table's own column count too, and have no author or time.")
   end
-  history.summary(page, store)
+  add_history(page, "Who gave answers, and when.", "lllllr", history(store, "days", MOST_EVENTS))
+  if not add_history(page, "Answers that were changed afterwards.", "rl", history(store, "changes", MOST_EVENTS)) then
+    page:paragraph("No answer was changed afterwards.")
+  end
+  local words = "Classes that were renamed or merged. Elsewhere they go by their present names."
+  add_history(page, words, "rl", history(store, "renames", MOST_EVENTS))
 end
 
 ---@param page mn.Report
@@ -241,7 +262,8 @@ local function write_record(project, store, path)
   page:heading("Sign-off"):paragraph("For the model whose hash is %s.", model:hash()):banner(verdict(result))
   local places = { { "", "name", "date", "signature" }, { "Prepared by", "", "", "" }, { "Approved by", "", "", "" } }
   page:table(places, "lw"):heading("Appendix: the labels")
-  history.listing(page, store)
+  local words = "The training answers as they stand. The project's database keeps every one."
+  add_history(page, words, "rl", history(store, "labels", MOST_LISTED_LABELS))
   page:save()
 end
 
