@@ -1,4 +1,5 @@
 local fail = require "meniscus.fail"
+local lists = require "meniscus.lists"
 local syntax = require "repl.syntax"
 
 ---Turns a session into a script for `meniscus run`.
@@ -37,11 +38,7 @@ end
 ---@param steps repl.Step[]
 ---@return string
 function script.text(steps)
-  local sources = {}
-  for i, step in ipairs(steps) do
-    sources[i] = step.source
-  end
-  local all, show = table.concat(sources, "\n"), "show"
+  local all, show = table.concat(lists.field(steps, "source"), "\n"), "show"
   while mentions(all, show) do
     show = show .. "_"
   end

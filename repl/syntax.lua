@@ -1,3 +1,4 @@
+local lists = require "meniscus.lists"
 local lpeg = require "lpeg"
 
 ---As much of Lua's syntax as the REPL needs. Whether something is valid is left to `load`.
@@ -10,21 +11,11 @@ local syntax = {}
 ---@field last integer
 ---@field depth integer the blocks and brackets around it, without the one that it opens or closes
 
----@param words string
----@return table<string, true>
-local function set(words)
-  local members = {}
-  for word in words:gmatch("%S+") do
-    members[word] = true
-  end
-  return members
-end
-
-syntax.keywords = set [[and break do else elseif end false for function goto if in local nil not or repeat return then
-  true until while]]
-local OPENERS, CLOSERS = set "function do if repeat ( [ {", set "end until ) ] }"
-local STATEMENTS = set "do for goto if local repeat return while ::"
-local STARTERS = set "do for function goto if local repeat while not true false nil #"
+syntax.keywords = lists.set [[and break do else elseif end false for function goto if in local nil not or repeat
+  return then true until while]]
+local OPENERS, CLOSERS = lists.set "function do if repeat ( [ {", lists.set "end until ) ] }"
+local STATEMENTS = lists.set "do for goto if local repeat return while ::"
+local STARTERS = lists.set "do for function goto if local repeat while not true false nil #"
 
 local P, R, S = lpeg.P, lpeg.R, lpeg.S
 local letter = R("az", "AZ", "__")

@@ -10,15 +10,17 @@ local fail = require "meniscus.fail"
 local files = require "meniscus.host.files"
 local json = require "meniscus.host.json"
 local lfs = require "lfs"
+local lists = require "meniscus.lists"
 local mn = require "meniscus"
 local search = require "meniscus.ontology.search"
 local sets = require "meniscus.zsl.set"
 
 local describe, values, PROTOCOLS = evidence.describe, evidence.values, Split.PROTOCOLS
 
--- luacheck: push no max line length
-local METHODS = { "strict", "tuned", "best-of-rounds", "shuffled-strict", "shuffled-tuned", "shuffled-best-of-rounds", "untuned", "ale", "ridge", "ridge-no-material", "ridge-morphology", "shuffled-ridge", "siglip" }
--- luacheck: pop
+local METHODS = {
+  "strict", "tuned", "best-of-rounds", "shuffled-strict", "shuffled-tuned", "shuffled-best-of-rounds", "untuned", "ale",
+  "ridge", "ridge-no-material", "ridge-morphology", "shuffled-ridge", "siglip",
+}
 local SCENARIOS = { "unseen", "mixed" }
 local PRINTED = { unseen = { 1, 1, 0.87, 0.8, 0.64 }, mixed = { 1, 0.9, 0.86, 0.76, 0.66 } }
 local PAPER_TH0, THRESHOLDS, MOST_EXAMPLES, SIDE = 0.7, { 0.1, 0.3, 0.5, 0.7, 0.9 }, 10, 224
@@ -321,13 +323,10 @@ local function report_published(report, accuracy)
 end
 
 local function report_genome(report, data, results)
-  local expert, names, runs = data.expert, {}, results[name_of("tuned", "unseen", data.unseen)]
-  local kept = expert.selected:reshape(-1)
+  local expert, runs = data.expert, results[name_of("tuned", "unseen", data.unseen)]
+  local names, kept = lists.field(expert.branches, "name"), expert.selected:reshape(-1)
   for _, result in ipairs(runs) do
     kept = kept - mn.indices(result.dropped):counts(#kept) / #runs
-  end
-  for index, branch in ipairs(expert.branches) do
-    names[index] = branch.name
   end
   local shares = (kept:reshape(#expert.classes, -1) / expert.selected):transpose()
   local options = { rows = names, columns = expert.classes, range = { 0, 1 }, label = "Kept", width = 800 }
@@ -381,10 +380,7 @@ local function report_sweeps(report, data, accuracy)
   end, { x_label = "Th0" })
   report:heading("The exploration rate"):figures({ sweep }, "Figure 10. Among %d unseen classes.", data.unseen)
 
-  local variances, panels = {}, {}
-  for index, level in ipairs(data.noisy) do
-    variances[index] = level.variance
-  end
+  local variances, panels = lists.field(data.noisy, "variance"), {}
   for index, scenario in ipairs(data.noisy[1] and SCENARIOS or {}) do
     panels[index] = curves(accuracy, { "tuned", "ridge" }, variances, function(method, variance)
       return name_of(method, scenario, "noise", variance)

@@ -37,10 +37,7 @@ local mn = {}
 
 ---@param name any
 local function refuse(name)
-  local names = {}
-  for index, member in ipairs(require "meniscus.help.catalogue".types.mn.members) do
-    names[index] = member.key
-  end
+  local names = require "meniscus.lists".field(require "meniscus.help.catalogue".types.mn.members, "key")
   require "meniscus.fail"('mn has no "%s"%s', name, require "meniscus.spelling".hint(name, names))
 end
 

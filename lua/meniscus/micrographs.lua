@@ -1,7 +1,7 @@
 local folders = require "meniscus.folders"
 local image = require "meniscus.image"
 local new_random = require "meniscus.random"
-local settings = require "meniscus.options"
+local option = require "meniscus.options"
 local tensor = require "meniscus.tensor"
 
 ---Simulated micrographs of cracks and pores, in the ten classes of "Ontology-guided attribute learning".
@@ -105,10 +105,10 @@ end
 ---@param folder string
 ---@param options? mn.MicrographOptions
 function micrographs.write(folder, options)
-  options = settings.check(options, { "each", "seed" })
+  options = option.check(options, { "each", "seed" })
   for class, recipe in ipairs(RECIPES) do
-    local random = new_random(settings.count("seed", options.seed or 1, 0), class)
-    for number = 1, settings.count("each", options.each or 10) do
+    local random = new_random(option.count("seed", options.seed or 1, 0), class)
+    for number = 1, option.count("each", options.each or 10) do
       draw(recipe, random):save(("%s/%d.png"):format(folders.make(folder .. "/" .. recipe[1]), number))
     end
   end

@@ -1,4 +1,5 @@
 local fail = require "meniscus.fail"
+local lists = require "meniscus.lists"
 local spelling = require "meniscus.spelling"
 
 ---Tables of options, as the library's functions take them.
@@ -16,10 +17,7 @@ function options.check(given, keys)
   elseif type(given) ~= "table" then
     fail("options must be a table, not a %s", type(given))
   end
-  local known, unknown = {}, {}
-  for _, key in ipairs(keys) do
-    known[key] = true
-  end
+  local known, unknown = lists.set(keys), {}
   for key in pairs(given) do
     if not known[key] then
       unknown[#unknown + 1] = tostring(key)

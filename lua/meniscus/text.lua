@@ -45,7 +45,7 @@ end
 ---@param noun string
 ---@return string
 function text.count(count, noun)
-  return ("%d %s%s"):format(count, noun, count == 1 and "" or noun:find("s$") and "es" or "s")
+  return ("%d %s%s"):format(count, noun, count == 1 and "" or noun:find("[sx]$") and "es" or "s")
 end
 
 ---A word as a shell must be given it.

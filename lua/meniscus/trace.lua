@@ -94,4 +94,13 @@ function trace.call(script, ...)
   return result
 end
 
+---Raises an error about what a user's function returned, at the line on which it begins.
+---@param script function
+---@param format string
+---@param ... any
+function trace.blame(script, format, ...)
+  local start = debug.getinfo(script, "S")
+  error(("%s:%d: %s"):format(start.short_src, start.linedefined, format:format(...)), 0)
+end
+
 return trace

@@ -1,6 +1,7 @@
 ---The report of `study train-agent`: how the agent fares on new pools, how it got there, and what it looks for.
 local evidence = require "meniscus.study.evidence"
 local inputs = require "meniscus.agent.inputs"
+local lists = require "meniscus.lists"
 local plot = require "meniscus.plot"
 local tensor = require "meniscus.tensor"
 
@@ -20,17 +21,6 @@ local TRIES = require "meniscus.agent.practice".TRIES
 local MOST_INPUTS = 12
 local WIDTH, HEIGHT = 470, 340
 
----@param records table[]
----@param field string
----@return any[]
-local function each(records, field)
-  local values = {}
-  for index, record in ipairs(records) do
-    values[index] = record[field]
-  end
-  return values
-end
-
 ---@param report mn.Report
 ---@param outcome mn.AgentOutcome
 ---@param methods string[]
@@ -40,9 +30,9 @@ local function add_test(report, outcome, methods)
   local at_end = ("At %d labels"):format(labels[-1])
   local rows = { { "Strategy", "Mean macro-F1", at_end, "Agent's lead", "Agent is better" } }
   for index, method in ipairs(methods) do
-    local runs, verdict, lead = tensor(each(results[method], "curve")), "", ""
+    local runs, verdict, lead = tensor(lists.field(results[method], "curve")), "", ""
     if results.agent and method ~= "agent" then
-      local differences = tensor(each(results.agent, "curve")) - runs
+      local differences = tensor(lists.field(results.agent, "curve")) - runs
       leads[#leads + 1] = evidence.band("over " .. method, labels, differences)
       lead = evidence.describe(differences:mean(2), "%+.3f")
       verdict = evidence.judge { { name = method, values = differences:mean(2) } }
@@ -85,7 +75,7 @@ local function add_training(report, generations)
     end)
     rows[number + 1] = {
       number,
-      #tensor.concat(each(lessons, "advantages")),
+      #tensor.concat(lists.field(lessons, "advantages")),
       agent and evidence.describe(agent, "%+.3f") or "untrained",
       evidence.describe(default, "%+.3f"),
       agent and evidence.describe(agent - default, "%+.3f") or "",
@@ -102,7 +92,7 @@ end
 ---@param scorer mn.Scorer
 ---@param lessons mn.Lesson[]
 local function add_preferences(report, scorer, lessons)
-  local rows, effects = tensor.concat(each(lessons, "rows")), {}
+  local rows, effects = tensor.concat(lists.field(lessons, "rows")), {}
   -- What the candidates of a state have in common cannot decide among them.
   local steps = rows:reshape(-1, TRIES, #inputs.NAMES):std(2):mean(1):diagonal() / 2
   for index = 1, #inputs.NAMES do

@@ -1,5 +1,6 @@
 ---From the answers about a sample that was drawn by predicted class, to figures for all that it was drawn from.
 local interval = require "meniscus.audit.interval"
+local lists = require "meniscus.lists"
 
 ---@class mn.AuditedClass
 ---@field name string
@@ -59,14 +60,11 @@ end
 ---@return string[] names in order
 ---@return table<string, integer> numbers
 local function classes_of(images)
-  local names, numbers = {}, {}
+  local numbers = {}
   for _, image in ipairs(images) do
     numbers[image.predicted], numbers[image.class or image.predicted] = 0, 0
   end
-  for name in pairs(numbers) do
-    names[#names + 1] = name
-  end
-  table.sort(names)
+  local names = lists.keys(numbers)
   for number, name in ipairs(names) do
     numbers[name] = number
   end

@@ -1,8 +1,10 @@
 ---The edge cases on which `mn.check` tries an operator.
 local Genome = require "meniscus.ontology.genome"
 local embedding = require "meniscus.ontology.embedding"
+local lists = require "meniscus.lists"
 local new_random = require "meniscus.random"
 local operators = require "meniscus.ontology.operator"
+local tensor = require "meniscus.tensor"
 
 local cases = {}
 
@@ -42,11 +44,7 @@ function cases.try(script, case)
       genomes[call + 1] = operator.genome and operator.genome(genomes[call], random, genomes) or expert
       vectors = operator.embedding and operator.embedding(vectors, random) or vectors
     end
-    local trail = {}
-    for call, genome in ipairs(genomes) do
-      trail[call] = genome.selected
-    end
-    return require "meniscus.tensor".stack(trail), vectors
+    return tensor.stack(lists.field(genomes, "selected")), vectors
   end
   local genes, vectors = apply()
   local genes_again, vectors_again = apply()

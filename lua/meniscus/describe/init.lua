@@ -6,6 +6,7 @@ local given_labels = require "meniscus.labels.given"
 local indices = require "meniscus.indices"
 local json = require "meniscus.host.json"
 local language = require "meniscus.describe.language"
+local lists = require "meniscus.lists"
 local notify = require "meniscus.notify"
 local pools = require "meniscus.pool"
 local spelling = require "meniscus.spelling"
@@ -16,10 +17,7 @@ local text = require "meniscus.text"
 ---@param described mn.Descriptions
 ---@return table<integer, integer[]> items
 local function sort_examples(seen, described)
-  local names, members = {}, {}
-  for index, class in ipairs(described.classes) do
-    names[index] = class.name
-  end
+  local names, members = lists.field(described.classes, "name"), {}
   local find = descriptions.finder(names)
   for _, example in ipairs((agree(given_labels(seen)))) do
     local class = find(example.label)

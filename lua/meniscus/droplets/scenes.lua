@@ -1,3 +1,5 @@
+local lists = require "meniscus.lists"
+
 ---What the simulated camera sees of a jet: its geometry and its lighting, at the pinch-off and through a run.
 local scenes = {}
 
@@ -72,10 +74,7 @@ function scenes.run(pinch_off, length, random)
   local first = math.floor(length * (0.4 + 0.3 * random:uniform())) + 1
   local last, moments = first + (random:uniform() < 0.5 and 0 or 1), {}
   for index = 1, length do
-    local scene = {}
-    for key, value in pairs(pinch_off) do
-      scene[key] = value
-    end
+    local scene = lists.merge({}, pinch_off)
     if index < first then
       local grown = index / first
       scene.length = scene.head_radius + 2 + grown * (scene.length - scene.head_radius - 2)

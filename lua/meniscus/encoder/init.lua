@@ -2,7 +2,7 @@ local fail = require "meniscus.fail"
 local hub = require "meniscus.encoder.hub"
 local lfs = require "lfs"
 local native = require "meniscus.native.encoder"
-local check_options = require "meniscus.options".check
+local option = require "meniscus.options"
 
 ---Encoders turn an image into features, or a sentence into a vector.
 ---@class mn.encoder
@@ -39,7 +39,7 @@ local function full_name(name)
 end
 
 local function precision_of(options)
-  local precision = check_options(options, { "precision" }).precision
+  local precision = option.check(options, { "precision" }).precision
     or (os.getenv("MENISCUS_PRECISION") or ""):match(".+")
     or "fastest"
   native.open("shape", precision) -- refuses a misspelt one before any download

@@ -3,7 +3,7 @@ local hub = require "meniscus.encoder.hub"
 local lfs = require "lfs"
 local native = require "meniscus.native.text_encoder"
 local notify = require "meniscus.notify"
-local check_options = require "meniscus.options".check
+local option = require "meniscus.options"
 
 ---Gives a sentence's tokens, and the first and last of those that spell `words`.
 ---@alias mn.Tokenizer fun(sentence: string, words?: string): integer[], integer?, integer?
@@ -72,7 +72,7 @@ end
 ---@param options? mn.EmbedOptions
 ---@return mn.Tensor vectors a row for each sentence, not scaled to unit length
 function TextEncoder:embed(sentences, options)
-  local words = check_options(options, { "words" }).words
+  local words = option.check(options, { "words" }).words
   if type(sentences) ~= "table" then
     fail("sentences must be a list, not a %s", type(sentences))
   elseif words and self.facts.type ~= "bert" then

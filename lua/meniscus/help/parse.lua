@@ -1,4 +1,5 @@
 -- Reads the LuaCATS comments of one source file.
+local lists = require "meniscus.lists"
 local lpeg = require "lpeg"
 
 ---@class mn.help.Value a parameter or a result
@@ -65,9 +66,7 @@ local MEMBER = "function " * C(word) * C(S ".:") * C(word) + C(word) * C "." * C
 local function topic(kind, place, fields)
   local new = { kind = kind, path = place.path, line = place.line, text = "" }
   new.params, new.returns, new.overloads, new.members = {}, {}, {}, {}
-  for key, value in pairs(fields) do
-    new[key] = value
-  end
+  lists.merge(new, fields)
   local params, returns = SIGNATURE:match(kind ~= "class" and new.type or "")
   if params then
     new.kind, new.params, new.returns = kind == "alias" and kind or "function", params, returns

@@ -1,4 +1,5 @@
 local catalogue = require "meniscus.help.catalogue"
+local lists = require "meniscus.lists"
 local style = require "meniscus.help.style"
 
 ---Topics as text for the terminal.
@@ -17,11 +18,7 @@ end
 ---@param call mn.help.Topic
 ---@return string
 function text.call(name, call)
-  local names = {}
-  for i, param in ipairs(call.params) do
-    names[i] = param.name
-  end
-  return ("%s(%s)"):format(name, table.concat(names, ", "))
+  return ("%s(%s)"):format(name, table.concat(lists.field(call.params, "name"), ", "))
 end
 
 ---Each way to call a topic, with the types that it returns.
@@ -30,10 +27,7 @@ end
 function text.signatures(topic)
   local signatures = {}
   for _, call in ipairs { topic, table.unpack(topic.overloads) } do
-    local types = {}
-    for i, result in ipairs(call.returns) do
-      types[i] = result.type
-    end
+    local types = lists.field(call.returns, "type")
     if call.kind == "function" then
       table.insert(signatures, text.call(topic.name, call) .. (types[1] and " -> " .. table.concat(types, ", ") or ""))
     end

@@ -17,7 +17,7 @@ local tensor = require "meniscus.tensor"
 ---@field landmark_scores mn.Tensor
 ---@field held_out mn.Tensor each label's regressed scores, had it been left out with the rest of its group
 ---@field testable mn.Tensor 0 for a label whose class is unknown without it
----@field familiar number the most strangeness that is usual
+---@field novelty_threshold number the most raw novelty that is usual
 ---@field package groups mn.Indices|false
 ---@field package balance mn.Tensor
 ---@field package at_landmarks mn.Tensor the regressed scores
@@ -98,7 +98,7 @@ function fields.sharpness(self)
 end
 
 ---@param self mn.RidgeClassifier
-function fields.familiar(self)
+function fields.novelty_threshold(self)
   local shortlist, fitted = self.situation.shortlist, self.fitted
   local support, space = shortlist.focused:take(self.situation.labelled), shortlist.space
   local tested = self.testable:nonzero()
@@ -156,7 +156,7 @@ function Classifier:model(extra)
   local situation, scale = self.situation, self.sharpness * (1 - self.means.share)
   return native.new(parts_of(situation.shortlist, situation.labelled, self.weights * scale, self.classes, {
     linear = self.means.linear * (self.sharpness * self.means.share),
-    novelty = tensor { 1, 1 / scale, 1 } / self.familiar,
+    novelty = tensor { 1, 1 / scale, 1 } / self.novelty_threshold,
     ceiling = tensor { 1 - UNMET / (#self.fitted.labels + 2) },
   }, extra))
 end

@@ -1,5 +1,5 @@
----An image's strangeness is its squared distance to the nearest label, plus 1 less its best regressed score.
----Its novelty is that over a threshold, which this sets.
+---An image's raw novelty is its squared distance to the nearest label, plus 1 less its best regressed score.
+---Its novelty is that over a threshold, which this sets. Above 1, the image is unfamiliar.
 local tensor = require "meniscus.tensor"
 
 local novelty = {}
@@ -15,9 +15,9 @@ local LEAST = 0.5
 
 ---@param support mn.Tensor
 ---@param probe mn.Probe
----@return mn.Tensor strangeness with each image's own label left out
+---@return mn.Tensor raw with each image's own label left out
 ---@return mn.Tensor labelled 1 for the images that have one
-local function strangeness(support, probe)
+local function raw_novelty(support, probe)
   local distances = probe.positions:squared_distances(support)
   local own = distances:lt(SAME)
   return own:where(4, distances):min(2) + 1 - probe.backing, own:any(2)
@@ -30,10 +30,10 @@ end
 ---@param probes mn.Probe[] labels as if held out, and then the landmarks
 ---@return number
 function novelty.threshold(support, probes)
-  local of_landmarks, labelled = strangeness(support, probes[2])
+  local of_landmarks, labelled = raw_novelty(support, probes[2])
   local of_pool, limit = of_landmarks:take(labelled:eq(0):nonzero()), math.huge
   if #probes[1].positions > 0 then
-    local held_out = strangeness(support, probes[1])
+    local held_out = raw_novelty(support, probes[1])
     of_pool = #of_pool * FALSE_ALARMS < 2 and tensor.concat { of_pool, held_out } or of_pool
     limit = held_out:quantile(math.max(1 - 2 / #held_out, 0.75))
   end

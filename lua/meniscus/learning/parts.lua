@@ -1,4 +1,5 @@
 local json = require "meniscus.host.json"
+local lists = require "meniscus.lists"
 local novelty = require "meniscus.learning.novelty"
 local tensor = require "meniscus.tensor"
 
@@ -20,9 +21,7 @@ local function parts_of(shortlist, rows, weights, classes, ...)
     linear = tensor.zeros(#space.focus + 1, #classes),
   }
   for _, source in ipairs { space.parts, ... } do
-    for name, part in pairs(source) do
-      parts[name] = part
-    end
+    lists.merge(parts, source)
   end
   if not parts.novelty then
     local landmarks = { positions = space.parts.landmarks * space.focus, backing = 1 }

@@ -1,5 +1,6 @@
 ---The MLP as a learner's classifier. It reads the images' positions in the space, and starts afresh at each fit.
 local indices = require "meniscus.indices"
+local lists = require "meniscus.lists"
 local mlp = require "meniscus.mlp"
 local native = require "meniscus.native.model"
 local parts_of = require "meniscus.learning.parts"
@@ -19,9 +20,8 @@ local CHUNK = 2048
 ---@return mn.Tensor
 local function positions_of(learner, items)
   local chunks = {}
-  for first = 1, #items, CHUNK do
-    local features = learner.features(items:slice(first, math.min(first + CHUNK - 1, #items)))
-    chunks[#chunks + 1] = native.project(learner.space.parts, features)
+  for chunk in lists.chunks(#items, CHUNK) do
+    chunks[#chunks + 1] = native.project(learner.space.parts, learner.features(items:take(chunk)))
   end
   return tensor.concat(chunks)
 end

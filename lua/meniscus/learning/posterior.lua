@@ -4,7 +4,7 @@ local tensor = require "meniscus.tensor"
 ---What is still unknown about a round's images, as a Gaussian process that has seen every answered one.
 ---Seeing another image needs no label, so a strategy can plan a whole batch.
 ---@class mn.Posterior
----@field variance mn.Tensor how unfamiliar each image is, from 0 to 1
+---@field variance mn.Tensor how unlike all that were seen each image is, from 0 to 1
 ---@field private covariance mn.Tensor given the answered images
 ---@field private seen mn.Tensor a row v for each image seen since, which takes v vᵀ off the covariance
 ---@field private importance mn.Tensor

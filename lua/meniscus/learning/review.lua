@@ -1,6 +1,7 @@
 ---Finds the labels that the other labels speak against.
 local Classifier = require "meniscus.learning.classifier"
 local indices = require "meniscus.indices"
+local lists = require "meniscus.lists"
 local random = require "meniscus.random"
 local tensor = require "meniscus.tensor"
 
@@ -21,8 +22,8 @@ local CHUNK = 2048
 ---@return mn.Tensor log_chances
 local function by_the_model(classifier, learner, items)
   local model, chunks = classifier:model(), {}
-  for first = 1, #items, CHUNK do
-    chunks[#chunks + 1] = model:predict(learner.features(items:slice(first, math.min(first + CHUNK - 1, #items))))
+  for chunk in lists.chunks(#items, CHUNK) do
+    chunks[#chunks + 1] = model:predict(learner.features(items:take(chunk)))
   end
   return tensor.concat(chunks):maximum(1e-30):log()
 end

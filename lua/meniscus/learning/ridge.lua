@@ -1,6 +1,7 @@
 ---Kernel ridge regression on one-hot labels.
 local Space = require "meniscus.learning.space"
 local indices = require "meniscus.indices"
+local lists = require "meniscus.lists"
 local random = require "meniscus.random"
 local tensor = require "meniscus.tensor"
 
@@ -60,14 +61,13 @@ local function fit_through_basis(kernel, answers, learner, situation)
   items = items:take(order)
 
   local gram, moments, sample = tensor.zeros(#basis, #basis), tensor.zeros(#basis, classes), nil
-  for first = 1, #items, CHUNK do
-    local last = math.min(first + CHUNK - 1, #items)
-    local points = space:place(learner.features(items:slice(first, last)))
+  for chunk in lists.chunks(#items, CHUNK) do
+    local points = space:place(learner.features(items:take(chunk)))
     local distances = (points.positions * space.focus):squared_distances(positions)
     local likeness = space:kernel(distances, Space.linked(points, links))
     local rows = likeness:matmul(whitening, { transpose = "right" })
     gram = gram + rows:matmul(rows, { transpose = "left" })
-    moments = moments + rows:matmul(labels:slice(first, last):one_hot(classes), { transpose = "left" })
+    moments = moments + rows:matmul(labels:take(chunk):one_hot(classes), { transpose = "left" })
     sample = sample or rows
   end
 

@@ -24,7 +24,7 @@ end
 ---@param learner mn.Learner
 ---@param answers mn.Answers
 ---@param generator mn.Random
----@return fun(positions: mn.Tensor): mn.Tensor, mn.Tensor scorer gives each row's doubt and its novelty
+---@return fun(positions: mn.Tensor): mn.Tensor, mn.Tensor scorer gives each row's doubt and its isolation
 local function scorer(learner, answers, generator)
   local references = generator:sample(learner.size, math.min(learner.size, REFERENCES))
   local known = positions_of(learner, indices.concat { answers.items, references })
@@ -37,8 +37,8 @@ local function scorer(learner, answers, generator)
   end
   return function(positions)
     local distances <close> = positions:squared_distances(known)
-    local novelty = distances:min(2)
-    return weights and -(-distances):exp():matmul(weights):max(2) or novelty, novelty
+    local isolation = distances:min(2)
+    return weights and -(-distances):exp():matmul(weights):max(2) or isolation, isolation
   end
 end
 
@@ -46,18 +46,18 @@ end
 ---@param answers mn.Answers
 ---@param generator mn.Random
 ---@return mn.Indices items
----@return mn.Tensor[] scores their doubts, and their novelties
+---@return mn.Tensor[] scores their doubts, and their isolations
 local function score_sample(learner, answers, generator)
   local score, runs = scorer(learner, answers, generator), math.ceil(learner.size / RUN)
-  local items, doubts, novelties = {}, {}, {}
+  local items, doubts, isolations = {}, {}, {}
   local wanted = math.min(runs, MOST_RUNS, math.max(LEAST_RUNS, math.ceil(runs * SHARE_OF_POOL)))
   for index, run in ipairs(generator:sample(runs, wanted)) do
     items[index] = indices.range((run - 1) * RUN + 1, math.min(run * RUN, learner.size))
     local positions = learner.positions[run] or positions_of(learner, items[index])
     learner.positions[run] = wanted == runs and positions or nil
-    doubts[index], novelties[index] = score(positions)
+    doubts[index], isolations[index] = score(positions)
   end
-  return indices.concat(items), { tensor.concat(doubts), tensor.concat(novelties) }
+  return indices.concat(items), { tensor.concat(doubts), tensor.concat(isolations) }
 end
 
 ---@param learner mn.Learner

@@ -19,7 +19,7 @@ local function strangers(learner, answers, situation)
   situation = situation or learner:situation(answers, random(0))
   local shortlist, classifier = situation.shortlist, Classifier.fit(learner, answers, situation)
   local nearest = shortlist.distances:take(situation.labelled):min(1)
-  local novelty = (nearest + 1 - classifier.backing) / classifier.familiar
+  local novelty = (nearest + 1 - classifier.backing) / classifier.novelty_threshold
   novelty[indices.concat { situation.labelled, situation.skipped, situation.withheld }] = 0
 
   local rows, groups = novelty:gt(NEARLY):nonzero(), {}

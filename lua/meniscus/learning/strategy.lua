@@ -94,8 +94,7 @@ end
 ---@return mn.Indices
 local function check_picks(strategy, picks, open, count)
   local function refuse(format, ...)
-    local where = debug.getinfo(strategy.choose, "S")
-    fail("%s:%d: the strategy %s", where.short_src, where.linedefined, format:format(...))
+    trace.blame(strategy.choose, "the strategy " .. format, ...)
   end
   if type(picks) ~= "table" and (getmetatable(picks) or {}).__name ~= "mn.Indices" then
     refuse("must return a list of images, as round:best(scores, count) does, not a %s", type(picks))

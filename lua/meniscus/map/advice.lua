@@ -1,8 +1,9 @@
 local Search = require "meniscus.map.search"
 local Space = require "meniscus.map.space"
-local check_options = require("meniscus.options").check
 local fail = require "meniscus.fail"
 local knobs = require "meniscus.map.knobs"
+local lists = require "meniscus.lists"
+local option = require "meniscus.options"
 local report = require "meniscus.map.report"
 local tensor = require "meniscus.tensor"
 local text = require "meniscus.text"
@@ -120,7 +121,7 @@ end
 ---@param options? mn.AdviceOptions
 ---@return mn.Advice
 local function advise(map, from, label, options)
-  options = check_options(options, { "hold", "step", "tie", "margin", "probability" })
+  options = option.check(options, { "hold", "step", "tie", "margin", "probability" })
   local space, margin = map.space, share_option("margin", options.margin, 0.5) or default_margin(map)
   local limits = read_limits(space, from, options)
   local search = Search.new(map, label, knobs.of(space, limits), limits.present)
@@ -131,9 +132,7 @@ local function advise(map, from, label, options)
 
   local values, before, after, changes = {}, {}, {}, {}
   for index, knob in ipairs(search.knobs) do
-    for column, value in pairs(knob.stops[best.stops[index]]) do
-      values[column] = value
-    end
+    lists.merge(values, knob.stops[best.stops[index]])
   end
   for index, setting in ipairs(space) do
     local old, new = limits.present[index], values[index]

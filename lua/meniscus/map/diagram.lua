@@ -1,9 +1,9 @@
 ---Chooses a map's axes and slices, and works out what each panel of its phase diagram shows.
 local Space = require "meniscus.map.space"
-local check_options = require("meniscus.options").check
 local draw_phases = require "meniscus.plot.phases"
 local fail = require "meniscus.fail"
 local indices = require "meniscus.indices"
+local option = require "meniscus.options"
 local tensor = require "meniscus.tensor"
 
 ---@class mn.DiagramOptions: mn.plot.Options
@@ -268,7 +268,7 @@ end
 ---@param options? mn.DiagramOptions
 ---@return mn.Figure
 local function diagram(map, options)
-  options = check_options(options, { "x", "y", "slices", "advice", "title", "width", "height" })
+  options = option.check(options, { "x", "y", "slices", "advice", "title", "width", "height" })
   local advice = options.advice and options.advice.from and { options.advice } or options.advice or {}
   local x, y, others = options.x and map.space:find(options.x), options.y and map.space:find(options.y), {}
   if x and x == y then

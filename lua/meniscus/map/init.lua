@@ -1,8 +1,8 @@
 local Table = require "meniscus.map.table"
 local cells = require "meniscus.map.cells"
-local check_options = require("meniscus.options").check
 local fail = require "meniscus.fail"
 local fit = require "meniscus.map.fit"
+local option = require "meniscus.options"
 
 ---Process maps: which settings give which class, and the smallest change that gives the class you want.
 ---@class mn.map
@@ -61,7 +61,7 @@ end
 ---@param options mn.MapTableOptions
 ---@return mn.Map
 function map.read(path, options)
-  options = check_options(options, { "class", "settings" })
+  options = option.check(options, { "class", "settings" })
   local settings, notes = listed(options.settings or {}, "settings"), {}
   local sheet = Table.read(path, table.move(settings, 1, #settings, #{ options.class } + 1, { options.class }))
   if not options.class or not settings[1] then
@@ -93,7 +93,7 @@ end
 ---@param options mn.JoinOptions
 ---@return mn.Map
 function map.join(project, options)
-  options = check_options(options, { "table", "settings", "pattern" })
+  options = option.check(options, { "table", "settings", "pattern" })
   if not options.table == not options.pattern or options.pattern and options.settings then
     fail("give either a table of settings or a pattern for the paths")
   end

@@ -2,6 +2,7 @@
 local Space = require "meniscus.map.space"
 local graph = require "meniscus.graph"
 local indices = require "meniscus.indices"
+local lists = require "meniscus.lists"
 local new_random = require "meniscus.random"
 local tensor = require "meniscus.tensor"
 
@@ -244,11 +245,8 @@ function Search:run(margin, sure)
   for round = 1, ROUNDS // 4 do
     extend(all, self:judge(self:variations(best_of(all, promise), 0.2 / round, random), seen, math.huge))
   end
-  local likeliest, costs = best_of(all, promise)[1], {}
+  local likeliest, costs = best_of(all, promise)[1], lists.field(all, "cost")
   sure = sure or math.min(math.max(likeliest.probability - UNDER_BEST, LEAST_SURE), SURE)
-  for index, candidate in ipairs(all) do
-    costs[index] = candidate.cost
-  end
   local safe = self:safe(tensor(costs):argsort():lookup(all), sure, margin)
   for round = 1, safe[1] and ROUNDS or 0 do
     safe = best_of(safe, thrift)

@@ -1,5 +1,6 @@
 ---The sections of a report that repeat the paper's figures 3, 4 and 6.
 local evidence = require "meniscus.study.evidence"
+local lists = require "meniscus.lists"
 local plot = require "meniscus.plot"
 local tensor = require "meniscus.tensor"
 
@@ -82,11 +83,7 @@ end
 ---@param sweeps mn.mcral.Sweep[]
 ---@param trials string[] for the table
 function figures.bonus(report, results, sweeps, trials)
-  local panels, steps = {}, {}
-  for index, result in ipairs(results.mcral) do
-    steps[index] = result.steps
-  end
-  local measures = tensor.concat(steps):transpose()
+  local panels, measures = {}, tensor.concat(lists.field(results.mcral, "steps")):transpose()
   for which, sweep in ipairs(sweeps) do
     local boxes = {}
     for index, point in ipairs(sweep.points) do

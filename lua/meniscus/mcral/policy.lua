@@ -20,14 +20,6 @@ policy.PAPER_REWARD = "cross-entropy+bonus"
 local LARGEST = 1e9
 local MOST_COLUMNS = 32
 
----@param script function
----@param format string
----@param ... any
-local function refuse(script, format, ...)
-  local where = debug.getinfo(script, "S")
-  fail("%s:%d: %s", where.short_src, where.linedefined, format:format(...))
-end
-
 ---@param term string a name or a path, and its words
 ---@return function
 ---@return string name
@@ -69,11 +61,11 @@ function policy.reward(reward)
     for index, term in ipairs(terms --[=[@as function[]]=]) do
       local value = trace.call(term, step)
       if type(value) ~= "number" then
-        refuse(term, "the reward must return a number, not %s", value == nil and "nothing" or "a " .. type(value))
+        trace.blame(term, "the reward must return a number, not %s", value == nil and "nothing" or "a " .. type(value))
       elseif value ~= value then
-        refuse(term, "the reward is NaN; look for 0 / 0, or the log or root of a negative number")
+        trace.blame(term, "the reward is NaN; look for 0 / 0, or the log or root of a negative number")
       elseif math.abs(value) > LARGEST then
-        refuse(term, "the reward is %g, but must lie within ±%g; look for a division by 0", value, LARGEST)
+        trace.blame(term, "the reward is %g, but must lie within ±%g; look for a division by 0", value, LARGEST)
       end
       step.rewards[index], total = value, total + value
     end
@@ -95,11 +87,12 @@ function policy.state(state)
     local stacked, matrix = pcall(tensor.stack, columns, 2)
     if not stacked or #matrix:shape() ~= 2 or #matrix ~= observation.size or #columns > MOST_COLUMNS then
       local wanted = "the state must be a list of 1 to %d columns, each with a number for each of the %d images"
-      refuse(script, wanted, MOST_COLUMNS, observation.size)
+      trace.blame(script, wanted, MOST_COLUMNS, observation.size)
     end
     local sound = matrix:abs():le(LARGEST):all(1)
     if not sound:all() then
-      refuse(script, "column %d of the state holds NaN or a huge number; look for a division by 0", sound:argmin())
+      local column = sound:argmin()
+      trace.blame(script, "column %d of the state holds NaN or a huge number; look for a division by 0", column)
     end
     return matrix
   end

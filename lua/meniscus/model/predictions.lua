@@ -2,6 +2,7 @@ local csv = require "meniscus.host.csv"
 local fail = require "meniscus.fail"
 local files = require "meniscus.host.files"
 local indices = require "meniscus.indices"
+local lists = require "meniscus.lists"
 local option = require "meniscus.options"
 local tables = require "meniscus.tables"
 local tensor = require "meniscus.tensor"
@@ -30,8 +31,8 @@ local CONFIDENCE_DIGITS = 4
 ---@return mn.Predictions
 local function new_predictions(pool, classes, no_event, predict)
   local chunks, novelty = {}, {}
-  for first = 1, #pool, CHUNK do
-    chunks[#chunks + 1], novelty[#chunks + 1] = predict(indices.range(first, math.min(first + CHUNK - 1, #pool)))
+  for items in lists.chunks(#pool, CHUNK) do
+    chunks[#chunks + 1], novelty[#chunks + 1] = predict(items)
   end
   local probabilities = tensor.concat(chunks)
   return setmetatable({

@@ -1,4 +1,5 @@
 local indices = require "meniscus.indices"
+local lists = require "meniscus.lists"
 local tensor = require "meniscus.tensor"
 local text = require "meniscus.text"
 
@@ -29,8 +30,8 @@ local MOST_NAMED = 3
 ---@return mn.Reasons
 local function new_reasons(described, labels, explain)
   local matches = {}
-  for first = 1, #labels, CHUNK do
-    matches[#matches + 1] = explain(indices.range(first, math.min(first + CHUNK - 1, #labels))):slice(2, 1, 1)
+  for items in lists.chunks(#labels, CHUNK) do
+    matches[#matches + 1] = explain(items):slice(2, 1, 1)
   end
   local basis = 1 + labels:totensor():gt(described.labelled) * (1 + tensor.concat(matches):reshape(-1):lt(0))
   local bases = basis:reshape(-1, 1):eq({ 1, 2, 3 }):argmax(2)
@@ -46,7 +47,7 @@ end
 
 ---For each item, the attributes of its class that show more in it than in the pool, strongest first.
 ---@param items mn.Indices|integer[]
----@return string[] lists with "; " between the names
+---@return string[] reasons with "; " between the names
 function Reasons:because(items)
   local names = { "", table.unpack(self.described.attributes) }
   local owned = tensor.zeros(#self.described.of_class, #names)
@@ -57,11 +58,11 @@ function Reasons:because(items)
   end
   local count = math.min(MOST_NAMED, #names)
   local strengths, columns = (self.explain(indices(items)) * owned:take(self.labels:take(items))):top(count)
-  local named, shown, lists = columns:lookup(names), strengths:gt(0):sum(2):totable(), {}
+  local named, shown, reasons = columns:lookup(names), strengths:gt(0):sum(2):totable(), {}
   for row, length in ipairs(shown) do
-    lists[row] = table.concat(named, "; ", (row - 1) * count + 1, (row - 1) * count + math.floor(length))
+    reasons[row] = table.concat(named, "; ", (row - 1) * count + 1, (row - 1) * count + math.floor(length))
   end
-  return lists
+  return reasons
 end
 
 ---What a reader of these answers must know.

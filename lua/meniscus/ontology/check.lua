@@ -1,3 +1,4 @@
+local lists = require "meniscus.lists"
 local text = require "meniscus.text"
 
 ---Which of an ontology's classes cannot be told apart. It prints as a report.
@@ -61,10 +62,7 @@ end
 
 ---A class, and those that are both above and below it.
 local function circle_of(ontology, class)
-  local circle, below = { class }, {}
-  for _, name in ipairs(ontology:descendants(class)) do
-    below[name] = true
-  end
+  local circle, below = { class }, lists.set(ontology:descendants(class))
   for _, name in ipairs(next(below) and ontology:ancestors(class) or {}) do
     circle[#circle + 1] = below[name] and name or nil
   end

@@ -1,19 +1,12 @@
 -- The default decoder: a walk as a sentence. Copy it to word sentences another way.
+local lists = require "meniscus.lists"
 local words = require "meniscus.ontology.words"
 
-local function set_of(list)
-  local set = {}
-  for word in list:gmatch("%S+") do
-    set[word] = true
-  end
-  return set
-end
-
-local VERBS = set_of "is are has have can may affects causes contains exhibits forms includes induces influences \z
+local VERBS = lists.set "is are has have can may affects causes contains exhibits forms includes induces influences \z
   involves looks appears makes occurs presents produces requires resembles shows uses lies runs overlaps \z
   predicts provides"
 local PREPOSITIONS =
-  set_of "about along around as at between by for from in inside into like near of on to with within"
+  lists.set "about along around as at between by for from in inside into like near of on to with within"
 
 ---"has zigzag shape", "is caused by heat", "exhibits cracking".
 ---@param relation string

@@ -1,5 +1,6 @@
-local check_options = require "meniscus.options".check
 local fail = require "meniscus.fail"
+local lists = require "meniscus.lists"
+local option = require "meniscus.options"
 local spelling = require "meniscus.spelling"
 local tensor = require "meniscus.tensor"
 local words = require "meniscus.ontology.words"
@@ -47,7 +48,7 @@ end
 ---@param options? mn.GenomeOptions
 ---@return mn.Genome
 function Genome.new(ontology, options)
-  options = check_options(options, { "classes", "relations", "any_branch" })
+  options = option.check(options, { "classes", "relations", "any_branch" })
   local self = { ontology = ontology, classes = {}, branches = {}, rows = {}, columns = {}, own = {} }
   for row, name in ipairs(options.classes or ontology:leaves()) do
     local class = ontology:find(name)
@@ -116,21 +117,14 @@ end
 ---@param class string
 ---@return mn.Branch[]
 function Genome:candidates(class)
-  local branches = {}
-  for index, gene in ipairs(self:genes_of(self.allowed * only(self, class or ""))) do
-    branches[index] = gene.branch
-  end
-  return branches
+  return lists.field(self:genes_of(self.allowed * only(self, class or "")), "branch")
 end
 
 ---A copy with another selection. What is no candidate is left out.
 ---@param mask mn.Tensor classes x branches
 ---@return mn.Genome
 function Genome:select(mask)
-  local copy, selected = {}, tensor(mask):ne(0) * self.allowed
-  for key, value in pairs(self) do
-    copy[key] = value
-  end
+  local copy, selected = lists.merge({}, self), tensor(mask):ne(0) * self.allowed
   copy.selected = selected:any(2, true):where(selected, self.selected)
   return setmetatable(copy, Genome)
 end
@@ -191,11 +185,7 @@ end
 ---@param decode? mn.Decoder
 ---@return string[]
 function Genome:sentences(class, decode)
-  local branches = {}
-  for index, gene in ipairs(self:genes(class)) do
-    branches[index] = gene.branch
-  end
-  return self.ontology:sentences(class, { branches = branches, decode = decode })
+  return self.ontology:sentences(class, { branches = lists.field(self:genes(class), "branch"), decode = decode })
 end
 
 ---A copy of the ontology that says of each class what its genes say.

@@ -1,5 +1,5 @@
 local Ontology = require "meniscus.ontology.ontology"
-local check_options = require "meniscus.options".check
+local option = require "meniscus.options"
 local read = require "meniscus.ontology.read"
 
 ---Ontologies: classes, and the attributes by which they can be recognised before any image has a label.
@@ -81,7 +81,7 @@ end
 ---@param options? mn.OntologyLoadOptions
 ---@return mn.Ontology
 function ontology.load(path, options)
-  return read.file(path, check_options(options, { "imports" }).imports ~= false)
+  return read.file(path, option.check(options, { "imports" }).imports ~= false)
 end
 
 ---Reads an ontology from text, in any syntax that `load` reads.
@@ -108,7 +108,7 @@ end
 ---@param options? mn.OverviewOptions
 ---@return mn.OntologyOverview
 function ontology.overview(subject, options)
-  return require "meniscus.ontology.overview"(subject, check_options(options, { "relations", "under" }))
+  return require "meniscus.ontology.overview"(subject, option.check(options, { "relations", "under" }))
 end
 
 ---Draws the matrix, with up to 60 classes and the 60 attributes that most of them have.
@@ -119,7 +119,7 @@ end
 ---@param options? mn.MatrixOptions
 ---@return mn.Figure
 function ontology.plot(subject, options)
-  return require "meniscus.ontology.picture".figure(subject, check_options(options, { "relations", "classes" }))
+  return require "meniscus.ontology.picture".figure(subject, option.check(options, { "relations", "classes" }))
 end
 
 ---Finds the classes that cannot be told apart: those described alike, or differing only in cause or material.
@@ -130,7 +130,7 @@ end
 ---@param options? mn.OverviewOptions
 ---@return mn.OntologyCheck
 function ontology.check(subject, options)
-  return require "meniscus.ontology.check"(subject, check_options(options, { "relations", "under" }))
+  return require "meniscus.ontology.check"(subject, option.check(options, { "relations", "under" }))
 end
 
 ---Decodes a walk into a sentence, as `sentences` does unless it is given another function.

@@ -1,7 +1,7 @@
 local english = require "meniscus.ontology.english"
 local fail = require "meniscus.fail"
 local native = require "meniscus.native.ontology"
-local check_options = require "meniscus.options".check
+local option = require "meniscus.options"
 local spelling = require "meniscus.spelling"
 local text = require "meniscus.text"
 local words = require "meniscus.ontology.words"
@@ -104,7 +104,7 @@ end
 ---@param options? mn.LeafOptions
 ---@return string[]
 function Ontology:leaves(options)
-  local under = check_options(options, { "under" }).under
+  local under = option.check(options, { "under" }).under
   return names_of(self, require "meniscus.ontology.leaves"(self.graph, under and class_term(self, under)))
 end
 
@@ -200,7 +200,7 @@ end
 ---@param options? mn.AttributeOptions
 ---@return mn.Attribute[]
 function Ontology:attributes(class, options)
-  options = check_options(options, { "relations", "inherited" })
+  options = option.check(options, { "relations", "inherited" })
   local wanted, result = filter(self, options.relations), {}
   for _, statement in ipairs(self.graph:attributes(class_term(self, class), options.inherited ~= false)) do
     local attribute = describe(self, statement)
@@ -217,7 +217,7 @@ end
 ---@param options? mn.BranchOptions
 ---@return mn.Branch[]
 function Ontology:branches(class, options)
-  options = check_options(options, { "relations", "depth" })
+  options = option.check(options, { "relations", "depth" })
   local wanted, branches = filter(self, options.relations), {}
   local branch
   for _, statement in ipairs(self.graph:walks(class_term(self, class), options.depth or 2)) do
@@ -241,7 +241,7 @@ end
 ---@param options? mn.SentenceOptions
 ---@return string[]
 function Ontology:sentences(class, options)
-  options = check_options(options, { "relations", "branches", "decode" })
+  options = option.check(options, { "relations", "branches", "decode" })
   local label, description = self:label(class), self:description(class)
   local wanted, branches, sentences = filter(self, options.relations), options.branches, {}
   if not branches then
@@ -271,7 +271,7 @@ end
 ---@param options? mn.MatrixOptions
 ---@return mn.AttributeMatrix
 function Ontology:matrix(options)
-  options = check_options(options, { "relations", "classes" })
+  options = option.check(options, { "relations", "classes" })
   local wanted, rows, columns, names, kinds = filter(self, options.relations), {}, {}, {}, {}
   for index, class in ipairs(options.classes or self:leaves()) do
     rows[index] = class_term(self, class)
@@ -296,7 +296,7 @@ end
 ---@return mn.Ontology
 function Ontology:add_class(name, options)
   local term = term_for(self, name, "a class")
-  options = options and check_options(options, CLASS_OPTIONS) or NOTHING
+  options = options and option.check(options, CLASS_OPTIONS) or NOTHING
   self.graph:add_class(term)
   for _, field in ipairs(TEXT_FIELDS) do
     if options[field] then

@@ -16,17 +16,13 @@ local trace = require "meniscus.trace"
 
 local operators = {}
 
-local function refuse(script, format, ...)
-  local where = debug.getinfo(script, "S")
-  fail("%s:%d: the operator %s", where.short_src, where.linedefined, format:format(...))
-end
-
 local function checking_genome(script)
   return function(genome, random, earlier)
     -- The script gets a selection of its own, so that writing into it spoils no earlier round.
     local changed = trace.call(script, genome:select(genome.selected), random, { table.unpack(earlier) })
     if getmetatable(changed) ~= Genome or changed.branches ~= genome.branches then
-      refuse(script, "must return a genome, as genome:move(gene, branch) does, not a %s", type(changed))
+      trace.blame(script, "the operator must return a genome, as genome:move(gene, branch) does, not a %s",
+        type(changed))
     end
     return genome:select(changed.selected)
   end
@@ -36,9 +32,9 @@ local function checking_embedding(script)
   return function(vectors, random)
     local changed = trace.call(script, vectors:copy(), random)
     if (getmetatable(changed) or {}).__name ~= "mn.Tensor" or #changed:shape() ~= 2 or #changed ~= #vectors then
-      refuse(script, "must return a matrix with a row for each of the %d classes", #vectors)
+      trace.blame(script, "the operator must return a matrix with a row for each of the %d classes", #vectors)
     elseif not changed:isfinite():all() then
-      refuse(script, "returned NaN or infinity")
+      trace.blame(script, "the operator returned NaN or infinity")
     end
     return changed
   end

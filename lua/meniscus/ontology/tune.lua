@@ -29,9 +29,10 @@ local tensor = require "meniscus.tensor"
 ---@field seed? integer 1 unless given
 ---@field jobs? integer how many replications run at once; one a core by default
 
--- luacheck: push no max line length
-local KEYS = { "operators", "replications", "rounds", "unseen", "method", "embedding", "decode", "about", "encoder", "threshold", "pull", "any_branch", "group", "seed", "jobs" }
--- luacheck: pop
+local KEYS = {
+  "operators", "replications", "rounds", "unseen", "method", "embedding", "decode", "about", "encoder", "threshold",
+  "pull", "any_branch", "group", "seed", "jobs",
+}
 local MOST_EXAMPLES = 60
 
 local function check_share(name, value)

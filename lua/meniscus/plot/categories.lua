@@ -1,6 +1,7 @@
 -- Plots of numbers by category: bars and boxes.
 local axis = require "meniscus.plot.axis"
 local column = require "meniscus.host.column"
+local counted = require "meniscus.text".count
 local data = require "meniscus.plot.data"
 local fail = require "meniscus.fail"
 local frame = require "meniscus.plot.frame"
@@ -51,7 +52,7 @@ function categories.bar(given, options)
   local count = #series[1].y
   for i, one in ipairs(series) do
     if #one.y ~= count then
-      fail("series %d has %s, but series 1 has %d", i, data.counted(#one.y, "value"), count)
+      fail("series %d has %s, but series 1 has %d", i, counted(#one.y, "value"), count)
     end
   end
   if count * #series > MOST_BARS then
@@ -63,7 +64,7 @@ function categories.bar(given, options)
   parts.entries = data.entries(series, function(canvas, x, y, i)
     style.block(canvas, i, { x - 9, y - 5.5, x + 9, y + 5.5 })
   end)
-  return frame.figure(data.counted(count * #series, "bar"), parts, options, function(canvas)
+  return frame.figure(counted(count * #series, "bar"), parts, options, function(canvas)
     local slot = math.abs(slots:at(1) - slots:at(0.5)) * 2
     local width, base = math.min(slot * 0.76 / #series, 70), values:at(0)
     for i, one in ipairs(series) do
@@ -112,7 +113,7 @@ function categories.box(given, options)
   local slots = axis.categories(#series, data.names(options.names, "names", #series) or names)
   local values = axis.numbers(data.columns(series, "y"), options, "y_")
   local parts, turned = arrange(slots, values, options, 32)
-  return frame.figure(data.counted(#series, "box", "boxes"), parts, options, function(canvas)
+  return frame.figure(counted(#series, "box"), parts, options, function(canvas)
     local half = math.min(math.abs(slots:at(1) - slots:at(0.5)) * 0.6, 32)
     for i, one in ipairs(series) do
       local sorted = one.y:sorted(values.log)

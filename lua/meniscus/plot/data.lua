@@ -1,5 +1,6 @@
 -- Reads what users pass as data: lists, tensors and series of them.
 local column = require "meniscus.host.column"
+local counted = require "meniscus.text".count
 local fail = require "meniscus.fail"
 local option = require "meniscus.options"
 
@@ -24,14 +25,6 @@ function data.options(given, keys)
     list[#list + 1] = key
   end
   return option.check(given, list)
-end
-
----@param count integer
----@param one string
----@param many? string
----@return string
-function data.counted(count, one, many)
-  return ("%d %s"):format(count, count == 1 and one or many or one .. "s")
 end
 
 ---@param values any a list of numbers, a tensor with one long axis, or indices
@@ -65,7 +58,7 @@ function data.matrix_shape(matrix, what)
   for i = 1, #matrix do
     local length = #data.column(matrix[i], ("row %d of %s"):format(i, what))
     if i > 1 and length ~= width then
-      fail("row %d of %s has %s, but row 1 has %d", i, what, data.counted(length, "value"), width)
+      fail("row %d of %s has %s, but row 1 has %d", i, what, counted(length, "value"), width)
     end
     width = length
   end
@@ -90,7 +83,7 @@ function data.names(names, what, count)
   if names ~= nil and data.kind(names) ~= "table" then
     fail("%s must be a list of names, not %s", what, data.kind(names))
   elseif names and count and #names ~= count then
-    fail("%s has %s, but the data needs %d", what, data.counted(#names, "name"), count)
+    fail("%s has %s, but the data needs %d", what, counted(#names, "name"), count)
   end
   return names
 end
@@ -109,7 +102,7 @@ local function one_series(given, keys, where)
     if NUMERIC[key] and (key == main or given[key] ~= nil) then
       series[key] = data.column(given[key], key .. where)
       if #series[key] ~= #series[main] then
-        fail("%s%s has %s, but %s has %d", key, where, data.counted(#series[key], "value"), main, #series[main])
+        fail("%s%s has %s, but %s has %d", key, where, counted(#series[key], "value"), main, #series[main])
       end
     end
   end

@@ -2,9 +2,9 @@
 local arrange_legend = require "meniscus.plot.legend"
 local canvases = require "meniscus.host.canvas"
 local column = require "meniscus.host.column"
-local count = require("meniscus.options").count
 local fail = require "meniscus.fail"
 local new_figure = require "meniscus.plot.figure"
+local option = require "meniscus.options"
 local style = require "meniscus.plot.style"
 local text = require "meniscus.plot.text"
 
@@ -60,8 +60,8 @@ end
 -- Labels depend on the plot's size, and its size on the labels. Margins only grow, so this settles.
 local function lay_out(parts, options)
   local margins = { left = 0, right = 0, top = 0, bottom = 0 }
-  local given_width = options.width and count("width", options.width, SMALLEST)
-  local given_height = options.height and count("height", options.height, SMALLEST)
+  local given_width = options.width and option.count("width", options.width, SMALLEST)
+  local given_height = options.height and option.count("height", options.height, SMALLEST)
   while true do
     local sides, ends = margins.left + margins.right + 2 * MARGIN, margins.top + margins.bottom + 2 * MARGIN
     local width = given_width or math.ceil(parts.width and parts.width + sides or frame.WIDTH)

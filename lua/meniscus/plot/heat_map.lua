@@ -1,5 +1,6 @@
 -- Heat maps.
 local axis = require "meniscus.plot.axis"
+local counted = require "meniscus.text".count
 local data = require "meniscus.plot.data"
 local frame = require "meniscus.plot.frame"
 local style = require "meniscus.plot.style"
@@ -63,7 +64,7 @@ return function(matrix, options)
     width = math.ceil(side(columns, math.max(widest, options.columns and 19 or 1))),
     height = side(rows, (labels[1] or options.rows) and 19 or 1),
   }
-  local summary = ("heat map of %s and %s"):format(data.counted(rows, "row"), data.counted(columns, "column"))
+  local summary = ("heat map of %s and %s"):format(counted(rows, "row"), counted(columns, "column"))
   return frame.figure(summary, parts, options, function(canvas)
     local x, y, shades = parts.x, parts.y, parts.scale:place(cells, 0, 1)
     if few then

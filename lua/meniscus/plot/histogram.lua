@@ -1,9 +1,10 @@
 -- Histograms.
 local axis = require "meniscus.plot.axis"
-local count = require("meniscus.options").count
+local counted = require "meniscus.text".count
 local data = require "meniscus.plot.data"
 local fail = require "meniscus.fail"
 local frame = require "meniscus.plot.frame"
+local option = require "meniscus.options"
 local style = require "meniscus.plot.style"
 local ticks = require "meniscus.plot.ticks"
 
@@ -72,7 +73,7 @@ end
 return function(given, options)
   options = data.options(options, "x_label y_label x_range y_range x_log y_log bins")
   local series, log = data.series(given, { "x", "name" }), options.x_log
-  if options.bins and count("bins", options.bins) > MOST_BINS then
+  if options.bins and option.count("bins", options.bins) > MOST_BINS then
     fail("a histogram has at most %d bins, not %d", MOST_BINS, options.bins)
   end
   local columns, total = data.columns(series, "x")
@@ -98,7 +99,7 @@ return function(given, options)
     end),
   }
   parts.x.whole = range.whole
-  local summary = ("histogram of %s in %s"):format(data.counted(total, "value"), data.counted(#edges - 1, "bin"))
+  local summary = ("histogram of %s in %s"):format(counted(total, "value"), counted(#edges - 1, "bin"))
   return frame.figure(summary, parts, options, function(canvas)
     for i, steps in ipairs(outlines) do
       draw_bars(canvas, parts, steps, i, #series == 1)

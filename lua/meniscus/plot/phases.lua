@@ -2,11 +2,11 @@
 local arrange_legend = require "meniscus.plot.legend"
 local axis = require "meniscus.plot.axis"
 local canvases = require "meniscus.host.canvas"
-local count = require("meniscus.options").count
 local data = require "meniscus.plot.data"
 local fail = require "meniscus.fail"
 local frame = require "meniscus.plot.frame"
 local new_figure = require "meniscus.plot.figure"
+local option = require "meniscus.options"
 local style = require "meniscus.plot.style"
 local tensor = require "meniscus.tensor"
 local text = require "meniscus.plot.text"
@@ -229,7 +229,7 @@ local function lay_out(phases, x, y, options)
   local layout = { left = math.ceil(MARGIN + band({ "" }, style.LABEL) + y.depth + 14), header = 0, rows = rows }
   layout.legend = arrange_legend(legend_entries(phases), 800, math.huge, math.huge)
   local sides = layout.left + layout.legend.width + MARGIN + columns * GAP
-  layout.width = options.width and count("width", options.width, 120) or math.ceil(sides + columns * width)
+  layout.width = options.width and option.count("width", options.width, 120) or math.ceil(sides + columns * width)
   layout.panel_width = math.floor((layout.width - sides) / columns)
   for _, panel in ipairs(phases.panels) do
     local title = text.wrap(panel.title, style.SMALL, layout.panel_width, 2)
@@ -241,7 +241,7 @@ local function lay_out(phases, x, y, options)
   layout.top = math.ceil(MARGIN + band(layout.title, style.TITLE) + band(layout.subtitle, style.FAINT))
   layout.header = math.ceil(layout.header)
   local ends = layout.top + rows * (layout.header + GAP) + x.depth + band({ "" }, style.LABEL) + MARGIN
-  layout.height = options.height and count("height", options.height, 120)
+  layout.height = options.height and option.count("height", options.height, 120)
     or math.ceil(math.max(ends + rows * height, layout.top + layout.header + layout.legend.height + MARGIN))
   layout.panel_height = math.floor((layout.height - ends) / rows)
   if math.min(layout.panel_width, layout.panel_height) < 40 then

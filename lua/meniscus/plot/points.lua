@@ -1,6 +1,7 @@
 -- Plots of points on two axes of numbers: lines, scatter plots and maps.
 local axis = require "meniscus.plot.axis"
 local column = require "meniscus.host.column"
+local counted = require "meniscus.text".count
 local data = require "meniscus.plot.data"
 local fail = require "meniscus.fail"
 local frame = require "meniscus.plot.frame"
@@ -42,7 +43,7 @@ function points.lines(given, options)
     end
     canvas:segment(x - 13, y, x + 13, y, style.line(i, series[i].dashed))
   end)
-  local summary = ("%s through %s"):format(data.counted(#series, "line"), data.counted(total, "point"))
+  local summary = ("%s through %s"):format(counted(#series, "line"), counted(total, "point"))
   return frame.figure(summary, parts, options, function(canvas)
     local x, y = parts.x, parts.y
     for i, one in ipairs(series) do
@@ -79,7 +80,7 @@ local function read_classes(classes, names)
     fail("classes must be whole numbers from 1")
   elseif high > (names and #names or MOST_CLASSES) then
     fail("there is a class %.0f, but %s", high,
-      names and "only " .. data.counted(#names, "name") or ("at most %d can be drawn"):format(MOST_CLASSES))
+      names and "only " .. counted(#names, "name") or ("at most %d can be drawn"):format(MOST_CLASSES))
   end
   local list = {}
   for i = 1, names and #names or math.max(high, 0) do
@@ -102,7 +103,7 @@ function points.scatter(given, options)
   for i = 1, #groups do
     markers[i] = marker_for(i, total)
   end
-  return frame.figure("scatter of " .. data.counted(total, "point"), parts, options, function(canvas)
+  return frame.figure("scatter of " .. counted(total, "point"), parts, options, function(canvas)
     for i, one in ipairs(series) do
       local x, y, dense = parts.x:place(one.x), parts.y:place(one.y), #one.x > MOST_VECTOR_MARKERS / #series
       canvas:marks(x, y, one.classes and markers or { markers[i] }, one.classes, dense)
@@ -124,7 +125,7 @@ function points.map(features, options)
   local count, width = data.matrix_shape(features, "points")
   local classes = options.classes and data.column(options.classes, "classes")
   if classes and #classes ~= count then
-    fail("classes has %s, but there are %d points", data.counted(#classes, "value"), count)
+    fail("classes has %s, but there are %d points", counted(#classes, "value"), count)
   end
   local groups = classes and read_classes(classes, options.names) or { {} }
   local marked = read_marked(options.marked, count)
@@ -148,7 +149,7 @@ function points.map(features, options)
       draw_sample(canvas, x, y, outlined { fill = style.WHITE, radius = 4.5 })
     end })
   end
-  return frame.figure("map of " .. data.counted(count, "point"), parts, options, function(canvas)
+  return frame.figure("map of " .. counted(count, "point"), parts, options, function(canvas)
     local x, y = parts.x:place(xs), parts.y:place(ys)
     canvas:marks(x, y, markers, classes, count > MOST_VECTOR_MARKERS)
     local marked_classes = classes and classes:select(marked)

@@ -1,10 +1,10 @@
 -- Contact sheets, and single images as figures.
 local canvases = require "meniscus.host.canvas"
-local check = require("meniscus.options").check
-local count = require("meniscus.options").count
+local counted = require "meniscus.text".count
 local data = require "meniscus.plot.data"
 local fail = require "meniscus.fail"
 local new_figure = require "meniscus.plot.figure"
+local option = require "meniscus.options"
 local style = require "meniscus.plot.style"
 local text = require "meniscus.plot.text"
 local views = require "meniscus.view"
@@ -55,18 +55,18 @@ local function survey(images)
 end
 
 function sheet.of_images(images, options)
-  options = check(options, { "title", "width", "captions", "columns", "view" })
+  options = option.check(options, { "title", "width", "captions", "columns", "view" })
   local aspect, view = survey(images)
   if options.view ~= nil and data.kind(options.view) ~= "mn.View" then
     fail("view must be an mn.View, not %s", data.kind(options.view))
   end
   local captions = data.names(options.captions, "captions", #images) or {}
-  local columns = options.columns and count("columns", options.columns)
+  local columns = options.columns and option.count("columns", options.columns)
     or math.max(math.min(math.ceil(math.sqrt(#images * aspect * 1.5)), #images), 1)
   local rows = math.max(math.ceil(#images / columns), 1)
   columns = options.columns and columns or math.max(math.ceil(#images / rows), 1)
   local natural = math.min(math.max(720 // columns, 72), 220 // math.sqrt(aspect), 4000 // columns)
-  local width = options.width and count("width", options.width, 120)
+  local width = options.width and option.count("width", options.width, 120)
     or math.floor(columns * (natural + GAP) - GAP + 2 * MARGIN)
   local cell = (width - 2 * MARGIN + GAP) / columns - GAP
   if cell < 2 then
@@ -91,7 +91,7 @@ function sheet.of_images(images, options)
     y = y + cell * aspect + 4 + text.height(lines[i], style.SMALL) / 2
     text.draw(canvas, lines[i], style.SMALL, x + cell / 2, y, 0.5)
   end
-  local summary = "sheet of " .. data.counted(#images, "image")
+  local summary = "sheet of " .. counted(#images, "image")
   return new_figure(summary, options.title, canvas, { width = width, height = height })
 end
 

@@ -4,6 +4,7 @@ local descriptions = require "meniscus.describe.descriptions"
 local fail = require "meniscus.fail"
 local gather = require "meniscus.project.gather"
 local import = require "meniscus.project.import"
+local lists = require "meniscus.lists"
 local spelling = require "meniscus.spelling"
 local text = require "meniscus.text"
 
@@ -12,11 +13,7 @@ local classes = {}
 ---@param store mn.Store
 ---@return string[] names in the order in which they were made, whether or not they have labels
 function classes.names(store)
-  local names = {}
-  for index, row in ipairs(store.database:query("SELECT name FROM class WHERE merged_into IS NULL ORDER BY id")) do
-    names[index] = row.name
-  end
-  return names
+  return lists.field(store.database:query("SELECT name FROM class WHERE merged_into IS NULL ORDER BY id"), "name")
 end
 
 ---@param store mn.Store
@@ -73,11 +70,8 @@ local function carry_settings(store, old, new)
   if text.key(store:setting("no event") or "no event") == text.key(old) then
     store:set("no event", new)
   end
-  local described, names = descriptions.load(store), {}
-  for index, class in ipairs(described and described.classes or {}) do
-    names[index] = class.name
-  end
-  local place_of = descriptions.finder(names)
+  local described = descriptions.load(store)
+  local place_of = descriptions.finder(lists.field(described and described.classes or {}, "name"))
   local from, to = place_of(old), place_of(new)
   if described and from then
     described.classes[from].name = new

@@ -4,6 +4,7 @@ local files = require "meniscus.host.files"
 local gather = require "meniscus.project.gather"
 local history = require "meniscus.project.history"
 local indices = require "meniscus.indices"
+local lists = require "meniscus.lists"
 local new_report = require "meniscus.report"
 local notify = require "meniscus.notify"
 local plot = require "meniscus.plot"
@@ -193,10 +194,7 @@ local function add_audit(page, audit, result)
     page:paragraph("%s", caveat)
   end
   page:paragraph("Method. %s", METHOD)
-  local names, counts = {}, tensor(result.confusion):round()
-  for index, class in ipairs(result.classes) do
-    names[index] = class.name
-  end
+  local names, counts = lists.field(result.classes, "name"), tensor(result.confusion):round()
   local axes = { rows = names, columns = names, values = true, y_label = "true class", x_label = "predicted class" }
   local matrix = plot.heat_map(counts:gt(0):where(counts, 0 / 0), axes)
   page:titled("Confusion matrix: estimated numbers, among all the images that the audit is about", matrix)

@@ -2,6 +2,7 @@
 local files = require "meniscus.host.files"
 local json = require "meniscus.host.json"
 local lfs = require "lfs"
+local lists = require "meniscus.lists"
 local process = require "meniscus.host.process"
 local text = require "meniscus.text"
 local unicode = require "meniscus.host.unicode"
@@ -82,10 +83,7 @@ end
 
 ---@param record mn.ShardRecord
 function records.save(record)
-  local saved = {}
-  for name, value in pairs(record) do
-    saved[name] = value
-  end
+  local saved = lists.merge({}, record)
   saved.words, saved.folder = converted(record.words, unicode.spell), nil
   local digest = files.digest(json.encode(saved))
   files.save(record.folder .. "/" .. records.NAME, json.encode { record = saved, digest = digest })

@@ -2,6 +2,7 @@ local Run = require "meniscus.study.run"
 local fail = require "meniscus.fail"
 local files = require "meniscus.host.files"
 local job = require "meniscus.shards.job"
+local lists = require "meniscus.lists"
 local option = require "meniscus.options"
 local process = require "meniscus.host.process"
 local scripts = require "meniscus.scripts"
@@ -53,11 +54,7 @@ end
 ---@param changes? table<string, string>
 ---@return table<string, string>
 local function settle(defaults, changes)
-  local names, settings = {}, {}
-  for name in pairs(defaults) do
-    names[#names + 1] = name
-  end
-  table.sort(names)
+  local names, settings = lists.keys(defaults), {}
   changes = option.check(changes, names)
   for _, name in ipairs(names) do
     settings[name] = tostring(changes[name] or defaults[name])

@@ -6,6 +6,7 @@ local job = require "meniscus.shards.job"
 local json = require "meniscus.host.json"
 local labelled_set = require "meniscus.simulate.labelled_set"
 local lfs = require "lfs"
+local lists = require "meniscus.lists"
 local new_report = require "meniscus.report"
 local replicate = require "meniscus.replicate"
 local set_digest = require "meniscus.simulate.set_digest"
@@ -61,9 +62,7 @@ end
 ---Notes facts that the results depend on. Work that was kept under other facts is refused, and never mixed in.
 ---@param facts table<string, string|number|boolean>
 function Run:depend_on(facts)
-  for name, value in pairs(facts) do
-    self.facts[name] = value
-  end
+  lists.merge(self.facts, facts)
 end
 
 ---Opens class folders or a table with a `label` column, and depends on its content, as on that of any earlier set.

@@ -5,6 +5,7 @@ local fail = require "meniscus.fail"
 local files = require "meniscus.host.files"
 local images = require "meniscus.image"
 local lfs = require "lfs"
+local lists = require "meniscus.lists"
 local notify = require "meniscus.notify"
 local option = require "meniscus.options"
 local process = require "meniscus.host.process"
@@ -39,10 +40,7 @@ local SCAN_SHARE = 0.1 -- of one processor, at most
 local TAIL = ("\0"):rep(64)
 
 -- Any other file is a video, which can be read while half written, or may have a temporary name.
-local STILLS = {}
-for extension in ("png jpg jpeg jpe jfif tif tiff bmp pbm pgm ppm pnm"):gmatch("%l+") do
-  STILLS[extension] = true
-end
+local STILLS = lists.set "png jpg jpeg jpe jfif tif tiff bmp pbm pgm ppm pnm"
 
 ---A file that was given its full size first ends in zeros until it is filled, and may decode all the while.
 ---@param path string
