@@ -155,7 +155,7 @@ end
 ---Meniscus's own strategy and classifier, on the same features and from the same first labels.
 function methods.default(split)
   local set, pool = split.set, mn.pool.open(split.features)
-  local items = pool.native:items(mn.indices.range(#set.truth))
+  local _, items = pool:listing()
   local rows = { pool = pool, items = items, truth = set.truth, classes = set.classes }
   local episode = new_episode(rows, mn.random(split.seed), nil, split.training, split.test)
   local given = #episode:tell(mn.indices.concat { split.seeds, mn.indices.range(#split.pool + 1, #split.training) })

@@ -27,7 +27,7 @@ end
 
 local function item_named(folder, name)
   local pool = mn.pool.open(folder, { encode = false })
-  return { name = name, id = pool.native:ids({ (pool:find(name)) })[1] }
+  return { name = name, id = pool:ids({ (pool:find(name)) })[1] }
 end
 
 describe("the page's server", function()

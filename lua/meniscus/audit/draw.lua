@@ -34,13 +34,13 @@ local USUAL_COUNT, MOST_COUNT = 100, 10000
 local function frame_of(store, pool, predictions)
   local answers, source, trained = gather(store, pool), predictions.pool, {}
   local open = tensor.ones(#source)
-  for _, id in ipairs(pool.native:ids(indices.concat { answers.items, answers.skipped })) do
-    open[{ source.native:find(id) }] = 0
+  for _, id in ipairs(pool:ids(indices.concat { answers.items, answers.skipped })) do
+    open[{ source:find_id(id) }] = 0
   end
   for _, row in ipairs(source ~= pool and draws.trained_on(store) or {}) do
-    open[{ source.native:find(row.item) }] = 0
+    open[{ source:find_id(row.item) }] = 0
   end
-  for _, name in ipairs(groups.names(pool, pool.native:first_entries(answers.items))) do
+  for _, name in ipairs(groups.of(pool, answers.items)) do
     if name then
       trained[text.key(name)] = true
     end
@@ -62,15 +62,15 @@ local function fill(store, audit, frame, count)
     fail("an audit needs an image of each predicted class, so at least %.0f, not %d", sizes:gt(0):sum(), count)
   end
   for _, image in ipairs(images) do
-    open[source.native:find(image.item)], drawn[image.stratum] = 0, drawn[image.stratum] + 1
+    open[source:find_id(image.item)], drawn[image.stratum] = 0, drawn[image.stratum] + 1
   end
 
   -- Nobody chooses the seed, so nobody can try several.
   local generator = random(tonumber(files.digest(audit.model .. audit.contents .. audit.id):sub(1, 12), 16), #images)
   local left = open:nonzero()
   local items = left:take(sample(predictions.labels:take(left), drawn:totable(), count - #images, generator))
-  local ids, names = source.native:ids(items), source:names(items)
-  for index, name in ipairs(groups.names(source, source.native:first_entries(items))) do
+  local ids, names = source:ids(items), source:names(items)
+  for index, name in ipairs(groups.of(source, items)) do
     local stratum, group = predictions.labels[items[index]], name and text.key(name) or nil
     draws.add_image(store, audit.id, {
       item = ids[index],
@@ -119,7 +119,7 @@ local function draw(store, pool, model, options, author)
   elseif options.group then
     groups.assign(source, options.group)
   end
-  local contents = files.digest(table.concat(source.native:ids(frame.open:nonzero())))
+  local contents = files.digest(table.concat(source:ids(frame.open:nonzero())))
   store:for_writing():transaction(function()
     last = audits.latest(store)
     if last and last.model == hash and last.source == path and last.contents == contents then

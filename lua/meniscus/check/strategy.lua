@@ -75,7 +75,8 @@ local function stage(case)
   local centres = indices(classes):one_hot(8) * 3
   local features = (centres + generator:normal(case.images, 8)) * (case.spread or 1)
   local pool = pools.open(features)
-  return Learner.new(Space.fit(features, pool:blocks()), pool, pool.native:items(indices.range(case.images))), answers
+  local _, items = pool:listing()
+  return Learner.new(Space.fit(features, pool:blocks()), pool, items), answers
 end
 
 ---Asks a freshly loaded script twice over, as two calls of `meniscus next` would.

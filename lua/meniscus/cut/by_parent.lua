@@ -101,7 +101,7 @@ function ParentCounts:outline(path)
   draw_key(self.classes, folders.make(path) .. "/key.png")
   for row, parent in ipairs(self.parents) do
     local item = pool:find(parent, { hint = false })
-    if not item or pool.native:ids({ item })[1] ~= self.record.ids[parent] then
+    if not item or pool:ids({ item })[1] ~= self.record.ids[parent] then
       fail("%s has changed or left %s since it was cut; cut the images again", parent, self.record.source)
     end
     local picture <close> = pool:image(parent)

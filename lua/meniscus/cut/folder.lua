@@ -82,17 +82,17 @@ function folder.claim(path)
     fail("%s is a file; crops need a folder of their own", path)
   end
   local earlier = folder.holds_crops(path) and folder.read(path).objects
-  local ours, strangers, present = { [folder.OBJECTS] = earlier, [folder.PARENTS] = earlier }, {}, {}
+  local ours, foreign, present = { [folder.OBJECTS] = earlier, [folder.PARENTS] = earlier }, {}, {}
   for _, object in ipairs(earlier or {}) do
     ours[object.file] = true
   end
   for name in lfs.dir(path) do
     present[name] = true
-    strangers[#strangers + 1] = not ours[name] and name:sub(1, 1) ~= "." and name or nil
+    foreign[#foreign + 1] = not ours[name] and name:sub(1, 1) ~= "." and name or nil
   end
-  table.sort(strangers)
-  if strangers[1] then
-    fail("%s holds %s, which is not from meniscus cut; choose another folder. Nothing was changed.", path, strangers[1])
+  table.sort(foreign)
+  if foreign[1] then
+    fail("%s holds %s, which is not from meniscus cut; choose another folder. Nothing was changed.", path, foreign[1])
   end
   local crops = {}
   for _, object in ipairs(earlier or {}) do

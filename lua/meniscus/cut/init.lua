@@ -78,9 +78,8 @@ end
 ---@return { [1]: string, [2]: string }[] moves from each crop's first name to its last
 ---@return mn.Indices items of the parents
 local function arrange(pool, counts, measures)
-  local entries = indices.range(pool.native:entry_count())
-  local items, ids = pool.native:items(entries), pool.native:ids(indices.range(#pool))
-  local cut = { parents = pool.native:names(entries), counts = counts:take(items), files = {}, measures = {} }
+  local ids, parents, items = pool:ids(), pool:listing()
+  local cut = { parents = parents, counts = counts:take(items), files = {}, measures = {} }
   local starts, stems, taken, moves, rows, parent_of = { 0 }, {}, {}, {}, {}, {}
   for item = 1, #pool do
     starts[item + 1] = starts[item] + math.tointeger(counts[item])
@@ -128,7 +127,7 @@ end
 ---@return table<string, string>? ids of the parents, by name; nothing if that cut had none of them
 local function identify(pool, parents, items, earlier)
   local ids, present, related = {}, {}, not earlier[1]
-  for parent, id in ipairs(pool.native:ids(items)) do
+  for parent, id in ipairs(pool:ids(items)) do
     ids[parents[parent]], present[id] = id, true
   end
   for _, object in ipairs(earlier) do

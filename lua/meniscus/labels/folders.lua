@@ -57,19 +57,19 @@ end
 ---@param path string
 ---@return mn.Assignment[]
 function sorted.read(pool, path)
-  local other, assignments, strangers = pools.open(path, { encode = false }), {}, {}
+  local other, assignments, unmatched = pools.open(path, { encode = false }), {}, {}
   for _, given in ipairs(given_labels(other)) do
-    local item = pool.native:find(other.native:ids({ given.item })[1])
+    local item = pool:find_id(other:ids({ given.item })[1])
     local tag = not item and tag_of(path .. "/" .. text.unspell(given.file))
-    given.item = item or tag and pool.native:find(tag) --[[@as integer]]
-    table.insert(given.item and assignments or strangers, given)
+    given.item = item or tag and pool:find_id(tag) --[[@as integer]]
+    table.insert(given.item and assignments or unmatched, given)
   end
   if not assignments[1] then
-    local fault = strangers[1] and "no copy of an image in " .. pool.path or "no images"
+    local fault = unmatched[1] and "no copy of an image in " .. pool.path or "no images"
     fail("the subfolders of %s, whose names would be the classes, hold %s. Nothing was changed.", path, fault)
-  elseif strangers[1] then
-    local count = text.count(#strangers, "image")
-    notify('passed over %s of which %s has no exact copy, such as "%s"', count, pool.path, strangers[1].file)
+  elseif unmatched[1] then
+    local count = text.count(#unmatched, "image")
+    notify('passed over %s of which %s has no exact copy, such as "%s"', count, pool.path, unmatched[1].file)
   end
   return assignments
 end

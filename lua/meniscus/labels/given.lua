@@ -1,7 +1,6 @@
 ---The labels that come with a pool: its subfolders' names, or a table's `label` column.
 local fail = require "meniscus.fail"
 local folder_name = require "meniscus.labels.folder_name"
-local indices = require "meniscus.indices"
 local text = require "meniscus.text"
 
 ---A label for an item.
@@ -32,8 +31,7 @@ local function given_labels(pool)
   if pool.table and not pool.table.labels then
     return {}
   end
-  local entries = indices.range(pool.native:entry_count())
-  local names, items, assignments = pool.native:names(entries), pool.native:items(entries), {}
+  local assignments, names, items = {}, pool:listing()
   for entry, label in ipairs(pool.table and pool.table.labels or folder_names(names, pool.path)) do
     if text.tidy(tostring(label)) ~= "" then
       assignments[#assignments + 1] = { item = items[entry], file = names[entry], label = tostring(label) }

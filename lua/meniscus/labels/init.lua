@@ -50,7 +50,7 @@ function labels.list(store, pool)
   for _, answer in ipairs(answers.skipped[1] and store:answers() or {}) do
     kinds[answer.item], kinds[answer.file] = answer.kind, answer.kind
   end
-  local names, ids = pool:names(items), pool.native:ids(items)
+  local names, ids = pool:names(items), pool:ids(items)
   for index, item in ipairs(items) do
     local label = index <= #answers.items and answers.classes[answers.labels[index]]
       or (kinds[ids[index]] or kinds[names[index]]) == "bad_image" and "bad image"

@@ -139,7 +139,7 @@ function studio.read(pool, path)
     unanswered = unanswered + (choices[1] and 0 or 1)
     for _, label in ipairs(choices) do
       local id = type(data[ID]) == "string" and data[ID]:match("^" .. ("[%da-f]"):rep(64) .. "$")
-      local item = id and pool.native:find(id)
+      local item = id and pool:find_id(id)
       local name = item and pool:names({ item })[1]
         or locate(data[image_field(data) or fail('%s has no field "%s". Nothing was changed.', place, IMAGE)])
       assignments[#assignments + 1] = import.resolve(pool, { { file = name, label = label, place = place } })[1]

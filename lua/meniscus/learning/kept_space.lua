@@ -60,7 +60,7 @@ local function kept_space(pool)
   local key = files.digest(json.encode {
     method = { process.version(), source_of "space", source_of "projection" },
     features = { blocks, pool.encoder and pool.encoder:recipe(), pool.view and pool.view:text() },
-    landmarks = pool.native:ids(landmarks),
+    landmarks = pool:ids(landmarks),
   })
   local folder = folders.cache() .. "/spaces"
   local path = folder .. "/" .. files.digest(files.resolve(pool.path) or pool.path)

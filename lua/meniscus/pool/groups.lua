@@ -93,6 +93,14 @@ function groups.names(pool, entries)
   return found
 end
 
+---The same for some items, each by its first name.
+---@param pool mn.Pool
+---@param items mn.Indices|integer[]
+---@return (string|false)[]
+function groups.of(pool, items)
+  return groups.names(pool, pool.native:first_entries(items))
+end
+
 ---Numbers the groups of some items in the order of their first appearance. An item without one is alone in its own.
 ---@param pool mn.Pool
 ---@param items mn.Indices|integer[]
@@ -101,7 +109,7 @@ end
 ---@return integer ungrouped
 function groups.number(pool, items)
   local numbers, by_key, count, ungrouped = {}, {}, 0, 0
-  for index, name in ipairs(groups.names(pool, pool.native:first_entries(items))) do
+  for index, name in ipairs(groups.of(pool, items)) do
     local key = name and text.key(name) or index
     if not by_key[key] then
       count = count + 1

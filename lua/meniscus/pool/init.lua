@@ -2,6 +2,7 @@ local fail = require "meniscus.fail"
 local groups = require "meniscus.pool.groups"
 local indices = require "meniscus.indices"
 local lfs = require "lfs"
+local lists = require "meniscus.lists"
 local native = require "meniscus.native.pool"
 local notify = require "meniscus.notify"
 local option = require "meniscus.options"
@@ -171,7 +172,7 @@ end
 
 ---@return string
 function Pool:__tostring()
-  local copies, problems = self.native:entry_count() - #self, #self:problems()
+  local copies, problems = self:copies(), #self:problems()
   return ("%s: %s%s%s"):format(
     self.path,
     text.count(#self, self.table and "row" or "image"),
@@ -207,15 +208,41 @@ function Pool:names(items)
   return self.native:names(self.native:first_entries(items or indices.range(#self)))
 end
 
----Goes through every name in order, copies too, a thousand or so at a time: `for names, items in pool:chunks()`.
+---The content hashes of some items, or of all. An image keeps its id wherever it is moved, and labels go by it.
+---@param items? mn.Indices|integer[]
+---@return string[] ids
+function Pool:ids(items)
+  return self.native:ids(items or indices.range(#self))
+end
+
+---The item that has an id, if the pool holds it.
+---@param id string
+---@return integer? item
+function Pool:find_id(id)
+  return self.native:find(id)
+end
+
+---How many further files or rows repeat one of the items.
+---@return integer
+function Pool:copies()
+  return self.native:entry_count() - #self
+end
+
+---Every name in order, copies too, and the item of each.
+---@return string[] names
+---@return mn.Indices items
+function Pool:listing()
+  local entries = indices.range(self.native:entry_count())
+  return self.native:names(entries), self.native:items(entries)
+end
+
+---Goes through the listing a thousand or so names at a time: `for names, items in pool:chunks()`.
 ---@return fun(): string[]?, mn.Indices?
 function Pool:chunks()
-  local done = 0
+  local next_entries = lists.chunks(self.native:entry_count(), CHUNK)
   return function()
-    local last = math.min(done + CHUNK, self.native:entry_count())
-    if last > done then
-      local entries = indices.range(done + 1, last)
-      done = last
+    local entries = next_entries()
+    if entries then
       return self.native:names(entries), self.native:items(entries)
     end
   end
@@ -272,11 +299,7 @@ function Pool:sheet(items, options)
     images[index] = self:image(item)
     names[index] = type(item) == "string" and item or self:names({ item --[[@as integer]] })[1]
   end
-  local settings = { captions = names, view = self.view }
-  for key, value in pairs(options or {}) do
-    settings[key] = value
-  end
-  return require "meniscus.plot".sheet(images, settings)
+  return require "meniscus.plot".sheet(images, lists.merge({ captions = names, view = self.view }, options or {}))
 end
 
 ---Saves the features, with a row for each name in order: as `.npy`, or as `.csv` with a `file` column first.

@@ -10,7 +10,7 @@ local text = require "meniscus.text"
 ---@param answer { item: string, file: string }
 ---@return integer?
 local function item_of(pool, answer)
-  return pool.native:find(answer.item) or pool.table and pool.table.names and pool:find(answer.file, { hint = false })
+  return pool:find_id(answer.item) or pool.table and pool.table.names and pool:find(answer.file, { hint = false })
 end
 
 ---What has been read of a store for one pool. The log only grows, so a later call reads just its end.
@@ -71,7 +71,7 @@ end
 local function gather(store, pool)
   local answers, counts, withheld = Answers.new(), {}, {}
   for _, image in ipairs(store:drawn()) do
-    local item = pool.native:find(image.item) or image.of_pool == 1 and item_of(pool, image)
+    local item = pool:find_id(image.item) or image.of_pool == 1 and item_of(pool, image)
     if item and not withheld[item] then
       withheld[item], answers.withheld[#answers.withheld + 1] = true, item
     end

@@ -110,7 +110,7 @@ function import.record(store, pool, assignments, author)
   for _, image in ipairs(store:drawn()) do
     drawn[image.item] = true
   end
-  local ids, names = pool.native:ids(items), pool:names(items)
+  local ids, names = pool:ids(items), pool:names(items)
   for index, assignment in ipairs(agreed) do
     local kind, class = import.meaning(import.checked(assignment))
     local answer = { item = ids[index], file = names[index], kind = kind, class = class }

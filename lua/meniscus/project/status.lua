@@ -114,7 +114,7 @@ local function new_status(project, store, counts_only)
     end
   end
 
-  self.pool, self.project, self.images, self.copies = pool.path, store.folder, #pool, pool.native:entry_count() - #pool
+  self.pool, self.project, self.images, self.copies = pool.path, store.folder, #pool, pool:copies()
   self.classifier, self.tuned = store:setting("classifier") or "ridge", pool.tuned or false
   self.left_out, self.labelled, self.withheld = pool:problems(), #answers.items, #answers.withheld
   self.classes, self.described = count_classes(answers, described)

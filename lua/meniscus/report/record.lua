@@ -62,7 +62,7 @@ local function add_data(page, pool, status)
     { "Further copies", if_any(status.copies) },
     { "Unreadable", if_any(#status.left_out) },
     { "Groups", grouped and groups .. (pool.grouping.pattern and ", by " .. pool.grouping.pattern or "") or "none" },
-    { "Digest of contents", files.digest(table.concat(pool.native:ids(indices.range(#pool)))) },
+    { "Digest of contents", files.digest(table.concat(pool:ids())) },
     { "Project", files.resolve(status.project) },
   }
 end
@@ -142,7 +142,7 @@ local function picture_mistakes(page, audit, pool, mistakes)
     source = pools.open(audit.source, { view = pool.view, encode = false })
   end
   for number, image in ipairs(mistakes) do
-    local item = #items < MOST_PICTURED_MISTAKES and source.native:find(image.item)
+    local item = #items < MOST_PICTURED_MISTAKES and source:find_id(image.item)
     if item then
       items[#items + 1], captions[#items + 1] = item, ("%d. %s"):format(number, image.class)
     end

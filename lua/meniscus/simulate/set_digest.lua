@@ -7,7 +7,7 @@ local json = require "meniscus.host.json"
 local function set_digest(set)
   local pool, groups = set.pool, set.groups and set.groups:totable() or {}
   local seen_as = { view = pool.view and pool.view:text(), encoder = pool.encoder and pool.encoder:recipe() }
-  return files.digest(json.encode { pool.native:ids(set.items), set.truth:totable(), groups, seen_as })
+  return files.digest(json.encode { pool:ids(set.items), set.truth:totable(), groups, seen_as })
 end
 
 return set_digest

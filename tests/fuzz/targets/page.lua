@@ -32,7 +32,7 @@ local project = mn.open(folder, { encoder = "shape", project = support.folder() 
 local pool, database = project.pool, project.store.folder .. location.DATABASE
 project:teach { ["frame_1.png"] = "crack", ["frame_2.png"] = "pore" }
 local drawn = select(2, fixtures.notices(project.audit, project, { count = 2 })):pending()[1].item
-local ids, saved = pool.native:ids(mn.indices.range(#pool)), support.read(database)
+local ids, saved = pool:ids(mn.indices.range(#pool)), support.read(database)
 ids[9] = drawn
 
 local listed = { { id = ids[3], predicted = "pore" }, { id = ids[4] } }

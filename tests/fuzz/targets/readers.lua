@@ -81,7 +81,7 @@ readers.label_studio = reader("labels.json", read_labels, {
   '[{"data":{"image":"/data/upload/1/0a1b2c3d-b_c.png"},"annotations":[{"was_cancelled":false,"ground_truth":true,'
     .. '"result":[{"from_name":"choice","value":{"choices":["crack"]}}]}]}]',
   '[{"image":"/data/local-files/?d=frames/b%20c.png","annotator":1,"choice":{"choices":["pore"]}},'
-    .. ('{"meniscus_id":"%s","annotation_id":2,"choice":"pit"}]'):format(pool.native:ids({ 1 })[1]),
+    .. ('{"meniscus_id":"%s","annotation_id":2,"choice":"pit"}]'):format(pool:ids({ 1 })[1]),
 })
 readers.features = reader("rows.csv", function(path)
   mn.pool.open(path):blocks()

@@ -1,4 +1,3 @@
-local indices = require "meniscus.indices"
 local settings = require "meniscus.project.settings"
 local shared = require "meniscus.cli.shared"
 
@@ -21,10 +20,10 @@ return {
     require "meniscus.shards.images".for_project(arguments.images, shared.settings(arguments))
     local pool = settings.peek(arguments.images, shared.settings(arguments))
     pool:save_features(arguments.out)
-    local rows, columns = pool.native:entry_count(), pool:features({ 1 }):size(2)
+    local rows, columns = #pool + pool:copies(), pool:features({ 1 }):size(2)
     shared.report(arguments, {
       out = arguments.out,
-      files = arguments.json and pool.native:names(indices.range(rows)),
+      files = arguments.json and pool:listing(),
       blocks = pool:blocks(),
       left_out = pool:problems(),
     }, ("Saved %d x %d features in %s"):format(rows, columns, arguments.out))
