@@ -4,9 +4,12 @@ local files = require "meniscus.host.files"
 local json = require "meniscus.host.json"
 local lfs = require "lfs"
 local spelling = require "meniscus.spelling"
+local text_file = require "meniscus.text_file"
 
 ---Finds the scripts that hold policy, built in or the user's.
 local scripts = {}
+
+local MOST_MEGABYTES = 256
 
 ---@param folder string
 ---@return string
@@ -25,6 +28,14 @@ function scripts.names(folder)
   return names
 end
 
+---As `loadfile` does, this passes over a first line for the shell.
+---@param path string or "-" for standard input
+---@return string source
+function scripts.read_file(path)
+  local source = text_file.check(text_file.read(path, MOST_MEGABYTES, "a script"), text_file.name(path))
+  return (source:gsub("^#[^\n]*", ""))
+end
+
 ---A script's text, read afresh each time, so that an edit takes effect without a restart.
 ---@param folder string such as "strategies"
 ---@param noun string such as "strategy"
@@ -33,10 +44,7 @@ end
 ---@return string path
 function scripts.read(folder, noun, name)
   if name:find("/") or name:find("%.lua$") then
-    local file <close>, problem = io.open(name, "rb")
-    local source = (file or fail("cannot open %s", problem)):read("a") or fail("%s is not a file", name)
-    -- As loadfile does, pass over a byte order mark and a first line for the shell.
-    return source:gsub("^\u{FEFF}", ""):gsub("^#[^\n]*", ""), name
+    return scripts.read_file(name), name
   end
   local path = place_of(folder) .. name .. ".lua"
   local source = embedded.read(path)

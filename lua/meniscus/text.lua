@@ -20,7 +20,14 @@ function text.key(words)
   if words:find("^[0-9A-Za-z/._-]*$") and not words:find("%.0+$") then
     return words:lower() -- the same, several times as fast, for most names
   end
-  return unicode.fold((text.tidy(words):gsub("^(%-?%d+)%.0+$", "%1")))
+  return (text.tidy(unicode.fold(words)):gsub("^(%-?%d+)%.0+$", "%1"))
+end
+
+---The same for a path, which may be from Windows, where "Copy as path" puts it in quotes.
+---@param path string
+---@return string
+function text.path_key(path)
+  return (text.key(path):gsub('^"(.+)"$', "%1"):gsub("\\", "/"):gsub("/+", "/"):gsub("^%./", ""))
 end
 
 ---The bytes that a file goes by on disk, from its name in a pool, where those that are not UTF-8 are spelt out.

@@ -37,6 +37,7 @@ static int read_header(FILE *stream, bitmap *bmp, mn_raster *raster, mn_error *e
     uint8_t bytes[FILE_HEADER + LONGEST_HEADER] = {0};
     const size_t size = fread(bytes, 1, sizeof bytes, stream);
     const uint8_t *header = bytes + FILE_HEADER;
+    raster->file_size = little_endian(bytes + 2, 4);
     bmp->start = little_endian(bytes + 10, 4);
     bmp->header_size = little_endian(header, 4);
     const bool os2 = bmp->header_size == OS2_HEADER;
@@ -183,20 +184,6 @@ static int read_runs(FILE *stream, const bitmap *bmp, mn_image *image, mn_error 
     return MN_FAIL_CUT_SHORT(error);
 }
 
-/* Many programs declare an alpha channel and leave it zero. */
-static void ignore_unused_alpha(mn_image *image) {
-    uint8_t *samples = image->samples;
-    const long long count = mn_image_bytes(image);
-    for (long long i = 3; i < count; i += 4) {
-        if (samples[i]) {
-            return;
-        }
-    }
-    for (long long i = 3; i < count; i += 4) {
-        samples[i] = UINT8_MAX;
-    }
-}
-
 int mn_decode_bmp(FILE *stream, bool headers_only, mn_raster *raster, mn_error *error) {
     bitmap bmp = {0};
     MN_TRY(read_header(stream, &bmp, raster, error));
@@ -211,9 +198,5 @@ int mn_decode_bmp(FILE *stream, bool headers_only, mn_raster *raster, mn_error *
     if (bmp.coding == RUNS_OF_8_BITS || bmp.coding == RUNS_OF_4_BITS) {
         return read_runs(stream, &bmp, &raster->pixels, error);
     }
-    MN_TRY(read_rows(stream, &bmp, &raster->pixels, error));
-    if (raster->alpha) {
-        ignore_unused_alpha(&raster->pixels);
-    }
-    return MN_OK;
+    return read_rows(stream, &bmp, &raster->pixels, error);
 }

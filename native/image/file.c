@@ -97,6 +97,21 @@ static void name_failure(int status, const char *path, int page, mn_error *error
     }
 }
 
+/* A look that costs far less than decoding. */
+static bool looks_whole(const source *opened, const mn_raster *raster) {
+    const char *ending = opened->kind->decode == mn_decode_png    ? "IEND\xae\x42\x60\x82"
+                         : opened->kind->decode == mn_decode_jpeg ? "\xff\xd9"
+                                                                  : NULL;
+    const int descriptor = fileno(opened->stream);
+    char tail[8];
+    if (!ending) {
+        return raster->file_size > 0 && pread(descriptor, tail, 1, raster->file_size - 1) == 1;
+    }
+    const ssize_t size = (ssize_t)strlen(ending);
+    return pread(descriptor, tail, size, lseek(descriptor, 0, SEEK_END) - size) == size &&
+           memcmp(tail, ending, size) == 0;
+}
+
 static int list_pages(const char *path, mn_image_file **out, mn_error *error) {
     SCOPED_SOURCE opened = {0};
     MN_TRY(open_source(path, &opened, error));
@@ -107,7 +122,8 @@ static int list_pages(const char *path, mn_image_file **out, mn_error *error) {
         mn_raster raster = {0};
         MN_TRY(opened.kind->decode(opened.stream, true, &raster, error));
         MN_TRY(MN_NEW(file->pages, 1, error));
-        file->pages[file->count++] = (mn_page){.format = raster.pixels.format};
+        file->pages[file->count++] =
+            (mn_page){.format = raster.pixels.format, .doubtful = !looks_whole(&opened, &raster)};
     } else {
         MN_TRY(mn_list_tiff_pages(opened.stream, &file->pages, &file->count, error));
     }
@@ -135,6 +151,10 @@ int mn_image_file_pages(const mn_image_file *file) {
 
 int mn_image_file_format(const mn_image_file *file, int page) {
     return page >= 0 && page < file->count ? file->pages[page].format : -1;
+}
+
+bool mn_image_file_is_doubtful(const mn_image_file *file, int page) {
+    return file->pages[page].doubtful;
 }
 
 static int decode_page(const char *path, mn_page page, mn_image **out, mn_error *error) {

@@ -51,6 +51,9 @@ int mn_mask_new(const mn_image *image, mn_image **out, mn_error *error);
 int mn_image_window(const mn_image *image, mn_box box, const float *fill, mn_image **out,
                     mn_error *error);
 
+/* Whether the file may have been cut off in this page, which decoding it would settle. */
+bool mn_image_file_is_doubtful(const mn_image_file *file, int page);
+
 /* Reads `count` samples from sample `start` on, whatever their format. */
 void mn_image_load(const mn_image *image, long long start, long long count, float *values);
 

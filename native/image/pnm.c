@@ -81,12 +81,13 @@ int mn_decode_pnm(FILE *stream, bool headers_only, mn_raster *raster, mn_error *
     const bool wide = greatest > UINT8_MAX;
     MN_TRY(mn_raster_describe(raster, width, height, kind % 3 == 0 ? 3 : 1,
                               wide ? MN_SAMPLES_U16 : MN_SAMPLES_U8, error));
+    const long long length = width * raster->pixels.channels;
+    raster->file_size = kind > 4 ? ftell(stream) + length * height * (1 + wide) : 0;
     if (headers_only) {
         return MN_OK;
     }
 
     MN_TRY(mn_raster_allocate(raster, error));
-    const long long length = width * raster->pixels.channels;
     if (kind > 4 && greatest == UINT8_MAX) {
         return fread(raster->pixels.samples, length * height, 1, stream) ? MN_OK
                                                                          : MN_FAIL_CUT_SHORT(error);

@@ -42,6 +42,21 @@ int mn_raster_read_exif(mn_raster *raster, const void *block, size_t size, mn_er
     return MN_OK;
 }
 
+/* An alpha that is the same everywhere says nothing: programs leave it zero, and cameras fill it
+ * with their own white, such as 4095 in 16 bits. */
+static bool alpha_varies(const mn_image *image) {
+    const long long size = mn_sample_size(image->format);
+    const long long step = size * image->channels;
+    const long long end = mn_image_bytes(image);
+    const char *bytes = image->samples;
+    for (long long place = 2 * step - size; place < end; place += step) {
+        if (memcmp(bytes + place, bytes + step - size, size) != 0) {
+            return true;
+        }
+    }
+    return false;
+}
+
 /* Turns one stored pixel into grey or RGB on white, in place. */
 static void develop_pixel(const mn_raster *raster, int colours, float *pixel) {
     const float full = raster->full;
@@ -69,6 +84,7 @@ static int develop(mn_raster *raster, mn_error *error) {
     MN_SCOPED float *row = NULL;
     MN_TRY(MN_NEW(row, length, error));
     raster->pixels.channels = colours == 1 ? 1 : 3;
+    raster->alpha = raster->alpha && alpha_varies(&stored);
     long long written = 0;
     for (int y = 0; y < stored.height; y++) {
         mn_image_load(&stored, y * length, length, row);

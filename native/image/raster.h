@@ -12,13 +12,14 @@ _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "the decoders assume l
 
 /* Pixels as a file stores them. */
 typedef struct {
-    mn_image pixels;    /* its channels are grey, RGB or CMYK, and then any alpha */
-    bool alpha;         /* the last channel is opacity */
-    bool premultiplied; /* and the others have been multiplied by it */
-    bool inverted;      /* the other channels count down from `full` */
-    bool from_palette;  /* so three equal channels only mean grey */
-    float full;         /* white, opaque, or solid ink */
-    int orientation;    /* as in TIFF and EXIF; anything but 2 to 8 is upright */
+    mn_image pixels;     /* its channels are grey, RGB or CMYK, and then any alpha */
+    bool alpha;          /* the last channel is opacity */
+    bool premultiplied;  /* and the others have been multiplied by it */
+    bool inverted;       /* the other channels count down from `full` */
+    bool from_palette;   /* so three equal channels only mean grey */
+    float full;          /* white, opaque, or solid ink */
+    int orientation;     /* as in TIFF and EXIF; anything but 2 to 8 is upright */
+    long long file_size; /* the least that the headers promise; 0 if they do not say */
 } mn_raster;
 
 /* Checks the size, and sets `pixels`, without samples, and the usual `full`. */
@@ -45,6 +46,7 @@ mn_decoder mn_decode_png, mn_decode_jpeg, mn_decode_bmp, mn_decode_pnm;
 typedef struct {
     unsigned long long offset; /* of a TIFF page's directory */
     int format;
+    bool doubtful; /* the file may end before the page does */
 } mn_page;
 
 /* Grows `*pages`, which the caller frees even after a failure. */

@@ -118,21 +118,39 @@ static long promised_pages(TIFF *tiff) {
     return count ? strtol(count + strlen("\nimages="), NULL, 10) : 0;
 }
 
+/* tifffile can do the same, and says so in its own description. */
+static bool is_truncated(TIFF *tiff) {
+    const char *text = "";
+    TIFFGetField(tiff, TIFFTAG_IMAGEDESCRIPTION, &text);
+    return text[0] == '{' && strstr(text, "\"truncated\": true");
+}
+
+static double file_size(TIFF *tiff) {
+    return (double)TIFFGetSizeProc(tiff)(TIFFClientdata(tiff));
+}
+
+static bool ends_early(TIFF *tiff) {
+    const uint32_t last = (TIFFIsTiled(tiff) ? TIFFNumberOfTiles : TIFFNumberOfStrips)(tiff)-1;
+    const double start = (double)TIFFGetStrileOffset(tiff, last);
+    return start == 0 || start + (double)TIFFGetStrileByteCount(tiff, last) > file_size(tiff);
+}
+
 /* Tools that save one page of a stack copy the description too, so the file's size decides. */
 static bool hides_pages(TIFF *tiff) {
-    const double size = (double)TIFFGetSizeProc(tiff)(TIFFClientdata(tiff));
     const double page_size =
         (double)TIFFScanlineSize64(tiff) * long_field(tiff, TIFFTAG_IMAGELENGTH, 0);
-    const long promised = promised_pages(tiff);
-    return promised > 1 && TIFFLastDirectory(tiff) && size >= page_size * (double)promised;
+    const long promised = is_truncated(tiff) ? 2 : promised_pages(tiff);
+    return promised > 1 && TIFFLastDirectory(tiff) &&
+           file_size(tiff) >= page_size * (double)promised;
 }
 
 int mn_list_tiff_pages(FILE *stream, mn_page **pages, int *count, mn_error *error) {
     SCOPED_READER self = {0};
     MN_TRY(open_reader(stream, "rmO", &self, error));
-    if (hides_pages(self.tiff)) {
+    if (hides_pages(self.tiff) || long_field(self.tiff, TIFFTAG_IMAGEDEPTH, 1) > 1) {
         return MN_FAIL(error, MN_UNSUPPORTED,
-                       "it is an ImageJ stack whose pages only ImageJ finds; save it as BigTIFF");
+                       "it is a stack that lists only its first page, as ImageJ's largest do; "
+                       "save it as BigTIFF, with a page for each image");
     }
     long long capacity = 0;
     while (true) {
@@ -143,7 +161,8 @@ int mn_list_tiff_pages(FILE *stream, mn_page **pages, int *count, mn_error *erro
             }
             MN_TRY(MN_RESERVE(*pages, capacity, *count + 1, error));
             const layout page = layout_of(self.tiff);
-            (*pages)[(*count)++] = (mn_page){TIFFCurrentDirOffset(self.tiff), format_of(&page)};
+            (*pages)[(*count)++] =
+                (mn_page){TIFFCurrentDirOffset(self.tiff), format_of(&page), ends_early(self.tiff)};
         }
         if (TIFFLastDirectory(self.tiff)) {
             return *count ? MN_OK : MN_FAIL(error, MN_UNSUPPORTED, "it holds only thumbnails");

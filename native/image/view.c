@@ -110,21 +110,27 @@ bool mn_view_scale(const mn_view *view, int format, float *black, float *white) 
     return true;
 }
 
+int mn_view_check_range(const mn_view *view, int format, float low, float high, mn_error *error) {
+    const mn_scale scale = view->scales[format];
+    if (!is_fixed(scale) || holds(scale, format, low, high)) {
+        return MN_OK;
+    }
+    return MN_FAIL(
+        error, MN_MISFIT,
+        "its samples run from %g to %g, beyond the scale of %g to %g that is fixed for "
+        "%s images; widen that with `meniscus view POOL --%s LEVEL`, and export any model again",
+        low, high, scale.black, scale.white, FORMAT_NAMES[format],
+        high > scale.white ? "white" : "black");
+}
+
 int mn_view_range(const mn_view *view, const mn_image *image, mn_scale *out, mn_error *error) {
     mn_scale chosen = view->scales[image->format];
     if (image->format != MN_SAMPLES_U8) {
         float low = 0;
         float high = 0;
         mn_image_range(image, &low, &high);
-        if (!is_fixed(chosen)) {
-            chosen = snap(image->format, low, high);
-        } else if (!holds(chosen, image->format, low, high)) {
-            return MN_FAIL(error, MN_MISFIT,
-                           "its samples run from %g to %g, beyond the scale of %g to %g that is "
-                           "fixed for %s images; set a wider one with --%s",
-                           low, high, chosen.black, chosen.white, FORMAT_NAMES[image->format],
-                           high > chosen.white ? "white" : "black");
-        }
+        MN_TRY(mn_view_check_range(view, image->format, low, high, error));
+        chosen = is_fixed(chosen) ? chosen : snap(image->format, low, high);
     }
     *out = chosen;
     return MN_OK;

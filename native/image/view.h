@@ -27,6 +27,9 @@ static inline mn_box mn_steps_region(const mn_view_steps *steps) {
                     steps->region.height};
 }
 
+/* Fails with MN_MISFIT if the view has a scale for the format that does not hold these samples. */
+int mn_view_check_range(const mn_view *view, int format, float low, float high, mn_error *error);
+
 /* The scale that the view gives an image. */
 int mn_view_range(const mn_view *view, const mn_image *image, mn_scale *out, mn_error *error);
 

@@ -7,6 +7,7 @@
 #include <string.h>
 
 #include "base/checksum.h"
+#include "image/view.h"
 
 enum { ITEMS_PER_BUCKET = 2 };
 
@@ -220,6 +221,35 @@ int mn_pool_leave_out(mn_pool *pool, char *const *reasons, mn_error *error) {
     number_items(pool);
     mn_survey_remember(&pool->survey);
     return MN_OK;
+}
+
+static int find_off_scale(const mn_pool *pool, const mn_view *view, char **reasons,
+                          mn_error *error) {
+    for (long long item = 0; item < pool->item_count; item++) {
+        const mn_surveyed_file *file = pool->items[item]->file;
+        for (int format = 0; file && file->facts.pages == 1 && format < MN_SAMPLE_FORMATS;
+             format++) {
+            mn_error misfit;
+            if (mn_view_check_range(view, format, file->facts.low[format], file->facts.high[format],
+                                    &misfit) != MN_OK) {
+                MN_TRY(MN_FORMAT(reasons[item], error, "%s%s: %s", pool->survey.root, file->path,
+                                 misfit.message));
+            }
+        }
+    }
+    return MN_OK;
+}
+
+int mn_pool_leave_out_off_scale(mn_pool *pool, const mn_view *view, mn_error *error) {
+    const long long items = pool->item_count;
+    MN_SCOPED char **reasons = NULL;
+    MN_TRY(MN_NEW_ZEROED(reasons, items, error));
+    int status = find_off_scale(pool, view, reasons, error);
+    status = status ? status : mn_pool_leave_out(pool, reasons, error);
+    for (long long item = 0; item < items; item++) {
+        free(reasons[item]);
+    }
+    return status;
 }
 
 long long mn_pool_item_count(const mn_pool *pool) {

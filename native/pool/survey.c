@@ -57,14 +57,15 @@ static void widen_range(mn_file_facts *facts, const mn_image *image) {
     facts->high[image->format] = fmaxf(facts->high[image->format], high);
 }
 
-/* Only pages with more than 8 bits are decoded, for their range. A page that fails here fails again
- * when it is encoded, and is named then. */
+/* Only pages with more than 8 bits are decoded, for their range, and those that may be cut off. A
+ * stack's page that fails here fails again when it is encoded, and is named then. */
 static int look_at_image(const char *path, mn_file_facts *facts, mn_error *error) {
     MN_OWNED(mn_image_file) file = NULL;
     MN_TRY(mn_image_file_open(path, &file, error));
     facts->pages = mn_image_file_pages(file);
     for (int page = 0; page < facts->pages; page++) {
-        if (mn_image_file_format(file, page) == MN_SAMPLES_U8 && !facts->suspect) {
+        if (mn_image_file_format(file, page) == MN_SAMPLES_U8 && !facts->suspect &&
+            !mn_image_file_is_doubtful(file, page)) {
             continue;
         }
         MN_OWNED(mn_image) image = NULL;

@@ -237,6 +237,12 @@ static int pool_cover(lua_State *L) {
     return 0;
 }
 
+static int pool_leave_out_off_scale(lua_State *L) {
+    mn_error error;
+    check_status(L, mn_pool_leave_out_off_scale(check_pool(L), check_view(L, 2), &error), &error);
+    return 0;
+}
+
 static int pool_read(lua_State *L) {
     const mn_pool *pool = check_pool(L);
     const int item = check_int(L, 2) - 1;
@@ -332,6 +338,7 @@ int open_pool(lua_State *L) {
         {"problems", pool_problems},
         {"shard_sums", pool_shard_sums},
         {"cover", pool_cover},
+        {"leave_out_off_scale", pool_leave_out_off_scale},
         {"read", pool_read},
         {"encode", pool_encode},
         {"cached", pool_cached},

@@ -9,7 +9,8 @@
 static int unicode_fold(lua_State *L) {
     size_t size = 0;
     const utf8proc_uint8_t *text = (const utf8proc_uint8_t *)luaL_checklstring(L, 1, &size);
-    const utf8proc_option_t options = UTF8PROC_COMPOSE | UTF8PROC_CASEFOLD | UTF8PROC_STABLE;
+    const utf8proc_option_t options =
+        UTF8PROC_COMPOSE | UTF8PROC_COMPAT | UTF8PROC_CASEFOLD | UTF8PROC_IGNORE | UTF8PROC_STABLE;
     const utf8proc_ssize_t count =
         utf8proc_decompose(text, (utf8proc_ssize_t)size, NULL, 0, options);
     if (count < 0) {

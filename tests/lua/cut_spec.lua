@@ -137,6 +137,17 @@ describe("a pool of crops", function()
     assert.equal("fine", (mn.model.load(model):predict(crops({ 12 }, 1.6)):of("1_001.png")))
   end)
 
+  it("is counted by its labels where it has them, and without bad images", function()
+    local out = cut(frames).out
+    local project = mn.open(out, { encoder = "shape" })
+    project:teach { ["1_001.png"] = "drop", ["1_002.png"] = "satellite" }
+    local _, predictions = fixtures.notices(project.predict, project)
+    project:teach { ["3_001.png"] = "satellite", ["1_002.png"] = "bad image" }
+    local _, counted = fixtures.notices(predictions.by_parent, predictions, project:labels())
+    assert.equal("drop", (predictions:of("3_001.png")))
+    assert.same({ { 1, 0 }, { 0, 2 } }, counted.counts:take({ 1, 3 }):totable())
+  end)
+
   it("is counted by parent, with outlines in the classes' colours", function()
     local out, drawn = cut(frames).out, support.folder()
     mn.open(out, { encoder = "shape" }):teach { ["1_001.png"] = "drop", ["1_002.png"] = "satellite" }

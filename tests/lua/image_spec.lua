@@ -219,6 +219,21 @@ describe("reading an image", function()
     assert_refused(write(jpeg:sub(1, #jpeg // 2) .. "\xff\xd9"), "JPEG data is damaged")
   end)
 
+  it("refuses a stack that would pass for its first page", function()
+    assert_refused(tiff(2, { { 258, 8 }, { 262, 1 }, { 32997, 2 } }, "1234"), "lists only its first page")
+    for _, description in ipairs { "ImageJ=1.54\nimages=2\n", '{"shape": [2, 23, 37], "truncated": true}' } do
+      local first = convert(GREY, "-depth 8 -compress None -set comment " .. support.quote(description), "tiff")
+      assert_refused(write(support.read(first) .. ("\0"):rep(37 * 23)), "lists only its first page")
+    end
+  end)
+
+  it("leaves a TIFF out of a pool, before any encoding, if its pixels run past its end", function()
+    local path = tiff(100, { { 258, 8 }, { 262, 1 } }, ("x"):rep(200), 2)
+    local start, open = string.pack("<I2I2I4", 273, 4, 1), require "meniscus.native.pool".open
+    local cut = write(support.read(path):gsub(start .. "\8", start .. "\127"))
+    assert.same({ 1, 0 }, { #open(path), #open(cut) })
+  end)
+
   it("says why it refuses a file", function()
     assert_refused(write "", "empty")
     assert_refused(write "some notes", "not a PNG, JPEG")

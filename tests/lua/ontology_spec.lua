@@ -151,7 +151,7 @@ describe("the notation", function()
     ["crack\n  size: 1,5"] = "line 2, column 9: a number must stand alone",
     ["crack\n  A thin line."] = "line 2, column 3: this reads as a sentence",
     ["crack\n  shape:\n    round"] = "line 2, column 9: expected a value on this line",
-    ["crack\n  shape: caf\xE9"] = "line 2, column 13: this is not UTF-8",
+    ["crack\n  shape: caf\xE9"] = "line 2 is not UTF-8",
     ["crack\n  a thin dark line"] = "line 2, column 3: this reads as a sentence",
     ["crack\n  description: thin\n    and dark"] = "line 3, column 5: a value cannot run on",
     ["crack\n  shape = round"] = "line 2, column 3: put a class alone on a line",

@@ -124,6 +124,11 @@ describe("OWL", function()
     assert.same({ "a", "b", "c" }, parse(written):classes())
   end)
 
+  it("takes a cycle of undeclared classes, and a triple that is repeated", function()
+    local ontology = parse(PREFIXES .. ":A rdfs:subClassOf :B . :B rdfs:subClassOf :A . :C rdfs:subClassOf :A, :A .")
+    assert.same({ { "A" }, { "C" } }, { ontology:parents("C"), ontology:leaves() })
+  end)
+
   it("gives the line and column of a mistake", function()
     refuses('line 3, column 22: expected a class, not ","', manchester, "Class: A\n  SubClassOf: p some , B")
     refuses('line 2, column 16: the prefix "x:" is not declared', parse, "Ontology(\nSubClassOf(<a> x:b))")

@@ -60,13 +60,15 @@ end
 ---@param author? string by default, whoever drew the audit
 ---@return mn.Taught
 function Audit:answer(labels, author)
-  local by_name, names, answers = {}, {}, {}
+  local by_name, by_key, names, answers = {}, {}, {}, {}
   for index, image in ipairs(self:images()) do
     by_name[image.file], by_name[image.item], names[index] = image, image, image.file
+    local key = text.path_key(image.file)
+    by_key[key] = by_key[key] == nil and image
   end
   for _, row in ipairs(import.rows(labels)) do
     if text.tidy(row.label) ~= "" then
-      local image = by_name[row.file]
+      local image = by_name[row.file] or by_key[text.path_key(row.file)]
       if not image then
         local place, hint = row.place and row.place .. ": " or "", spelling.hint(row.file, names)
         fail('%saudit %d did not ask about "%s"%s. Nothing was changed.', place, self.id, row.file, hint)

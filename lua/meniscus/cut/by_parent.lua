@@ -1,9 +1,11 @@
 local canvases = require "meniscus.host.canvas"
 local csv = require "meniscus.host.csv"
+local descriptions = require "meniscus.describe.descriptions"
 local fail = require "meniscus.fail"
 local files = require "meniscus.host.files"
 local folder = require "meniscus.cut.folder"
 local folders = require "meniscus.folders"
+local import = require "meniscus.project.import"
 local keep_apart = require "meniscus.pool.keep_apart"
 local notify = require "meniscus.notify"
 local option = require "meniscus.options"
@@ -27,14 +29,30 @@ ParentCounts.__index = ParentCounts
 local UNCLASSIFIED, DIGITS = 0x999999, 7
 
 ---@param predictions mn.Predictions for a folder of crops
----@return mn.ParentCounts
-local function by_parent(predictions)
-  local record, classes, items = folder.read(predictions.pool.path), predictions.classes, {}
-  for names, chunk in predictions.pool:chunks() do
-    for index, name in ipairs(names) do
-      items[name] = chunk[index]
+---@param labels mn.Label[]
+---@return table<string, integer|false> classes by the crop's name; false for a bad image
+local function classes_of_crops(predictions, labels)
+  local pool, find, given, found = predictions.pool, descriptions.finder(predictions.classes), {}, {}
+  for _, label in ipairs(labels) do
+    local item, kind = pool.native:find(label.id), import.meaning(label.label)
+    if item and kind ~= "cant_tell" then
+      given[item] = kind == "training" and find(label.label)
     end
   end
+  for names, items in pool:chunks() do
+    for index, name in ipairs(names) do
+      found[name] = given[items[index]] == nil and predictions.labels[items[index]] or given[items[index]]
+    end
+  end
+  return found
+end
+
+---@param predictions mn.Predictions for a folder of crops
+---@param labels mn.Label[]
+---@return mn.ParentCounts
+local function by_parent(predictions, labels)
+  local record, classes = folder.read(predictions.pool.path), predictions.classes
+  local class_of = classes_of_crops(predictions, labels)
   local parents, rows, searched, colours = {}, {}, {}, {}
   for row, parent in ipairs(record.parents) do
     parents[row], rows[parent.parent], searched[row], colours[row] = parent.parent, row, parent.searched, {}
@@ -42,7 +60,7 @@ local function by_parent(predictions)
   local counts, areas, missing = tensor.zeros(#parents, #classes), tensor.zeros(#parents, #classes), 0
   for _, object in ipairs(record.objects) do
     local row = rows[object.parent] or fail("%s lacks the parent %s", folder.PARENTS, object.parent)
-    local class = items[object.file] and predictions.labels[items[object.file]]
+    local class = class_of[object.file]
     colours[row][tonumber(object.file:match("(%d+)%.png$")) or 0] = class and style.colour(class)
     if class then
       counts:set(row, class, counts:get(row, class) + 1)
@@ -51,7 +69,8 @@ local function by_parent(predictions)
     missing = missing + (class and 0 or 1)
   end
   if missing > 0 then
-    notify("%s in %s had no crop that could be read, and went uncounted", text.count(missing, "object"), folder.OBJECTS)
+    local words = '%s in %s had a "bad image" or no crop that could be read, and went uncounted'
+    notify(words, text.count(missing, "object"), folder.OBJECTS)
   end
   local fractions = areas / tensor(searched):maximum(1):reshape(-1, 1)
   local self = { parents = parents, classes = classes, counts = counts, fractions = fractions }

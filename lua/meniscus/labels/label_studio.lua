@@ -7,10 +7,11 @@ local lfs = require "lfs"
 local new_locator = require "meniscus.labels.addresses"
 local notify = require "meniscus.notify"
 local text = require "meniscus.text"
+local text_file = require "meniscus.text_file"
 
 local studio = {}
 
-local MOST_BYTES = 1 << 29
+local MOST_MEGABYTES = 512
 local SHOWN = { png = true, jpg = true, jpeg = true, bmp = true }
 
 -- The names in Label Studio's template for classifying images, and a field of ours, which it hands back.
@@ -40,16 +41,10 @@ end
 ---@param path string
 ---@return table[] tasks
 local function read_tasks(path)
-  local file <close>, problem = io.open(path, "rb")
-  if not file then
-    return fail("cannot open %s", problem)
-  elseif lfs.attributes(path, "size") > MOST_BYTES then
-    fail("%s is over the limit of 512 MB for JSON; export JSON-MIN, or a part at a time", path)
-  end
-  local bytes = file:read("a"):gsub("^\u{FEFF}", "")
-  local sound, tasks = pcall(json.decode, bytes)
+  local bytes = text_file.read(path, MOST_MEGABYTES, "JSON; export JSON-MIN, or a part at a time")
+  local sound, tasks = pcall(json.decode, text_file.check(bytes, path))
   if not sound then
-    fail("%s: %s", path, utf8.len(bytes) and tasks or "it is not UTF-8 text; save it as UTF-8")
+    fail("%s: %s", path, tasks)
   end
   return type(tasks) == "table" and tasks.data and { tasks } or members(tasks, "table")
 end

@@ -35,7 +35,7 @@ local LARGEST_SAMPLE = 5000
 ---@param name any
 ---@return boolean
 function strategies.names_agent(name)
-  if type(name) ~= "string" or not name:find("[/.]") then
+  if type(name) ~= "string" or not name:find("[/.]") or name:find("%.lua$") then
     return false
   end
   local file <close> = io.open(name, "rb")

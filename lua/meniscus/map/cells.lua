@@ -1,4 +1,6 @@
 ---From the cells of a table, or the pieces of a path, to the values of a setting.
+local Sheet = require "meniscus.tables.sheet"
+local check_marks = require "meniscus.tables.decimal_marks"
 local fail = require "meniscus.fail"
 local text = require "meniscus.text"
 
@@ -10,12 +12,6 @@ local cells = {}
 ---@field cells any[]
 ---@field guessed? boolean the user did not ask for this column, so it is left out if it does not look like a setting
 
----Where cells came from, and how numbers are written there.
----@class mn.map.Source
----@field place fun(row: integer): string for messages
----@field delimiter? string of a CSV
----@field marks? table<string, string> for each decimal mark, the first cell that had it
-
 local MOST_COLUMNS, MOST_TEXTS = 32, 30
 local MISSING = { [""] = 1, ["?"] = 1, na = 1, ["n/a"] = 1, ["#n/a"] = 1, nan = 1, null = 1 }
 
@@ -25,7 +21,8 @@ local DASHES = { ["-"] = true, ["–"] = true, ["—"] = true }
 ---@param cell any
 ---@return boolean
 local function is_missing(cell)
-  return cell == nil or cell ~= cell or type(cell) == "string" and #cell < 8 and MISSING[text.key(cell)] ~= nil
+  local short = type(cell) == "string" and #cell < 8
+  return cell == nil or cell ~= cell or short and (Sheet.is_gap(cell) or MISSING[text.key(cell)] ~= nil)
 end
 
 ---@param heading string such as "dwell (µs)" or "dwell [µs]"
@@ -52,32 +49,6 @@ local function parse(cell)
   end
   local number = digits and tonumber((digits:gsub(",", ".")))
   return number and math.abs(number) < 1e300 and number or nil, rest, digits
-end
-
----Refuses a number whose mark may just as well set off thousands.
----@param source mn.map.Source
----@param name string
----@param entries table[] the distinct cells, all numbers
-local function check_marks(source, name, entries)
-  local doubtful, certain = nil, false
-  source.marks = source.marks or {}
-  for _, entry in ipairs(entries) do
-    local mark = entry.digits:match("[.,]")
-    if mark then
-      source.marks[mark] = source.marks[mark] or ('"%s" (%s)'):format(entry.cell, source.place(entry.row))
-      local unusual = mark == (source.delimiter == ";" and "." or ",")
-      local grouped = unusual and entry.digits:find("^[+-]?[1-9]%d?%d?[.,]%d%d%d$")
-      doubtful, certain = doubtful or grouped and entry, certain or not grouped
-    end
-  end
-  if source.marks["."] and source.marks[","] then
-    local point, comma = source.marks["."], source.marks[","]
-    fail("%s and %s have different decimal marks; use one, and no thousands separator", point, comma)
-  elseif doubtful and not certain then
-    local place = source.place(doubtful.row)
-    fail('%s, column %s: the mark in "%s" may be a decimal one or set off thousands; write the numbers without a '
-      .. "thousands separator, or with another number of decimals", place, name, doubtful.cell)
-  end
 end
 
 ---@param given any[]
@@ -122,7 +93,10 @@ local function find_unit(entries)
     return nil
   end
   for _, entry in ipairs(entries) do
-    if not entry.value or entry.unit ~= unit and entry.unit ~= "" then
+    -- A unit may be left off, but 0.07 among percentages can mean two things, and the end of "1.5-" is a sign.
+    if not entry.value or entry.unit ~= unit and (entry.unit ~= "" or unit == "%") and not DASHES[unit]
+      or DASHES[entry.unit]
+    then
       return unit, entry
     end
   end
@@ -156,7 +130,7 @@ end
 
 ---@param column mn.map.Cells
 ---@param count integer rows
----@param source mn.map.Source
+---@param source mn.CellSource
 ---@return mn.map.Column? column with holes for the missing values
 ---@return string? reason why it is left out
 local function read_column(column, count, source)
@@ -185,7 +159,7 @@ end
 ---Reads the columns, and keeps the rows that have a class and a value in each.
 ---@param given mn.map.Cells[]
 ---@param outcomes any[]
----@param source mn.map.Source
+---@param source mn.CellSource
 ---@param notes string[] added to
 ---@return mn.map.Column[] columns
 ---@return any[] outcomes

@@ -9,7 +9,7 @@ local text = require "meniscus.text"
 local join = {}
 
 ---Settings with the image that each row is about.
----@class mn.map.Joined: mn.map.Source
+---@class mn.map.Joined: mn.CellSource
 ---@field columns mn.map.Cells[]
 ---@field items integer[]
 

@@ -6,7 +6,7 @@ local spelling = require "meniscus.spelling"
 local text = require "meniscus.text"
 
 ---A CSV whose columns go by their headings, with or without the units.
----@class mn.map.Table: mn.map.Source
+---@class mn.map.Table: mn.CellSource
 ---@field name string for messages
 ---@field headings string[]
 ---@field package sheet mn.Sheet
@@ -55,14 +55,9 @@ function Table.read(path, names)
     fail("%s has over %d rows, which is the limit for a map", sheet.name, MOST_ROWS)
   end
   function self.place(row)
-    return ("%s line %d"):format(sheet.name, select(2, sheet.cells:row(self.header + row)))
+    return sheet:place(self.header + row)
   end
-  for row = self.header + 1, #sheet.cells do
-    if #sheet.cells:row(row) > #self.headings then
-      local place = self.place(row - self.header)
-      fail("%s has more cells than the header; quote a cell that holds %q", place, sheet.delimiter)
-    end
-  end
+  sheet:check_width(self.header + 1, #self.headings)
   return self
 end
 
@@ -79,11 +74,7 @@ end
 ---@param column integer
 ---@return mn.map.Cells
 function Table:column(column)
-  local values = self.sheet.cells:column(column, self.header + 1)
-  for row, cell in ipairs(values) do
-    values[row] = cell:find("^'") and Sheet.unescape(cell) or cell
-  end
-  return { heading = self.headings[column], cells = values }
+  return { heading = self.headings[column], cells = self.sheet:texts(column, self.header + 1) }
 end
 
 ---@param names string[]

@@ -64,9 +64,10 @@ function Predictions:by_run(no_event)
 end
 
 ---For a folder that `mn.cut` made: the count and area fraction of each class in each parent image.
+---@param labels? mn.Label[] from `project:labels()`; they count instead of their crops' predictions
 ---@return mn.ParentCounts
-function Predictions:by_parent()
-  return require "meniscus.cut.by_parent"(self)
+function Predictions:by_parent(labels)
+  return require "meniscus.cut.by_parent"(self, labels or {})
 end
 
 ---@class mn.WriteOptions

@@ -1,6 +1,7 @@
 -- An ontology as a table: a row for each class, with a description or a column for each attribute.
 local Draft = require "meniscus.ontology.draft"
 local Sheet = require "meniscus.tables.sheet"
+local check_marks = require "meniscus.tables.decimal_marks"
 local fail = require "meniscus.fail"
 local lpeg = require "lpeg"
 local words = require "meniscus.ontology.words"
@@ -85,11 +86,11 @@ end
 
 ---Whether a column holds numbers. One that mostly does must do so throughout, so that no slip turns it into words.
 local function is_numeric(sheet, rows, column, heading)
-  local numbers, others, first = 0, 0, nil
+  local numbers, others, first = {}, 0, nil
   for _, row in ipairs(rows) do
     local cell = row[column] or ""
     if amount_of(cell, sheet) ~= nil then
-      numbers = numbers + 1
+      numbers[#numbers + 1] = { cell = cell, digits = cell, row = row.line }
     elseif cell:find("^[+-]?%d+,%d+$") then
       fail('%s line %d, column %d: write "%s" with a point if it is a number, or with a semicolon if it is two values',
         sheet.name, row.line, column, cell)
@@ -97,10 +98,14 @@ local function is_numeric(sheet, rows, column, heading)
       others, first = others + 1, first or row
     end
   end
-  if first and numbers > others then
+  if first and #numbers > others then
     fail('%s line %d, column %d: "%s" is not a number, as the rest of "%s" is', sheet.name, first.line, column,
       first[column], heading)
   end
+  local function place(line)
+    return ("%s line %d"):format(sheet.name, line)
+  end
+  check_marks({ place = place, delimiter = sheet.delimiter }, heading, others == 0 and numbers or {})
   return others == 0
 end
 

@@ -1,5 +1,6 @@
 -- Tells an ontology's syntax from how it starts, since ".owl" stands for any of five.
 local lpeg = require "lpeg"
+local text_file = require "meniscus.text_file"
 
 local Cc, P, R, S = lpeg.Cc, lpeg.P, lpeg.R, lpeg.S
 
@@ -52,13 +53,14 @@ local OWL = n_triples * Cc "N-Triples"
 local quoted = '"' * (in_line - '"') ^ 0 * '"'
 local delimited = S " \t" ^ 0 * -P "#" * (quoted + (in_line - S ',;\t:"#')) ^ 0 * (S ",;" + "\t" * -(space + -1 + "#"))
 local TABLE = gap * delimited
+local SHEETS = { csv = true, tsv = true, xlsx = true, xls = true, ods = true }
 
 ---@param source mn.OntologySource
 ---@return string
 return function(source)
-  local syntax = OWL:match(source.text)
+  local syntax, ending = OWL:match(source.text), source.name:lower():match("%.(%a+)$")
   if syntax ~= "OWL/XML" and syntax ~= "RDF/XML" then
-    source:check_encoding() -- XML names its own encoding
+    text_file.check(source.text, source.name, SHEETS[ending] and "CSV UTF-8" or nil) -- XML names its own encoding
   end
   if syntax then
     return syntax --[[@as string]]
@@ -69,6 +71,5 @@ return function(source)
   elseif source.text:find("\n[ \t]*|[ :]*%-%-%-") then
     source:fail(1, "this holds a Markdown table; save the table as CSV")
   end
-  local ending = source.name:lower():match("%.(%a+)$")
-  return (ending == "csv" or ending == "tsv" or TABLE:match(source.text)) and "CSV" or "notation"
+  return (SHEETS[ending] or TABLE:match(source.text)) and "CSV" or "notation"
 end

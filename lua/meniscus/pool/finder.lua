@@ -10,12 +10,6 @@ local AMBIGUOUS = 0
 -- In a larger pool, the search for a similar name would take seconds.
 local MOST_TO_SPELL = 20000
 
----@param name string
----@return string
-local function key_of(name)
-  return (text.key(name):gsub("\\", "/"):gsub("/+", "/"):gsub("^%./", ""))
-end
-
 ---@param map table<string, integer>
 ---@param key string
 ---@param item integer
@@ -38,10 +32,10 @@ end
 ---@param pool mn.Pool
 ---@return fun(name: string, hinted: boolean): integer?, string?
 local function finder(pool)
-  local native, names, whole, partial = pool.native, nil, nil, {}
+  local native, names, whole, partial, stems = pool.native, nil, nil, {}, {}
   local root = files.resolve(pool.path) or pool.path
   local given = pool.path:gsub("/+$", "")
-  local folder_name = key_of(root:match("[^/]*$"))
+  local folder_name = text.path_key(root:match("[^/]*$"))
 
   ---The core knows a file by its bytes, and people by their spelling.
   ---@param name string
@@ -67,12 +61,13 @@ local function finder(pool)
       local items = native:items(entries):totable()
       names, whole = native:names(entries), {}
       for entry, known in ipairs(names) do
-        for tail, folder in tails(key_of(known)) do
+        for tail, folder in tails(text.path_key(known)) do
           enter(folder and partial or whole, tail, items[entry])
+          enter(stems, not pool.table and tail:match("^(.+)%.%a+$") or tail, items[entry])
         end
       end
     end
-    local key = key_of(name)
+    local key = text.path_key(name)
     if whole[key] or partial[key] then
       return whole[key] or partial[key]
     end
@@ -88,6 +83,7 @@ local function finder(pool)
         return whole[tail]
       end
     end
+    return stems[key]
   end
 
   return function(name, hinted)

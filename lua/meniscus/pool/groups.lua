@@ -38,15 +38,19 @@ end
 local function read_table(pool, path)
   local sheet, by_id, strangers = Sheet.read(path), {}, {}
   local header, file_column, group_column = find_columns(sheet)
-  for row = header + 1, #sheet.cells do
-    local cells = sheet.cells:row(row)
-    local name, group = Sheet.unescape(cells[file_column] or ""), text.tidy(cells[group_column] or "")
+  sheet:check_width(header + 1, #sheet.cells:row(header))
+  local given, by_name = sheet:categories(group_column, header + 1), {}
+  for index, name in ipairs(sheet:texts(file_column, header + 1)) do
+    local group = text.tidy(given[index])
     local item = pool:find(name, { hint = false })
     if not item then
       strangers[#strangers + 1] = name
     elseif group ~= "" then
+      if text.key(by_name[name] or group) ~= text.key(group) then
+        fail('%s: %s is in the group "%s" already', sheet:place(header + index), name, by_name[name])
+      end
       local id = pool.native:ids({ item })[1]
-      by_id[id] = by_id[id] or Sheet.unescape(group)
+      by_id[id], by_name[name] = by_id[id] or group, group
     end
   end
   if strangers[1] then

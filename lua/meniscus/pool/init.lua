@@ -22,6 +22,7 @@ local pools = {}
 ---@field view? mn.View for images
 ---@field encoder? mn.Encoder for images, once they are encoded
 ---@field tuned? boolean its encoder has learnt from its project's labels
+---@field screened? boolean `screen` has left images out
 ---@field grouping mn.Grouping which images belong together
 ---@field package options mn.PoolOptions
 ---@field package reported integer how many problems the user has been told of
@@ -32,7 +33,11 @@ local pools = {}
 local Pool = {}
 Pool.__index = Pool
 
-local TABLE_EXTENSIONS = { npy = true, csv = true, tsv = true }
+-- Some are not read, but the readers of tables know best what to do about them.
+local TABLE_EXTENSIONS = {}
+for extension in ("npy csv tsv txt npz xlsx xlsm xls ods"):gmatch("%l+") do
+  TABLE_EXTENSIONS[extension] = true
+end
 local CHUNK = 1024
 local MOST_NAMED_PROBLEMS = 20
 
@@ -132,6 +137,16 @@ function Pool:encode()
   self.encoder, self.cached, self.finder = encoder, require "meniscus.pool.features"(self, encoder), nil
   self:report_problems()
   return self
+end
+
+---Names and leaves out the images beyond the view's scales, as encoding would. That renumbers the items after them.
+function Pool:screen()
+  if self.view and not self.cached then
+    local size = #self
+    self.native:leave_out_off_scale(self.view)
+    self.screened, self.finder = self.screened or #self < size, nil
+    self:report_problems()
+  end
 end
 
 ---The items whose features are at hand, found without encoding any.
@@ -302,7 +317,8 @@ function Pool:sheet(items, options)
   return require "meniscus.plot".sheet(images, lists.merge({ captions = names, view = self.view }, options or {}))
 end
 
----Saves the features, with a row for each name in order: as `.npy`, or as `.csv` with a `file` column first.
+---Saves the features, with a row for each name in order: as `.csv` with a `file` column first, or as `.npy` with the
+---names in a `.json` beside it.
 ---@param path string
 function Pool:save_features(path)
   local extension = path:lower():match("%.(%w+)$")
@@ -313,7 +329,7 @@ function Pool:save_features(path)
   elseif extension ~= "npy" then
     fail("features are saved as .npy or .csv, not as %s", path)
   end
-  self:encode().cached:save(self.native:items(indices.range(self.native:entry_count())), path)
+  require "meniscus.pool.sidecar".save_with_matrix(self, self:encode().cached, path)
 end
 
 return pools

@@ -2,19 +2,8 @@ local csv = require "meniscus.host.csv"
 local fail = require "meniscus.fail"
 local files = require "meniscus.host.files"
 local lfs = require "lfs"
+local sidecar = require "meniscus.pool.sidecar"
 local tables = require "meniscus.tables"
-
----@param pool mn.Pool
----@return string[]
-local function headings_of(pool)
-  local headings = { "file" }
-  for _, block in ipairs(pool:blocks()) do
-    for column = 1, block.width do
-      headings[#headings + 1] = ("%s:%d"):format(block.name, column)
-    end
-  end
-  return headings
-end
 
 ---@param pool mn.Pool
 ---@param path string
@@ -25,7 +14,7 @@ local function save_csv(pool, path)
     fail("%s exists and is not a table that embed wrote; choose another name. Nothing was changed.", path)
   end
   local output <close> = files.create(path)
-  output:write(tables.line(headings_of(pool)))
+  output:write("file," .. tables.line(sidecar.headings(pool:blocks())))
   for names, items in pool:chunks() do
     output:write(csv.format(tables.EXACT_DIGITS, names, pool:features(items)))
   end

@@ -19,6 +19,12 @@ local LARGE_BYTES = 1 << 22
 -- Narrower than this, columns are taken to be measurements, each with a meaning of its own.
 local NARROWEST_EMBEDDING = 128
 
+---@param source string|mn.Tensor
+---@return boolean
+local function is_npy(source)
+  return type(source) == "string" and source:lower():find("%.npy$") ~= nil
+end
+
 ---@param names string[]
 ---@param place fun(row: integer): string
 local function check_names(names, place)
@@ -44,7 +50,9 @@ end
 ---@return mn.FeatureTable
 ---@return integer[] shape
 local function open(source, large)
-  if type(source) == "string" and not source:lower():find("%.npy$") then
+  if type(source) == "string" and source:lower():find("%.npz$") then
+    fail("%s is an archive of arrays; save the features alone with numpy.save, as .npy", source)
+  elseif type(source) == "string" and not is_npy(source) then
     local read = require "meniscus.tables.features"(source, true)
     return read, read.rows:shape()
   elseif large then
@@ -102,6 +110,9 @@ function tables.read(source, labels)
   end
   if place then
     require "meniscus.cache".trim_now_and_then()
+  end
+  if is_npy(source) then
+    require "meniscus.pool.sidecar".apply(read, name)
   end
 
   local pool = native.of_table(read.digests, read.names)

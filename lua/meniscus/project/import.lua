@@ -14,6 +14,8 @@ local SPECIAL = {
   ["?"] = "cant_tell",
   ["can't tell"] = "cant_tell",
   ["can’t tell"] = "cant_tell",
+  ["cant tell"] = "cant_tell",
+  ["cannot tell"] = "cant_tell",
   ["bad image"] = "bad_image",
   ["no label"] = "withdrawn",
 }

@@ -5,6 +5,7 @@ local fail = require "meniscus.fail"
 local gather = require "meniscus.project.gather"
 local json = require "meniscus.host.json"
 local location = require "meniscus.project.location"
+local notify = require "meniscus.notify"
 local pools = require "meniscus.pool"
 local tuning = require "meniscus.project.tuning"
 local views = require "meniscus.view"
@@ -43,6 +44,9 @@ function settings.peek(path, given, untuned)
   local pool = pools.open(path, options)
   if pool.table and (given.encoder or given.precision or given.white) then
     fail("%s is a table of features, so it needs no encoder, precision or white level", path)
+  end
+  if given.white and not require "meniscus.viewing".has_levels(pool) then
+    notify("%s has only 8-bit images, which --white does not change", path)
   end
   pool.tuned = tuned
   pool.native:cover(options.view)
@@ -97,7 +101,7 @@ end
 ---@return mn.Pool
 ---@return string[] notes
 function settings.change_view(store, pool, changes)
-  pool = pool.encoder and settings.peek(pool.path, { project = store.folder }) or pool
+  pool = (pool.encoder or pool.screened) and settings.peek(pool.path, { project = store.folder }) or pool
   local view, notes = require "meniscus.viewing".change(pool, changes)
   store:set("view", view:text())
   pool.view = view

@@ -29,15 +29,14 @@ local function is_number(cell)
   return tonumber((cell:gsub(",", "."))) ~= nil or word == "nan" or word == "inf"
 end
 
----@param sheet mn.Sheet
----@param row integer
----@return boolean
-local function holds_numbers(sheet, row)
-  local cells, numbers = sheet.cells:row(row), 0
+---@param cells string[]
+---@return integer count of those that are numbers, or stand for a missing one
+local function count_numbers(cells)
+  local numbers = 0
   for _, cell in ipairs(cells) do
-    numbers = numbers + (is_number(cell) and 1 or 0)
+    numbers = numbers + ((is_number(cell) or Sheet.is_gap(cell)) and 1 or 0)
   end
-  return numbers > 0 and (numbers == #cells or #cells > 2 and numbers >= #cells - 2)
+  return numbers
 end
 
 ---Whole numbers that rise from each column to the next, after at most one other cell: pandas' 0, 1, 2, or wavelengths.
@@ -72,17 +71,26 @@ end
 ---@return integer row 0 if there is no header
 local function find_header(sheet, numbered)
   local widest, width, last_width = 0, 0, #sheet.cells > 0 and #sheet.cells:row(#sheet.cells) or 0
+  local in_words = false -- whether the widest row so far has no number
   for row = 1, math.min(#sheet.cells, Sheet.TOP_ROWS) do
     local cells = sheet.cells:row(row)
+    local numbers = count_numbers(cells)
+    local is_data = numbers > 0 and (numbers == #cells or #cells > 2 and numbers >= #cells - 2)
     if #cells > 1 and (sheet:column_of(row, "file") or sheet:column_of(row, "label")) then
       return row
     elseif numbered and #cells > width and is_numbered_header(sheet, row) then
-      notify("%s line %d is taken as headings, since its numbers rise", sheet.name, select(2, sheet.cells:row(row)))
+      notify("%s is taken as headings, since its numbers rise", sheet:place(row))
       return row
-    elseif #cells >= width and holds_numbers(sheet, row) and (#cells == width or #cells >= last_width) then
-      return #cells == width and widest or 0
-    elseif #cells >= width then
-      widest, width = row, #cells
+    elseif is_data and #cells == width then
+      if not in_words then
+        notify("%s is taken as headings, though it holds a number", sheet:place(widest))
+      end
+      return widest
+    elseif is_data and #cells > width and #cells >= last_width then
+      return row == 1 and 0
+        or fail("%s has %d cells, and needs a heading for each in the line above", sheet:place(row), #cells)
+    elseif #cells > width or #cells == width and (numbers == 0 or not in_words) then
+      widest, width, in_words = row, #cells, numbers == 0
     end
   end
   return math.min(widest, 1)
@@ -121,11 +129,13 @@ end
 
 ---A spreadsheet's last line may sum up the others.
 ---@param read mn.FeatureTable
----@param path string
-local function drop_summary(read, path)
+---@param sheet mn.Sheet
+local function drop_summary(read, sheet)
   local last = #read.rows
-  if last > 1 and read.names and SUMMARIES[text.key(read.names[last]):gsub(":$", "")] then
-    notify("%s line %d sums up the others, so it is left out", path, read.line_of(last))
+  local name = read.names and read.names[last] or sheet.cells:row(#sheet.cells)[1]
+  local is_class = read.labels and name == read.labels[last]
+  if last > 1 and not is_class and SUMMARIES[text.key(name):gsub(":$", "")] then
+    notify("%s sums up the others, so it is left out", sheet:place(#sheet.cells))
     read.rows = read.rows:slice(1, 1, -2)
     for _, column in ipairs { "names", "labels", "groups" } do
       table.remove(read[column] or {})
@@ -150,11 +160,7 @@ local function read_features(path, as_pool)
     headings[column] = header > 0 and Sheet.unescape(text.tidy(heading)) or tostring(column)
     local key = text.key(headings[column])
     if key == "file" or key == "label" or key == "group" then
-      local cells = sheet.cells:column(column, header + 1)
-      for row, cell in ipairs(cells) do
-        cells[row] = Sheet.unescape(cell)
-      end
-      set_aside[key] = cells
+      set_aside[key] = key == "file" and sheet:texts(column, header + 1) or sheet:categories(column, header + 1)
     elseif as_pool and NOT_FEATURES[key] then
       notify('the column "%s" of %s is not a feature, so it is left out; labels go under "label"', heading, path)
     elseif has_no_numbers(sheet, column, header + 1) then
@@ -164,7 +170,7 @@ local function read_features(path, as_pool)
     end
   end
   if #numeric == 0 then
-    fail("%s has no columns of features", path)
+    fail("%s has no columns of numbers, with commas, semicolons or tabs between them", path)
   end
   local rows, row, column = sheet.cells:numbers(header + 1, numeric, #headings, MARKS[sheet.delimiter])
   local read = {
@@ -177,7 +183,7 @@ local function read_features(path, as_pool)
       return (select(2, sheet.cells:row(header + index)))
     end,
   }
-  drop_summary(read, path)
+  drop_summary(read, sheet)
   return read
 end
 

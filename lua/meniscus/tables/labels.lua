@@ -1,5 +1,6 @@
 local Sheet = require "meniscus.tables.sheet"
 local fail = require "meniscus.fail"
+local text = require "meniscus.text"
 
 ---One line of an import, as the user wrote it.
 ---@class mn.LabelRow
@@ -36,17 +37,13 @@ local function read_labels(path)
     fail('%s is empty; it needs the columns "file" and "label"', sheet.name)
   end
   local first, file_column, label_column, width = find_layout(sheet)
-  for row = first, #sheet.cells do
-    local cells, line = sheet.cells:row(row)
-    local place = ("%s line %d"):format(sheet.name, line)
-    if #cells > width then
-      fail("%s has more cells than the header; quote a name that holds %q", place, sheet.delimiter)
+  sheet:check_width(first, width)
+  local labels = sheet:categories(label_column, first)
+  for index, file in ipairs(sheet:texts(file_column, first)) do
+    -- Tables that were joined end to end repeat their header.
+    if text.key(file) ~= "file" or text.key(labels[index]) ~= "label" then
+      rows[#rows + 1] = { file = file, label = labels[index], place = sheet:place(first + index - 1) }
     end
-    rows[#rows + 1] = {
-      file = Sheet.unescape(cells[file_column] or ""),
-      label = Sheet.unescape(cells[label_column] or ""),
-      place = place,
-    }
   end
   return rows
 end

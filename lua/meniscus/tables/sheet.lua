@@ -1,6 +1,8 @@
 local csv = require "meniscus.host.csv"
 local fail = require "meniscus.fail"
+local notify = require "meniscus.notify"
 local text = require "meniscus.text"
+local text_file = require "meniscus.text_file"
 
 ---A CSV file split into cells, whichever way a spreadsheet saved it.
 ---@class mn.Sheet
@@ -10,50 +12,16 @@ local text = require "meniscus.text"
 local Sheet = {}
 Sheet.__index = Sheet
 
-local MOST_BYTES = 1 << 30
+local MOST_MEGABYTES = 1024
 local SAMPLE_BYTES = 1 << 20
 
 ---A header is looked for this far down, below titles and notes.
 Sheet.TOP_ROWS = 50
 
----@param path string
----@param name string
----@return string
-local function read_text(path, name)
-  local file, problem = io.stdin, nil ---@type file*?, string?
-  if path ~= "-" then
-    file, problem = io.open(path, "rb")
-  end
-  if not file then
-    return fail("cannot open %s", problem)
-  end
-  local _ <close> = path ~= "-" and file or nil
-  local parts, size = {}, 0
-  local start = file:seek()
-  if start and file:read(0) then
-    size = file:seek("end") - start
-    file:seek("set", start)
-  end
-  local total = 0
-  while math.max(size, total) <= MOST_BYTES do
-    local part, cause = file:read(SAMPLE_BYTES)
-    if not part then
-      return cause and fail("cannot read %s: %s", name, cause) or table.concat(parts)
-    end
-    parts[#parts + 1], total = part, total + #part
-  end
-  return fail("%s is over the limit of 1 GB for CSV; a table of features can be .npy instead", name)
-end
-
----@param bytes string
----@param name string
-local function check_encoding(bytes, name)
-  local _, wrong = utf8.len(bytes)
-  wrong = wrong or bytes:find("\0", 1, true)
-  if wrong then
-    local _, breaks = bytes:sub(1, wrong):gsub("\n", "")
-    fail('%s line %d is not UTF-8 text; save the file as "CSV UTF-8"', name, breaks + 1)
-  end
+-- What R, pandas and failed formulas leave where there is no value. The case counts, since "Na" is sodium.
+local GAPS = {}
+for word in ("NA NaN nan <NA> #N/A #NV #REF! #VALUE! #NAME? #DIV/0! #NUM! #NULL!"):gmatch("%S+") do
+  GAPS[word] = true
 end
 
 ---The delimiter that splits most of the first rows alike, and soonest. Commas come last: they may be decimal marks.
@@ -77,18 +45,15 @@ end
 ---@param path string or "-" for standard input
 ---@return mn.Sheet
 function Sheet.read(path)
-  local name = path == "-" and "standard input" or path
-  return Sheet.parse(read_text(path, name), name)
+  local bytes = text_file.read(path, MOST_MEGABYTES, "CSV; a table of features can be .npy instead")
+  return Sheet.parse(bytes, text_file.name(path))
 end
 
 ---@param bytes string
 ---@param name string for messages
 ---@return mn.Sheet
 function Sheet.parse(bytes, name)
-  check_encoding(bytes, name)
-  if bytes:sub(1, 3) == "\u{FEFF}" then
-    bytes = bytes:sub(4)
-  end
+  text_file.check(bytes, name, "CSV UTF-8")
   local delimiter = find_delimiter(bytes:sub(1, SAMPLE_BYTES))
   local cells, line = csv.parse(bytes, delimiter)
   if line then
@@ -102,6 +67,58 @@ end
 ---@return string
 function Sheet.unescape(cell)
   return (cell:gsub("^'('*[=+@\t\r-])", "%1"))
+end
+
+---Whether a cell is a program's word for a missing value.
+---@param cell string
+---@return boolean
+function Sheet.is_gap(cell)
+  return GAPS[cell] or false
+end
+
+---@param row integer
+---@return string place for messages
+function Sheet:place(row)
+  return ("%s line %d"):format(self.name, select(2, self.cells:row(row)))
+end
+
+---The cells of a column from one row down, as they were meant.
+---@param column integer
+---@param first integer
+---@return string[]
+function Sheet:texts(column, first)
+  local cells = first <= #self.cells and self.cells:column(column, first) or {}
+  for index, cell in ipairs(cells) do
+    cells[index] = cell:find("^'") and Sheet.unescape(cell) or cell
+  end
+  return cells
+end
+
+---The same for classes or groups, where a missing value must not become one of them.
+---@param column integer
+---@param first integer
+---@return string[]
+function Sheet:categories(column, first)
+  local cells, told = self:texts(column, first), {}
+  for index, cell in ipairs(cells) do
+    if GAPS[cell] and not told[cell] then
+      notify('%s: "%s" stands for a missing value, so it counts as an empty cell', self:place(first + index - 1), cell)
+      told[cell] = true
+    end
+    cells[index] = GAPS[cell] and "" or cell
+  end
+  return cells
+end
+
+---Refuses a row whose cells have shifted, because one of them holds the delimiter.
+---@param first integer
+---@param width integer
+function Sheet:check_width(first, width)
+  for row = first, #self.cells do
+    if #self.cells:row(row) > width then
+      fail("%s has more cells than the header; quote a cell that holds %q", self:place(row), self.delimiter)
+    end
+  end
 end
 
 ---The column under a heading, whatever its letter case.

@@ -35,6 +35,15 @@ function viewing.scales_of(view)
   return view:with(none)
 end
 
+---Whether a pool has 16-bit or float images, whose black and white can be chosen.
+---@param pool mn.Pool
+---@return boolean
+function viewing.has_levels(pool)
+  local view = views.new()
+  pool.native:cover(view)
+  return (view:scale("u16") or view:scale("float")) ~= nil
+end
+
 ---@param view mn.View
 ---@param black? number
 ---@param white? number
@@ -58,8 +67,8 @@ function viewing.change(pool, options)
   view = view:with(options.background ~= nil and { background = false } or {})
   pool.native:cover(view)
   viewing.set_levels(view, options.black, options.white)
-  if options.black and not (view:scale("u16") or view:scale("float")) then
-    fail("%s has only 8-bit images, whose black is always 0", pool.path)
+  if (options.black or options.white) and not viewing.has_levels(pool) then
+    fail("%s has only 8-bit images, whose black is always 0 and white 255", pool.path)
   end
 
   local notes, steps = {}, {}

@@ -73,5 +73,9 @@ const mn_pool_problem *mn_pool_problem_at(const mn_pool *pool, long long index);
 /* Fixes the view's missing scales so that they hold every image of the pool. */
 void mn_pool_cover(const mn_pool *pool, mn_view *view);
 
+/* Leaves out, without reading them, the files of one image that lie beyond the view's scales. It
+ * renumbers the items, so it comes before encoding, which would find the same files. */
+int mn_pool_leave_out_off_scale(mn_pool *pool, const mn_view *view, mn_error *error);
+
 /* Fails if the file has changed since the pool was opened. */
 int mn_pool_read(const mn_pool *pool, long long item, mn_image **out, mn_error *error);

@@ -4,7 +4,8 @@
 ---@class mn.host.unicode
 local unicode = {}
 
----A form that is the same whatever the letter case, and however accents are encoded.
+---A form that is the same whatever the letter case, the letters' width, invisible characters and the encoding of
+---accents: Unicode's NFKC_Casefold.
 ---@param text string returned as it is unless it is UTF-8
 ---@return string
 function unicode.fold(text) end

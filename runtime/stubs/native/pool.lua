@@ -80,6 +80,10 @@ function Pool:shard_sums(shards) end
 ---@param view mn.View
 function Pool:cover(view) end
 
+---Leaves out the files of one image that lie beyond the view's scales, without reading them.
+---@param view mn.View
+function Pool:leave_out_off_scale(view) end
+
 ---@param item integer
 ---@return mn.Image
 function Pool:read(item) end

@@ -5,7 +5,7 @@ local shared = require "meniscus.cli.shared"
 return {
   summary = "Save the features of images",
   details = "These are the features that next and predict use, under the project's settings if IMAGES has a project. "
-    .. "Rows are in the order of the paths. A CSV starts with a file column; for .npy, --json lists the files.",
+    .. "Rows are in the order of the paths. A CSV starts with a file column; x.npy has the names in x.json.",
   example = "meniscus embed frames/ --out features.csv",
 
   arguments = function(parser)

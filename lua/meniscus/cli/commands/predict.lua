@@ -68,7 +68,7 @@ return {
 
   run = function(arguments)
     local sources = arguments.images
-    local model ---@type mn.Model
+    local model, labels ---@type mn.Model, mn.Label[]?
     if not is_model(arguments.pool) then
       if arguments.language_encoder then
         fail("a project's language encoder is chosen by `meniscus describe`")
@@ -76,6 +76,7 @@ return {
       shard.for_project(arguments.pool, shared.settings(arguments), sources)
       local project = shared.open(arguments)
       model, sources = project:model(), sources[1] and sources or { project.pool }
+      labels = arguments.by == "parent" and project:labels() or nil
     elseif arguments.classifier or arguments.precision or arguments.white or arguments.project then
       fail("an exported model holds its own settings, so --classifier, --precision, --white and --project do not apply")
     else
@@ -102,7 +103,7 @@ return {
         end
         require "meniscus.model.runs".write(io.stdout, predictions:by_run(arguments.no_event), layout)
       elseif arguments.by == "parent" then
-        local parents = predictions:by_parent()
+        local parents = predictions:by_parent(labels)
         parents:write(io.stdout, layout)
         if arguments.outlines then
           parents:outline(arguments.outlines .. (sources[2] and "/" .. index or ""))

@@ -1,4 +1,5 @@
 local fail = require "meniscus.fail"
+local scripts = require "meniscus.scripts"
 
 ---@type mn.Command
 return {
@@ -12,7 +13,8 @@ return {
   end,
 
   run = function(arguments)
-    local chunk, problem = loadfile(arguments.script ~= "-" and arguments.script or nil, "t")
+    local name = arguments.script == "-" and "=stdin" or "@" .. arguments.script
+    local chunk, problem = load(scripts.read_file(arguments.script), name, "t")
     if not chunk then
       return fail("%s", problem)
     end
