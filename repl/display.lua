@@ -3,6 +3,7 @@ local peek = require "meniscus.help.peek"
 local process = require "meniscus.host.process"
 local style = require "meniscus.help.style"
 local syntax = require "repl.syntax"
+local unicode = require "meniscus.host.unicode"
 
 ---Shows values short and aligned.
 local display = {}
@@ -16,7 +17,7 @@ local MOST_ROWS, MOST_CHOICES, WIDEST_CELL, LONGEST_STRING = 20, 200, 40, 200
 ---@param is_right? boolean
 ---@return string
 local function pad(text, width, is_right)
-  local spaces = (" "):rep(width - editor.width(text))
+  local spaces = (" "):rep(width - unicode.width(text))
   return is_right and spaces .. text or text .. spaces
 end
 
@@ -25,7 +26,7 @@ end
 local function widest(texts)
   local width = 0
   for _, text in ipairs(texts) do
-    width = math.max(width, editor.width(text))
+    width = math.max(width, unicode.width(text))
   end
   return width
 end
@@ -35,7 +36,7 @@ end
 ---@return string
 local function clip(text, width)
   text = text:match("^[^\n]*")
-  if editor.width(text) <= width then
+  if unicode.width(text) <= width then
     return text
   end
   local kept = text:sub(1, (utf8.len(text) and utf8.offset(text, width) or width) - 1)
@@ -169,7 +170,7 @@ local function tabulate(list, rows, keys, width)
       cells[i] = cells[i] .. (" "):rep(decimals - #(cells[i]:match("%.%d+$") or ""))
     end
     local column = widest(cells)
-    if position > 1 and editor.width(lines[1]) + 2 + column > width then
+    if position > 1 and unicode.width(lines[1]) + 2 + column > width then
       lines[#lines + 1] = "… more columns: " .. table.concat(keys, ", ", position)
       break
     end
@@ -203,7 +204,7 @@ local function entries(value, length, keys, width, parents)
   local left_out = length + #keys - #all
   all[#all + 1] = left_out > 0 and ("… %d more"):format(left_out) or nil
   local line = "{ " .. table.concat(all, ", ") .. " }"
-  if editor.width(line) <= width and not line:find("\n") then
+  if unicode.width(line) <= width and not line:find("\n") then
     return line
   end
   local is_flat = true

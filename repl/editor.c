@@ -7,7 +7,6 @@
 #include <sys/ioctl.h>
 #include <termios.h>
 #include <unistd.h>
-#include <utf8proc.h>
 
 #include "binding.h"
 #include "modules.h"
@@ -148,20 +147,6 @@ static int editor_columns(lua_State *L) {
     return 1;
 }
 
-static int editor_width(lua_State *L) {
-    size_t size = 0;
-    const utf8proc_uint8_t *text = (const utf8proc_uint8_t *)luaL_checklstring(L, 1, &size);
-    lua_Integer width = 0;
-    for (size_t i = 0; i < size;) {
-        utf8proc_int32_t point = 0;
-        const utf8proc_ssize_t used = utf8proc_iterate(text + i, size - i, &point);
-        width += used > 0 ? utf8proc_charwidth(point) : 1;
-        i += used > 0 ? used : 1;
-    }
-    lua_pushinteger(L, width);
-    return 1;
-}
-
 int open_editor(lua_State *L) {
     static const luaL_Reg FUNCTIONS[] = {{"bind", editor_bind},
                                          {"prompt", editor_prompt},
@@ -174,7 +159,7 @@ int open_editor(lua_State *L) {
                                          {"press", editor_press},
                                          {"redraw", editor_redraw},
                                          {"columns", editor_columns},
-                                         {"width", editor_width},
+
                                          {0}};
     luaL_newlib(L, FUNCTIONS);
     return 1;

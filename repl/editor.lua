@@ -50,9 +50,4 @@ function editor.redraw() end
 ---@return integer
 function editor.columns() end
 
----The number of columns that a line of text takes.
----@param text string
----@return integer
-function editor.width(text) end
-
 return editor

@@ -20,4 +20,19 @@ function unicode.spell(name) end
 ---@return integer
 function unicode.width(text) end
 
+---A character's general category, such as "Lu" or "Mn".
+---@param code integer
+---@return string
+function unicode.category(code) end
+
+---The lower-case form, or the character itself.
+---@param code integer
+---@return integer
+function unicode.lower(code) end
+
+---The canonical decomposition: a letter, then its accents.
+---@param code integer
+---@return integer[]
+function unicode.decompose(code) end
+
 return unicode

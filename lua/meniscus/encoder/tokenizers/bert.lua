@@ -1,5 +1,5 @@
 -- BERT's tokens: words and punctuation marks, each cut into the longest pieces of a vocabulary (WordPiece).
-local characters = require "meniscus.host.characters"
+local unicode = require "meniscus.host.unicode"
 local fail = require "meniscus.fail"
 
 local LONGEST_WORD = 100 -- in characters; a longer one is unknown
@@ -27,20 +27,20 @@ local function stands_alone(code, category)
 end
 
 local function respelt(code, uncased)
-  local category = characters.category(code)
+  local category = unicode.category(code)
   if code == 9 or code == 10 or code == 13 or category:find("^Z") then
     return " "
   elseif DROPPED[category] or code == 0xFFFD or uncased and category == "Mn" then
     return ""
   end
-  local character = utf8.char(uncased and characters.lower(code) or code)
+  local character = utf8.char(uncased and unicode.lower(code) or code)
   return stands_alone(code, category) and " " .. character .. " " or character
 end
 
 local function words_of(text, uncased)
   local spelt, words = {}, {}
   for _, code in utf8.codes(text) do
-    for _, part in ipairs(uncased and characters.decompose(code) or { code }) do
+    for _, part in ipairs(uncased and unicode.decompose(code) or { code }) do
       spelt[#spelt + 1] = respelt(part, uncased)
     end
   end
