@@ -26,6 +26,12 @@ int mn_task_threads(const mn_task *task) {
     return (int)mn_least(threads, MOST_THREADS);
 }
 
+mn_task mn_task_settle(const mn_task *task) {
+    mn_task settled = task ? *task : (mn_task){0};
+    settled.threads = mn_task_threads(task);
+    return settled;
+}
+
 int mn_task_report(const mn_task *task, long long done, long long total, mn_error *error) {
     if (task && task->report && task->report(task->context, done, total)) {
         return MN_FAIL(error, MN_STOPPED, "interrupted");

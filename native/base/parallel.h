@@ -4,7 +4,11 @@
 
 #include "base/error.h"
 
-/* One piece of a parallel loop. `worker` is below mn_task_threads() and no two threads share one,
+/* The task with its number of threads settled. The cores that a process may use can change at any
+ * time, so whoever sets space aside for each thread must then run on this. */
+mn_task mn_task_settle(const mn_task *task);
+
+/* One piece of a parallel loop. `worker` is below the task's threads and no two threads share one,
  * so it can index scratch space. Worker 0 is the calling thread. */
 typedef int mn_step(void *context, int worker, long long index, mn_error *error);
 

@@ -130,8 +130,9 @@ int mn_text_encoder_embed(const mn_text_encoder *encoder, const mn_sentence *sen
     const int width = encoder->checkpoint->source.outline.shape.width;
     MN_OWNED(mn_tensor) vectors = NULL;
     MN_TRY(mn_tensor_new_matrix(count, width, &vectors, error));
+    const mn_task settled = mn_task_settle(task);
     __attribute__((cleanup(end_job)))
-    job self = {encoder->checkpoint, width, vectors->data, .threads = mn_task_threads(task)};
+    job self = {encoder->checkpoint, width, vectors->data, .threads = settled.threads};
     MN_TRY(MN_NEW(self.missing, count, error));
     MN_TRY(MN_NEW(self.rows, count, error));
     MN_TRY(MN_NEW(self.starts, count + 1, error));
@@ -139,7 +140,7 @@ int mn_text_encoder_embed(const mn_text_encoder *encoder, const mn_sentence *sen
     if (self.batches > 0) {
         MN_TRY(mn_checkpoint_load(self.checkpoint, error));
         MN_TRY(MN_NEW_ZEROED(self.workspaces, self.threads, error));
-        MN_TRY(mn_parallel(self.batches, embed_batch, &self, task, error));
+        MN_TRY(mn_parallel(self.batches, embed_batch, &self, &settled, error));
     }
     *out = MN_TAKE(vectors);
     return MN_OK;

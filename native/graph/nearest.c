@@ -111,7 +111,8 @@ static int run_search(search self, const mn_task *task, mn_error *error) {
     self.shortlisting = self.metric == MN_EUCLIDEAN && width > 0 && rows > 1;
     self.block = mn_least(mn_least(rows, MOST_QUERIES), MOST_CELLS / count + 1);
     const long long blocks = (rows + self.block - 1) / self.block;
-    const long long workers = mn_least(blocks, mn_task_threads(task));
+    const mn_task settled = mn_task_settle(task);
+    const long long workers = mn_least(blocks, settled.threads);
 
     MN_SCOPED float *floats = NULL;
     MN_SCOPED uint64_t *items = NULL;
@@ -124,7 +125,7 @@ static int run_search(search self, const mn_task *task, mn_error *error) {
         self.squares[j] =
             (float)pow(mn_reduce_run(MN_NORM, self.points->data + j * width, width), 2);
     }
-    return mn_parallel(blocks, search_block, &self, task, error);
+    return mn_parallel(blocks, search_block, &self, &settled, error);
 }
 
 int mn_graph_nearest(const mn_tensor *queries, const mn_tensor *points, mn_nearest_options options,

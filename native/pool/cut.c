@@ -106,10 +106,9 @@ static int cut_entry(void *context, int worker, long long index, mn_error *error
     }
     MN_OWNED(mn_image) image = NULL;
     int status = mn_pool_read_with(work->pool, &work->readers[worker], item, &image, error);
-    if (status != MN_OK && status != MN_NO_MEMORY && status != MN_STOPPED) {
-        return MN_FORMAT(work->reasons[item], error, "%s", error->message);
+    if (status != MN_OK) {
+        return mn_excuse(status, &work->reasons[item], error);
     }
-    MN_TRY(status);
     status = cut_image(work, item, image, error);
     return status == MN_MISFIT ? MN_FORMAT(work->reasons[item], error, "%s%s: %s",
                                            work->pool->survey.root, entry->name, error->message)
@@ -149,13 +148,14 @@ int mn_pool_cut(mn_pool *pool, const mn_view *view, mn_cut_options options, cons
     if (options.margin < 0 || !options.folder) {
         return MN_FAIL(error, MN_INVALID, "crops need a folder, and a margin of 0 or more");
     }
-    __attribute__((cleanup(end_cutting))) cutting work = {
-        .pool = pool, .view = view, .options = options, .threads = mn_task_threads(task)};
+    const mn_task settled = mn_task_settle(task);
+    __attribute__((cleanup(end_cutting)))
+    cutting work = {.pool = pool, .view = view, .options = options, .threads = settled.threads};
     MN_TRY(MN_NEW_ZEROED(work.readers, work.threads, error));
     MN_TRY(MN_NEW_ZEROED(work.parents, pool->item_count, error));
     MN_TRY(MN_NEW_ZEROED(work.reasons, pool->item_count, error));
     work.count = pool->item_count;
-    MN_TRY(mn_parallel(pool->entry_count, cut_entry, &work, task, error));
+    MN_TRY(mn_parallel(pool->entry_count, cut_entry, &work, &settled, error));
     MN_TRY(mn_pool_leave_out(pool, work.reasons, error));
     return gather(&work, objects, parents, error);
 }

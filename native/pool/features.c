@@ -123,18 +123,14 @@ static int read_item(encoding *work, encoding_thread *thread, long long turn, mn
     return video ? status : mn_pool_read_with(work->pool, &thread->reader, item, out, error);
 }
 
-/* A failure that is the image's own costs only that image. */
 static int encode_item(void *context, int worker, long long index, mn_error *error) {
     encoding *work = context;
     encoding_thread *thread = &work->threads[worker];
     const long long item = work->missing[work->first + index];
     MN_OWNED(mn_image) image = NULL;
     int status = read_item(work, thread, work->first + index, &image, error);
-    if (status == MN_NO_MEMORY || status == MN_STOPPED) {
-        return status;
-    }
     if (status != MN_OK) {
-        return MN_FORMAT(work->reasons[item], error, "%s", error->message);
+        return mn_excuse(status, &work->reasons[item], error);
     }
     if (!thread->workspace) {
         MN_TRY(mn_encoder_workspace_new(work->encoder, &thread->workspace, error));

@@ -25,6 +25,13 @@ bool mn_is_meant(const char *path) {
     return mn_is_video(path) || mn_image_file_is_meant(path);
 }
 
+int mn_excuse(int status, char **reason, mn_error *error) {
+    if (status == MN_OK || status == MN_NO_MEMORY || status == MN_STOPPED) {
+        return status;
+    }
+    return MN_FORMAT(*reason, error, "%s", error->message);
+}
+
 int mn_survey_add(mn_survey *survey, const char *path, const struct stat *facts,
                   const char *problem, mn_error *error) {
     MN_TRY(MN_RESERVE(survey->files, survey->capacity, survey->count + 1, error));
@@ -129,10 +136,7 @@ static int examine(void *context, int worker, long long index, mn_error *error) 
         return MN_OK;
     }
     const int status = read_facts(path, worker == 0 ? work->task : NULL, &file->facts, error);
-    if (status == MN_OK || status == MN_NO_MEMORY || status == MN_STOPPED) {
-        return status;
-    }
-    return MN_FORMAT(file->problem, error, "%s", error->message);
+    return mn_excuse(status, &file->problem, error);
 }
 
 static int examine_unknown(mn_survey *survey, bool named, const mn_task *task, mn_error *error) {

@@ -53,6 +53,10 @@ int mn_survey_add(mn_survey *survey, const char *path, const struct stat *facts,
 int mn_survey_walk(mn_survey *survey, const struct stat *facts, const char *real_root,
                    const mn_task *task, mn_error *error);
 
+/* A failure that is an image's own costs only that image: its message becomes the `reason`, and the
+ * result is MN_OK. */
+int mn_excuse(int status, char **reason, mn_error *error);
+
 /* Whether a file is meant as an image or a video. */
 bool mn_is_meant(const char *path);
 

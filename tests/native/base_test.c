@@ -1,6 +1,7 @@
 #include <math.h>
 #include <meniscus/digest.h>
 #include <meniscus/random.h>
+#include <sched.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -55,6 +56,18 @@ TEST(a_parallel_loop_takes_each_step_once_or_says_why_not) {
                  "interrupted");
 }
 
+TEST(a_settled_task_gains_no_threads_when_the_process_gains_cores) {
+    cpu_set_t all;
+    cpu_set_t one = {0};
+    CPU_SET(sched_getcpu(), &one);
+    assert_int_equal(sched_getaffinity(0, sizeof all, &all), 0);
+    assert_int_equal(sched_setaffinity(0, sizeof one, &one), 0);
+    const mn_task settled = mn_task_settle(NULL);
+    assert_int_equal(sched_setaffinity(0, sizeof all, &all), 0);
+    assert_int_equal(mn_task_threads(NULL), CPU_COUNT(&all));
+    assert_int_equal(mn_task_threads(&settled), 1);
+}
+
 TEST(an_output_that_is_not_committed_leaves_nothing) {
     char folder[] = "/tmp/meniscus-test-XXXXXX";
     assert_non_null(mkdtemp(folder));
@@ -77,6 +90,7 @@ int main(void) {
         cmocka_unit_test(digest_matches_the_fips_example),
         cmocka_unit_test(normal_numbers_have_unit_variance),
         cmocka_unit_test(a_parallel_loop_takes_each_step_once_or_says_why_not),
+        cmocka_unit_test(a_settled_task_gains_no_threads_when_the_process_gains_cores),
         cmocka_unit_test(an_output_that_is_not_committed_leaves_nothing),
         cmocka_unit_test(an_absurd_allocation_is_refused),
     };
