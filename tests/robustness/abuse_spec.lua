@@ -9,7 +9,7 @@ describe("the bindings", function()
     bindings.enter_scratch()
     local random, all, learnt, barren = mn.random(7), bindings.all(), {}, {}
     for _, binding in ipairs(all) do
-      local values, worked = bindings.values(), false
+      local values, worked = bindings.values(binding), false
       if not bindings.frees(binding) then
         table.move(learnt, 1, #learnt, #values + 1, values)
       end

@@ -7,13 +7,32 @@ local tiny = require "tests.tiny_towers"
 
 local bindings = {}
 
--- These would act on the test's own process: fork it, read its terminal, change its signals, or reach for the network.
-local LEFT_ALONE = {
-  ["meniscus.host.child"] = true,
-  ["meniscus.host.download"] = true,
-  ["meniscus.host.http"] = true,
-  ["meniscus.host.process"] = true,
-  ["meniscus.host.workers"] = true,
+-- This one would keep the test's own process from being terminated.
+local LEFT_ALONE = { ["meniscus.host.process.catch_termination"] = true }
+
+local function own_address(address, ...)
+  local is_text = type(address) == "number" or type(address) == "string" and not address:find("\0")
+  return is_text and "file://" .. lfs.currentdir() .. "/image.png" or address, ...
+end
+
+-- These change the arguments by which a call could reach another host, take a given port, or run a command.
+local TAMED = {
+  ["meniscus.host.download.save"] = own_address,
+  ["meniscus.host.download.tag"] = own_address,
+  ["meniscus.host.http.listen"] = function(port, ...)
+    return (tonumber(port) or 0) > 0 and 0 or port, ...
+  end,
+  ["meniscus.host.child.spawn"] = function(niceness, ...)
+    return niceness, "--version", ...
+  end,
+}
+
+-- The most calls for those that cost a process or a socket each.
+local MOST_CALLS = {
+  ["meniscus.host.child.fork"] = 20,
+  ["meniscus.host.child.spawn"] = 20,
+  ["meniscus.host.http.listen"] = 60,
+  ["meniscus.host.workers.run"] = 60,
 }
 
 local function is_binding(value)
@@ -34,13 +53,17 @@ function bindings.all()
   local found = {}
   local function add(owner, members)
     for _, key in ipairs(sorted_keys(members)) do
-      if is_binding(rawget(members, key)) then
-        found[#found + 1] = { name = owner .. "." .. key, call = members[key] }
+      local name, call = owner .. "." .. key, rawget(members, key)
+      if is_binding(call) and not LEFT_ALONE[name] then
+        local function tamed(...)
+          return call(TAMED[name](...))
+        end
+        found[#found + 1] = { name = name, call = TAMED[name] and tamed or call }
       end
     end
   end
   for _, name in ipairs(sorted_keys(package.preload)) do
-    if name:find("^meniscus%.") and not LEFT_ALONE[name] then
+    if name:find("^meniscus%.") then
       local module = require(name)
       add(name, module)
       add(name, getmetatable(module) or {})
@@ -72,8 +95,23 @@ function bindings.enter_scratch()
   end
 end
 
+-- A server that holds one request, and the process that sent it, which ends when it is collected.
+local function asked_server()
+  local server, port = assert(require "meniscus.host.http".listen(0, 10))
+  local client = require "meniscus.host.child".fork(function()
+    require "meniscus.host.process".set_variable("no_proxy", "*")
+    return (require "meniscus.host.download".tag("http://127.0.0.1:" .. port))
+  end)
+  for _ = 1, 300 do
+    if server:receive(100) then
+      return server, client
+    end
+  end
+  error("no request arrived")
+end
+
 -- Fresh files, and fresh values of every kind: the plain ones, then an object of each native type.
-function bindings.values()
+function bindings.values(binding)
   for name, bytes in pairs(originals) do
     support.write(name, bytes)
   end
@@ -94,7 +132,7 @@ function bindings.values()
   cyclic[1] = cyclic
   -- luacheck: push no max line length
   local values = {
-    true, false, print, 0, 1, 1, 1, 2, 2, 3, 3, 7, -1, -2, 0.5, 1e-30, 1e30, 0 / 0, math.huge, -math.huge,
+    true, false, os.date, io.stderr, 0, 1, 1, 1, 2, 2, 3, 3, 7, -1, -2, 0.5, 1e-30, 1e30, 0 / 0, math.huge, -math.huge,
     1 << 40, math.maxinteger, math.mininteger,
     "", "x", "\0", "\xff", "%s%n", ",", "u8", "u16", "float", "sum", "shape", "float32", "classes", "SELECT 1",
     "a,b\n1,2\n", "image.png", "matrix.npy", "model", "pool", "out.png", "out.svg",
@@ -120,6 +158,9 @@ function bindings.values()
     table.unpack(freed),
   }
   -- luacheck: pop
+  if binding and binding.name:find("^mn%.host%.Server") then
+    values[#values + 1], values[#values + 2] = asked_server()
+  end
   return values
 end
 
@@ -154,7 +195,7 @@ end
 -- `observe` gets each call's arguments and what pcall returned; it ends the search by returning true.
 function bindings.explore(binding, values, random, calls, observe)
   local arguments, working = { n = 0 }, nil
-  for _ = 1, calls do
+  for _ = 1, math.min(calls, MOST_CALLS[binding.name] or calls) do
     local done, result = pcall(binding.call, table.unpack(arguments, 1, arguments.n))
     if observe(arguments, done, result) then
       return

@@ -1,6 +1,6 @@
 -- BERT's tokens: words and punctuation marks, each cut into the longest pieces of a vocabulary (WordPiece).
-local unicode = require "meniscus.host.unicode"
 local fail = require "meniscus.fail"
+local unicode = require "meniscus.host.unicode"
 
 local LONGEST_WORD = 100 -- in characters; a longer one is unknown
 local DROPPED = { Cc = true, Cf = true, Co = true }

@@ -1,6 +1,6 @@
 -- SigLIP's tokens: SentencePiece, on lower-case text without ASCII punctuation.
-local unicode = require "meniscus.host.unicode"
 local sentencepiece = require "meniscus.host.sentencepiece"
+local unicode = require "meniscus.host.unicode"
 
 local SIGMA, FINAL_SIGMA = utf8.codepoint("Σς", 1, -1)
 local CASED = { Lu = true, Ll = true, Lt = true }
