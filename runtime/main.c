@@ -2,6 +2,7 @@
 #include <lauxlib.h>
 #include <lualib.h>
 #include <malloc.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -33,6 +34,7 @@ static void keep_freed_memory(void) {
 
 int main(int count, char **words) {
     keep_freed_memory();
+    signal(SIGCHLD, SIG_DFL); /* if the launcher ignores it, no child's ending can be told */
     lua_State *L = count > 0 ? luaL_newstate() : NULL;
     if (!L) {
         return EXIT_FAILURE;

@@ -26,6 +26,12 @@ describe("replications", function()
     assert.matches("replication 2 crashed", said)
   end)
 
+  it("tell an error from a result under a launcher that ignores its children", function()
+    local script = support.folder() .. "/fail.lua"
+    support.write(script, 'require "meniscus".replicate(1, function() error("out of ink") end)')
+    assert.matches("out of ink", support.shell("env --ignore-signal=CHLD %s run %s", support.program, script).err)
+  end)
+
   it("pass an error on with its line, and keep a project safe", function()
     local project = mn.open((fixtures.table(9, 3)))
     fixtures.refused("simulate_spec.lua:" .. debug.getinfo(1, "l").currentline + 1, mn.replicate, 2, function()
