@@ -22,6 +22,9 @@ static int by_name(const void *a, const void *b) {
 
 /* The model's own "format" and "hash" are not among its parts. */
 static int add_part(mn_model *model, const mn_archive_entry *part, mn_error *error) {
+    if (!part->name || !part->tensor == !part->text) {
+        return MN_FAIL(error, MN_INVALID, "a model's part needs a name, and a tensor or a text");
+    }
     if (strcmp(part->name, "format") == 0 || strcmp(part->name, "hash") == 0) {
         return MN_OK;
     }

@@ -12,7 +12,7 @@ static int find_optional(const mn_model *model, const char *name, const mn_tenso
                          mn_error *error) {
     const mn_tensor *found = NULL;
     if (mn_part_find(model->parts, model->part_count, name, 2, (long long[]){-1, -1}, &found,
-                     error) != MN_OK) {
+                     NULL) != MN_OK) {
         return MN_OK;
     }
     return mn_part_find(model->parts, model->part_count, name, 2,
