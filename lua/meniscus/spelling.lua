@@ -2,6 +2,9 @@
 ---@class mn.spelling
 local spelling = {}
 
+-- A comparison costs the square of the length, and nobody types a longer name.
+local LONGEST_WORD = 256
+
 ---Edits between two strings, where swapping neighbours is one edit. Gives up past `limit`.
 ---@param a string
 ---@param b string
@@ -38,7 +41,7 @@ end
 ---@return string?
 function spelling.nearest(word, names)
   local nearest, limit = nil, math.min(1 + #word // 4, 4)
-  for _, name in ipairs(names) do
+  for _, name in ipairs(#word <= LONGEST_WORD and names or {}) do
     local distance = edits(word:lower(), name:lower(), limit)
     if distance <= limit then
       nearest, limit = name, distance - 1

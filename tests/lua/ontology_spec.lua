@@ -167,6 +167,13 @@ describe("the notation", function()
     end)
   end
 
+  it("passes over long runs of blanks, and the byte order mark of a second file", function()
+    local gap = (" "):rep(200000)
+    local ontology = mn.ontology.parse(("hot%stear\n  shape: long%sarc\n\u{FEFF}pore"):format(gap, gap))
+    assert.same({ "hot tear", "pore" }, ontology:classes())
+    assert.equal("long arc", ontology:attributes("hot tear")[1].value)
+  end)
+
   it("keeps both of two descriptions", function()
     assert.equal("Thin. Dark.", parse("crack\n  description: Thin.\n  description: Dark."):description("crack"))
   end)

@@ -146,6 +146,7 @@ describe("OWL", function()
     refuses("nested too deeply", parse, PREFIXES .. ":a :b " .. ("[ :c "):rep(20000))
     refuses("ten times as long", parse,
       ('<!DOCTYPE r [<!ENTITY a "%s">]>%s<Class>%s'):format(("x"):rep(2000), RDF_ROOT, ("&a;"):rep(2000)))
+    refuses("has 101 members; the most is 100", parse, "Ontology(EquivalentClasses(" .. ("<a> "):rep(101) .. "))")
     refuses("holds itself", parse, PREFIXES .. ":A rdfs:subClassOf _:x . _:x owl:unionOf ( _:x _:x ) .")
   end)
 

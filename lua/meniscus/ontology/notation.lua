@@ -14,9 +14,10 @@ local finish = spaces * -1 + blank ^ 1 * "#" * (blank * P(1) ^ 0) ^ -1 * -1
 local quoted = '"' * Cs((P '""' / '"' + (1 - P '"')) ^ 0) * '"'
 local comma, alternative = spaces * "," * spaces, blank ^ 1 * "or" * (blank ^ 1 + -1)
 
----A name, in quotes or bare up to `stop`, and whether it is bare.
+---A name, in quotes or bare up to `stop`, and whether it is bare. Blanks are taken as a run, to be read once.
 local function name_before(stop)
-  return quoted * Cc(false) + -P '"' * C((lpeg.R("az", "AZ", "09") ^ 1 + (1 - stop - finish)) ^ 1) * Cc(true)
+  local piece = lpeg.R("az", "AZ", "09") ^ 1 + (blank ^ 1 + 1 - stop - finish)
+  return quoted * Cc(false) + -P '"' * C(piece ^ 1) * Cc(true)
 end
 
 -- These never fail. Each gives the position where it stopped, or false if that is the end of the line.
@@ -108,7 +109,7 @@ local function read_values(source, start, text, rest)
   if stop then
     source:fail(start + stop - 1, 'expected a value; write one that holds a comma or a quote as "a, b"')
   end
-  if text:find("^%[.*,.*%]%s*$", rest) then
+  if text:find("^%[[^,]*,.*%]%s*$", rest) then
     source:fail(start + rest - 1, "write a list without brackets")
   end
   for _, given in ipairs(values) do

@@ -39,7 +39,7 @@ end
 
 -- A separator counts only at an end, as in "-1", or between digits, as in "1-2".
 local separators = S " _-" ^ 1
-local joined = Cs(separators ^ -1 * (digit * separators * #digit + separators * #P(1) / "" + 1) ^ 0)
+local joined = Cs(separators ^ -1 * (digit * separators * #digit + separators * #P(1) / "" + separators + 1) ^ 0)
 
 ---The form in which two spellings of a tidy name are equal.
 ---@param name string

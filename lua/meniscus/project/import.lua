@@ -81,7 +81,7 @@ function import.resolve(pool, rows)
   end
   for _, row in ipairs(rows) do
     local place, labelled = row.place and row.place .. ": " or "", text.tidy(row.label) ~= ""
-    local unreadable = left_out[row.file:match("[^/\\]*$")]
+    local unreadable = left_out[row.file:match("^.*[/\\](.*)") or row.file]
     local item, problem = pool:find(row.file, { hint = not unreadable })
     if unreadable and not item then
       notify("%s%s cannot be read, so its label was not taken", place, row.file)

@@ -119,8 +119,9 @@ local function model_reader(project, source)
   return outlined({ entries_of(project:model()) }, function(entries)
     native_model.new(entries):save(path)
     local model = mn.model.load(path)
-    local _ = tostring(model) .. tostring(model:predict(source))
-    model:predict(source):write { write = function() end }
+    local predictions = model:predict(source)
+    local _ = tostring(model) .. tostring(predictions)
+    predictions:write({ write = function() end }, { explain = entries.descriptions ~= nil })
   end)
 end
 

@@ -133,7 +133,13 @@ local function is_union_of_names(expression)
   return is_union(expression)
 end
 
+-- Each is filed under each other.
+local MOST_EQUIVALENTS = 100
+
 function HANDLERS.EquivalentClasses(self, axiom)
+  if #axiom - 1 > MOST_EQUIVALENTS then
+    fail("%s: EquivalentClasses has %d members; the most is %d", self.document, #axiom - 1, MOST_EQUIVALENTS)
+  end
   local used = false
   for first = 2, #axiom do
     for second = 2, #axiom do

@@ -5,9 +5,10 @@ local vocabulary = require "meniscus.ontology.owl.vocabulary"
 local xml = require "meniscus.host.xml"
 
 local function attribute(wanted, name, value, ...)
-  if name then
-    return name == wanted and value or attribute(wanted, ...)
+  if name == wanted or not name then
+    return value
   end
+  return attribute(wanted, ...)
 end
 
 ---@param source mn.OntologySource
