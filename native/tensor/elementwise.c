@@ -10,6 +10,9 @@
 #if defined(__x86_64__) && !defined(__clang__)
 __attribute__((simd("notinbranch"))) float expf(float), logf(float), tanhf(float), sinf(float),
     cosf(float), powf(float, float);
+#elif defined(__clang__)
+/* Clang cannot be told of them, so the loops that call them stay scalar. */
+#pragma clang diagnostic ignored "-Wpass-failed"
 #endif
 enum { BLOCK = 16, AXES = MN_TENSOR_MOST_AXES };
 

@@ -3,7 +3,7 @@
 # minutes, so it is not part of CI.
 #
 #   bare.sh package FOLDER DEB         installs the package, and runs installed.sh as an ordinary user
-#   bare.sh source FOLDER [TEST-NAME]  clones this repository, and runs the README's two commands, and makes the package
+#   bare.sh source FOLDER [TEST-NAME]  clones this repository, runs the README's two commands, and makes the package
 #
 # FOLDER keeps the untouched root for next time, and the used one after a failure. SUITE chooses Debian's release; by
 # default, this machine's.
