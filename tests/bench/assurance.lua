@@ -9,7 +9,7 @@ local new_episode = require "meniscus.simulate.episode"
 local outlook = require "meniscus.learning.outlook"
 local review = require "meniscus.learning.review"
 local split = require "meniscus.simulate.split"
-local strangers = require "meniscus.learning.strangers"
+local unfamiliar = require "meniscus.learning.unfamiliar"
 
 local ROUND, MOST_ROUNDS = 5, 60
 local measures = {}
@@ -73,7 +73,7 @@ function measures.novelty(set, random, run)
     local model = episode.learner:classifier(episode.answers):model()
     result[name] = select(2, model:predict(set.pool:features(set.items:take(test)))):reshape(-1):totable()
   end
-  local group = strangers(unlabelled.learner, unlabelled.answers)[1]
+  local group = unfamiliar(unlabelled.learner, unlabelled.answers)[1]
   result.purity = group and group:totensor():gt(#known):mean() or 0
   return result
 end

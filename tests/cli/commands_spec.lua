@@ -73,6 +73,8 @@ describe("the command line", function()
     local alone = predicted:match("[^\n]*\n") .. line
     assert.equal(alone, output("predict model.safetensors %s", folder .. "/" .. name))
     assert.equal(1, run("predict model.safetensors %s >/dev/full", folder).status)
+    assert.equal(2, run("predict model.safetensors %s --classifier mlp", folder).status)
+    assert.equal(2, run("predict %s --language-encoder siglip", folder).status)
   end)
 
   it("embeds under the project's settings", function()

@@ -71,10 +71,10 @@ describe("meniscus map", function()
 
   it("joins a project's labels and predictions with a table, and names what does not match", function()
     local frames = mn.droplets.write(folder .. "/drops", { count = 16 })
-    local labels, lines = { "file,label", frames[2].file .. ",bad image" }, { "file,volts,confidence", "lost.png,1,1" }
+    local labels, lines = { "file,label", frames[2].file .. ",bad image" }, { "file,volts,basis", "lost.png,1,1" }
     for index, frame in ipairs(frames) do
       labels[#labels + 1] = index > 6 and frame.file .. "," .. frame.class or nil
-      local line = ("%s,%g,1"):format(frame.file:match("[^/]*$"), frame.settings.dwell_voltage)
+      local line = ("%s,%g,%d"):format(frame.file:match("[^/]*$"), frame.settings.dwell_voltage, index % 2)
       lines[#lines + 1] = index > 1 and line or nil
     end
     local project = mn.open(folder .. "/drops", { encoder = "shape" })

@@ -69,9 +69,9 @@ describe("a class with no label", function()
     return project, classes
   end
 
-  it("is the first group of strangers", function()
+  it("is the first unfamiliar group", function()
     local project, classes = without_c()
-    local group = project:strangers()[1]
+    local group = project:unfamiliar()[1]
     assert.equal(24, #group)
     for _, name in ipairs(group) do
       assert.equal("c", classes[tonumber(name)])

@@ -252,7 +252,7 @@ describe("meniscus ontology", function()
     assert.equal(0, run(("convert printing %s/own.txt"):format(folder)).status)
     for _, command in ipairs { "convert printing defects", "tune printing --data missing --out defects" } do
       local result, scratch = run(command)
-      assert.matches("Meniscus did not write it", result.err)
+      assert.matches("is not an ontology that Meniscus wrote", result.err)
       assert.equal(DEFECTS, support.read(scratch .. "/defects"))
     end
   end)

@@ -4,6 +4,7 @@ local files = require "meniscus.host.files"
 local import = require "meniscus.project.import"
 local json = require "meniscus.host.json"
 local lfs = require "lfs"
+local lists = require "meniscus.lists"
 local new_locator = require "meniscus.labels.addresses"
 local notify = require "meniscus.notify"
 local text = require "meniscus.text"
@@ -18,10 +19,7 @@ local SHOWN = { png = true, jpg = true, jpeg = true, bmp = true }
 local IMAGE, CONTROL, ID = "image", "choice", "meniscus_id"
 
 -- What JSON-MIN puts beside a task's data and its answers.
-local BOOKKEEPING = { [ID] = true }
-for field in ("id annotator annotation_id created_at updated_at lead_time agreement state"):gmatch("%S+") do
-  BOOKKEEPING[field] = true
-end
+local BOOKKEEPING = lists.set(ID .. " id annotator annotation_id created_at updated_at lead_time agreement state")
 
 ---The members of a JSON list, of which `ipairs` would stop at the first null.
 ---@param list any

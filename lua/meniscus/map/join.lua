@@ -3,6 +3,7 @@ local Space = require "meniscus.map.space"
 local Table = require "meniscus.map.table"
 local fail = require "meniscus.fail"
 local groups = require "meniscus.pool.groups"
+local lists = require "meniscus.lists"
 local pattern = require "meniscus.pool.pattern"
 local text = require "meniscus.text"
 
@@ -17,7 +18,7 @@ local MOST_NAMED = 5
 
 -- What `meniscus predict` and `teach` write beside a file's name would give the answer away.
 local NOT_SETTINGS =
-  { [""] = true, label = true, class = true, confidence = true, novelty = true, unfamiliar = true, group = true }
+  lists.set { "", "label", "class", "confidence", "novelty", "unfamiliar", "basis", "because", "group" }
 
 ---@param names string[]
 ---@return string
@@ -68,20 +69,20 @@ local function from_table(pool, sheet, settings, notes)
       table.insert(frames[run], item)
     end
   end)
-  local file_column, rows, items, strangers = sheet:find("file"), {}, {}, {}
+  local file_column, rows, items, unknown = sheet:find("file"), {}, {}, {}
   local files = sheet:column(file_column).cells
   for row, name in ipairs(files) do
     local found = frames[name] or { (pool:find(name, { hint = false })) }
     for _, item in ipairs(found) do
       rows[#rows + 1], items[#items + 1] = row, item
     end
-    strangers[#strangers + 1] = not found[1] and name or nil
+    unknown[#unknown + 1] = not found[1] and name or nil
   end
   if not items[1] then
-    fail("no row of %s names an image: %s", sheet.name, select(2, pool:find(strangers[1])))
-  elseif strangers[1] then
-    local count = text.count(#strangers, "row")
-    notes[#notes + 1] = ("left out %s with no image, or more than one: %s"):format(count, some_of(strangers))
+    fail("no row of %s names an image: %s", sheet.name, select(2, pool:find(unknown[1])))
+  elseif unknown[1] then
+    local count = text.count(#unknown, "row")
+    notes[#notes + 1] = ("left out %s with no image, or more than one: %s"):format(count, some_of(unknown))
   end
   local columns = settings and sheet:columns(settings, file_column) or guess_settings(sheet, file_column, notes)
   for _, column in ipairs(columns) do

@@ -2,12 +2,12 @@ local crops = require "meniscus.cut.folder"
 local descriptions = require "meniscus.describe.descriptions"
 local fail = require "meniscus.fail"
 local json = require "meniscus.host.json"
-local lfs = require "lfs"
 local new_predictions = require "meniscus.model.predictions"
 local new_reasons = require "meniscus.model.reasons"
 local notify = require "meniscus.notify"
 local option = require "meniscus.options"
 local pools = require "meniscus.pool"
+local spare = require "meniscus.disk.spare"
 local spelling = require "meniscus.spelling"
 local tensor = require "meniscus.tensor"
 local text = require "meniscus.text"
@@ -246,14 +246,6 @@ function Model:save_evidence(pool, path)
   end
 end
 
----A safetensors file starts with the length of its header, and then that JSON.
----@param path string
----@return boolean
-local function is_archive(path)
-  local file <close> = io.open(path, "rb")
-  return file ~= nil and (file:read(9) or ""):find("\0\0\0\0{$") ~= nil
-end
-
 ---@class mn.ExportOptions
 ---@field with_encoder? boolean puts the encoder's weights in the file too, for a machine with no network
 
@@ -264,9 +256,8 @@ function Model:save(path, options)
   local with_encoder = option.check(options, { "with_encoder" }).with_encoder
   if type(path) ~= "string" or pools.is_table(path) then
     fail("a model needs a file name such as model.safetensors, not %s", tostring(path))
-  elseif lfs.attributes(path, "mode") == "file" and lfs.attributes(path, "size") > 0 and not is_archive(path) then
-    fail("%s exists and is not a model; choose another name. Nothing was changed.", path)
   end
+  spare(path, "....\0\0\0\0{", "a model") -- safetensors: the length of its header, and then that JSON
   if not with_encoder or not self.native:text("encoder") then
     self.native:save(path)
   elseif self.native:holder() then

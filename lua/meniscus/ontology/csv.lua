@@ -3,30 +3,23 @@ local Draft = require "meniscus.ontology.draft"
 local Sheet = require "meniscus.tables.sheet"
 local check_marks = require "meniscus.tables.decimal_marks"
 local fail = require "meniscus.fail"
+local lists = require "meniscus.lists"
 local lpeg = require "lpeg"
 local words = require "meniscus.ontology.words"
 
-local function set_of(list)
-  local set = {}
-  for member in list:gmatch("%S+") do
-    set[member] = true
-  end
-  return set
-end
-
 local CLASS_HEADINGS = { "class", "classname", "defect", "defectname", "name", "label" }
 local ROLES = { desc = "description", sentence = "description", definition = "description", label = "label" }
-for heading in pairs(set_of "parent parents isa superclass subclassof") do
+for heading in pairs(lists.set "parent parents isa superclass subclassof") do
   ROLES[heading] = "parent"
 end
-local BLANKS = set_of "- n/a #n/a nan"
+local BLANKS = lists.set "- n/a #n/a nan"
 BLANKS[""] = true
 
 -- What a spreadsheet holds besides classes and attributes, by key.
-local TOTALS = set_of "total totals subtotal grandtotal sum"
-local STATISTICS = set_of "mean average median count"
-local SERIALS = set_of "id classid defectid index no no. nr nr. # unnamed:0"
-local REMARKS = set_of "note notes comment comments remark remarks"
+local TOTALS = lists.set "total totals subtotal grandtotal sum"
+local STATISTICS = lists.set "mean average median count"
+local SERIALS = lists.set "id classid defectid index no no. nr nr. # unnamed:0"
+local REMARKS = lists.set "note notes comment comments remark remarks"
 
 ---Takes in plurals and the usual misspellings of "description".
 local function role_of(heading)

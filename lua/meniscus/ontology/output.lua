@@ -1,6 +1,7 @@
 local fail = require "meniscus.fail"
 local files = require "meniscus.host.files"
 local lfs = require "lfs"
+local spare = require "meniscus.disk.spare"
 
 ---Saves an ontology in the syntax that a file's name asks for.
 local output = {}
@@ -29,12 +30,8 @@ function output.check(path, input)
     fail("%s is a folder; name a file", path)
   elseif not facts and not files.is_writable(folder) then
     fail("cannot write %s: its folder is missing or read-only", path)
-  elseif facts and facts.mode == "file" and facts.size > 0 then
-    local file <close> = io.open(path, "rb")
-    if not file or file:read(#MARK) ~= MARK then
-      fail("%s exists, and Meniscus did not write it; choose another name, or delete it first", path)
-    end
   end
+  spare(path, MARK, "an ontology that Meniscus wrote")
 end
 
 ---@param ontology mn.Ontology

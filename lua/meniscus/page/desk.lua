@@ -91,12 +91,11 @@ function Desk:refresh()
   if other_changes ~= self.other_changes then
     self.answers, self.withheld, self.tallies, self.last_answer = {}, {}, {}, 0
     for _, image in ipairs(self.store:drawn()) do
-      self.withheld[self.pool.native:find(image.item) or 0] = true
+      self.withheld[self.pool:find_id(image.item) or 0] = true
     end
   end
-  local sql = "SELECT id, item, kind, class FROM named_answer WHERE id > ? ORDER BY id"
-  for _, answer in ipairs(self.store.database:query(sql, self.last_answer)) do
-    local item = self.pool.native:find(answer.item)
+  for _, answer in ipairs(self.store:log(self.last_answer)) do
+    local item = self.pool:find_id(answer.item)
     if item and not self.withheld[item] then
       local old = self:tally(self:label(item) or "")
       self.answers[item] = answer.kind ~= "withdrawn" and answer or nil
@@ -112,7 +111,7 @@ end
 ---@param id any
 ---@return integer? item
 function Desk:find(id)
-  return type(id) == "string" and #id == 64 and not id:find("[^0-9a-f]") and self.pool.native:find(id) or nil
+  return type(id) == "string" and #id == 64 and not id:find("[^0-9a-f]") and self.pool:find_id(id) or nil
 end
 
 ---Whether an item may be asked about.
@@ -128,7 +127,7 @@ end
 ---@return mn.PageItem
 function Desk:describe(item, known)
   known = known or {}
-  known.id, known.name = self.pool.native:ids({ item })[1], self.pool:names({ item })[1]
+  known.id, known.name = self.pool:ids({ item })[1], self.pool:names({ item })[1]
   known.label = self:label(item)
   return known
 end

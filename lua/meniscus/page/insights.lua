@@ -7,7 +7,7 @@ local tensor = require "meniscus.tensor"
 local insights = {}
 
 ---Those that are computed on request, the most pressing first.
-insights.KINDS = { "audit", "evidence", "grid", "review", "strangers", "map" }
+insights.KINDS = { "audit", "evidence", "grid", "review", "unfamiliar", "map" }
 insights.QUEUE_LENGTH = 24
 
 local GRID_SAMPLE, GRID_LENGTH, MAP_POINTS, MOST_SUSPECTS = 10000, 200, 2000, 200
@@ -33,10 +33,10 @@ end
 local function predicted(ranker, items)
   local pool, listed = ranker.project.pool, {}
   local predictions = ranker.model and #items > 0 and ranker.model:predict(pool:part(items):encode())
-  for index, id in ipairs(pool.native:ids(items)) do
+  for index, id in ipairs(pool:ids(items)) do
     listed[index] = { id = id }
     if predictions then
-      local row = predictions.pool.native:find(id) --[[@as integer]]
+      local row = predictions.pool:find_id(id) --[[@as integer]]
       listed[index].predicted = predictions.classes[predictions.labels[row]]
       listed[index].confidence = predictions.confidence[row]
     end
@@ -87,7 +87,7 @@ function insights.grid(ranker)
     local members = predictions.labels:totensor():eq(class):nonzero()
     local confidence, surest = predictions.confidence:take(members):top(math.min(#members, GRID_LENGTH))
     grids[name] = { total = #members, items = {} }
-    for index, id in ipairs(predictions.pool.native:ids(members:take(surest))) do
+    for index, id in ipairs(predictions.pool:ids(members:take(surest))) do
       grids[name].items[index] = { id = id, predicted = name, confidence = confidence[index] }
     end
   end
@@ -118,7 +118,7 @@ function insights.review(ranker)
   model_of(ranker)
   local items = {}
   for index, suspect in ipairs(ranker.project:review(MOST_SUSPECTS)) do
-    local id = ranker.project.pool.native:ids({ suspect.item })[1]
+    local id = ranker.project.pool:ids({ suspect.item })[1]
     items[index] = { id = id, predicted = suspect.suggested, confidence = suspect.doubt }
   end
   return items
@@ -126,8 +126,8 @@ end
 
 ---@param ranker mn.Ranker
 ---@return mn.PageItem[][]
-function insights.strangers(ranker)
-  local groups = ranker.answers.items[1] and ranker.project:strangers() or fail("label some images first")
+function insights.unfamiliar(ranker)
+  local groups = ranker.answers.items[1] and ranker.project:unfamiliar() or fail("label some images first")
   for index, names in ipairs(groups) do
     groups[index] = named(ranker, names)
   end
@@ -140,7 +140,7 @@ end
 ---@return { class: string, heat: number[][] }
 function insights.evidence(ranker, id)
   local pool = ranker.whole.pool
-  local image <close> = pool:image(pool.native:find(id) or fail("the image has left the pool"))
+  local image <close> = pool:image(pool:find_id(id) or fail("the image has left the pool"))
   local evidence = model_of(ranker):evidence(image)
   return { class = evidence.class, heat = evidence.seen:totable() }
 end

@@ -1,5 +1,5 @@
 ---The routes of static/protocol.js. Each takes the desk and what was asked, and returns the data of its reply.
-local actions = require "meniscus.page.actions"
+local actions = require "meniscus.project.actions"
 local audits = require "meniscus.audit"
 local classes = require "meniscus.project.classes"
 local fail = require "meniscus.fail"
@@ -33,7 +33,7 @@ local SMALLEST_SIZE, USUAL_SIZE, LARGEST_SIZE = 16, 2048, 8192
 local function present(desk, listed, belongs)
   local items = {}
   for _, known in ipairs(listed or {}) do
-    local item = desk.pool.native:find(known.id)
+    local item = desk.pool:find_id(known.id)
     if item and (belongs and belongs(item, known.id) or not belongs and desk:is_open(item)) then
       items[#items + 1] = desk:describe(item, known)
     end
@@ -49,7 +49,7 @@ routes["GET api/queue"] = function(desk)
   local queue, listed, item = desk.board:get("queue"), {}, 0
   local items = present(desk, queue.items)
   for _, known in ipairs(items) do
-    listed[desk.pool.native:find(known.id)] = true
+    listed[desk.pool:find_id(known.id)] = true
   end
   while #items < insights.QUEUE_LENGTH and item < #desk.pool do
     item = item + 1
@@ -240,8 +240,8 @@ routes["GET api/review"] = function(desk)
   end)
 end
 
-routes["GET api/strangers"] = function(desk)
-  return computed(desk, "strangers", function(listed)
+routes["GET api/unfamiliar"] = function(desk)
+  return computed(desk, "unfamiliar", function(listed)
     local groups = {}
     for _, group in ipairs(listed) do
       local items = present(desk, group)

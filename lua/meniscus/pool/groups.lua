@@ -36,7 +36,7 @@ end
 ---@param path string
 ---@return table<string, string>
 local function read_table(pool, path)
-  local sheet, by_id, strangers = Sheet.read(path), {}, {}
+  local sheet, by_id, unmatched = Sheet.read(path), {}, {}
   local header, file_column, group_column = find_columns(sheet)
   sheet:check_width(header + 1, #sheet.cells:row(header))
   local given, by_name = sheet:categories(group_column, header + 1), {}
@@ -44,7 +44,7 @@ local function read_table(pool, path)
     local group = text.tidy(given[index])
     local item = pool:find(name, { hint = false })
     if not item then
-      strangers[#strangers + 1] = name
+      unmatched[#unmatched + 1] = name
     elseif group ~= "" then
       if text.key(by_name[name] or group) ~= text.key(group) then
         fail('%s: %s is in the group "%s" already', sheet:place(header + index), name, by_name[name])
@@ -53,8 +53,8 @@ local function read_table(pool, path)
       by_id[id], by_name[name] = by_id[id] or group, group
     end
   end
-  if strangers[1] then
-    notify('%s in %s match no one image, such as "%s"', text.count(#strangers, "row"), path, strangers[1])
+  if unmatched[1] then
+    notify('%s in %s match no one image, such as "%s"', text.count(#unmatched, "row"), path, unmatched[1])
   end
   return by_id
 end

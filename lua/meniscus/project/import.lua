@@ -1,6 +1,7 @@
 ---Takes labels into a project: all of them, or on any fault none.
 local agree = require "meniscus.labels.agree"
 local fail = require "meniscus.fail"
+local lists = require "meniscus.lists"
 local notify = require "meniscus.notify"
 local text = require "meniscus.text"
 
@@ -105,13 +106,7 @@ end
 ---@return mn.Taught
 function import.record(store, pool, assignments, author)
   local agreed, conflicts = agree(assignments)
-  local items, answers, drawn = {}, {}, {}
-  for index, assignment in ipairs(agreed) do
-    items[index] = assignment.item
-  end
-  for _, image in ipairs(store:drawn()) do
-    drawn[image.item] = true
-  end
+  local items, answers, drawn = lists.field(agreed, "item"), {}, lists.set(lists.field(store:drawn(), "item"))
   local ids, names = pool:ids(items), pool:names(items)
   for index, assignment in ipairs(agreed) do
     local kind, class = import.meaning(import.checked(assignment))

@@ -247,9 +247,9 @@ end
 
 ---Groups of images that look like each other and like no labelled one. Each may be a class that has no label yet.
 ---@return string[][] groups of names
-function Project:strangers()
+function Project:unfamiliar()
   local groups = {}
-  for index, items in ipairs(require "meniscus.learning.strangers"(fitting.learner(self.store, self.pool))) do
+  for index, items in ipairs(require "meniscus.learning.unfamiliar"(fitting.learner(self.store, self.pool))) do
     groups[index] = self.pool:names(items)
   end
   return groups

@@ -101,7 +101,7 @@ end
 ---@return mn.Pool
 ---@return string[] notes
 function settings.change_view(store, pool, changes)
-  pool = (pool.encoder or pool.screened) and settings.peek(pool.path, { project = store.folder }) or pool
+  pool = (pool.encoder or pool.lacks_off_scale) and settings.reopen(store, pool) or pool
   local view, notes = require "meniscus.viewing".change(pool, changes)
   store:set("view", view:text())
   pool.view = view

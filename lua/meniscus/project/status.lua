@@ -98,7 +98,7 @@ end
 ---@return mn.Status
 local function new_status(project, store, counts_only)
   local pool, described, audit = project.pool, descriptions.load(store), audits.latest(store)
-  pool:screen()
+  pool:leave_out_off_scale()
   local answers, self = gather(store, pool)
   self.encoder = not pool.table and (store:setting("encoder") or encoders.DEFAULT) or nil
   local model

@@ -157,6 +157,13 @@ function Store:answers(after)
   return self.database:query("SELECT * FROM current_answer WHERE id > ? ORDER BY id", after or 0)
 end
 
+---Every answer after an id, overruled or not, without its file, author and time.
+---@param after integer
+---@return mn.StoredAnswer[]
+function Store:log(after)
+  return self.database:query("SELECT id, item, kind, class FROM named_answer WHERE id > ? ORDER BY id", after)
+end
+
 ---The images that any audit has drawn. No answer about one of them counts as training, whatever its kind.
 ---@return { item: string, file: string, of_pool: integer }[] images `of_pool` is 0 if it came from elsewhere
 function Store:drawn()

@@ -1,8 +1,9 @@
 local embedded = require "meniscus.host.embedded"
 local fail = require "meniscus.fail"
 local files = require "meniscus.host.files"
-local unicode = require "meniscus.host.unicode"
 local lfs = require "lfs"
+local spare = require "meniscus.disk.spare"
+local unicode = require "meniscus.host.unicode"
 
 ---A page of HTML that needs no other file. All text that it is given stays text.
 ---@class mn.Report
@@ -131,21 +132,14 @@ function Report:save()
   files.save(self.path, PAGE:format(element("title", self.title), style, element("h1", self.title), body))
 end
 
----@param path string
----@return boolean
-local function is_report(path)
-  local file <close> = io.open(path, "rb")
-  local head = PAGE:match('^.-"Meniscus">')
-  return file ~= nil and file:read(#head) == head
-end
-
 ---@param path string an earlier report is replaced, but no other kind of file
 ---@param title string
 ---@return mn.Report
 local function new_report(path, title)
-  if (lfs.attributes(path, "size") or 0) > 0 and not is_report(path) then
-    fail("%s exists and is not a report; choose another name. Nothing was changed.", path)
+  if lfs.attributes(path, "mode") == "directory" then
+    fail("%s is a folder; name a file", path)
   end
+  spare(path, '<!DOCTYPE html>.-<meta name="generator" content="Meniscus">', "a report")
   return setmetatable({ path = path, title = title, parts = {} }, Report)
 end
 

@@ -1,5 +1,6 @@
 local csv = require "meniscus.host.csv"
 local fail = require "meniscus.fail"
+local lists = require "meniscus.lists"
 local notify = require "meniscus.notify"
 local text = require "meniscus.text"
 local text_file = require "meniscus.text_file"
@@ -19,10 +20,7 @@ local SAMPLE_BYTES = 1 << 20
 Sheet.TOP_ROWS = 50
 
 -- What R, pandas and failed formulas leave where there is no value. The case counts, since "Na" is sodium.
-local GAPS = {}
-for word in ("NA NaN nan <NA> #N/A #NV #REF! #VALUE! #NAME? #DIV/0! #NUM! #NULL!"):gmatch("%S+") do
-  GAPS[word] = true
-end
+local GAPS = lists.set "NA NaN nan <NA> #N/A #NV #REF! #VALUE! #NAME? #DIV/0! #NUM! #NULL!"
 
 ---The delimiter that splits most of the first rows alike, and soonest. Commas come last: they may be decimal marks.
 ---@param sample string

@@ -1,7 +1,7 @@
 ---Classifies those pages of some files that have not been answered for yet.
 local indices = require "meniscus.indices"
 local native = require "meniscus.native.pool"
-local pools = require "meniscus.pool"
+local new_pool = require "meniscus.pool.pool"
 local unicode = require "meniscus.host.unicode"
 
 ---What has been answered of a file. The marks tell a stack that has grown from one that has been replaced.
@@ -88,8 +88,10 @@ local function classify(model, root, batch, options)
 
   table.sort(wanted)
   local view, encoder = model:readers()
-  ---@diagnostic disable-next-line: invisible
-  local pool = pools.encode_quietly(root, whole:part(wanted), encoder, view)
+  -- `Pool:encode` would report problems at once, though a file that is being written may yet mend.
+  local part = whole:part(wanted)
+  local features = part:encode(encoder, view)
+  local pool = new_pool { path = root, native = part, view = view, encoder = encoder, cached = features }
   for _, problem in ipairs(pool:problems()) do
     local file, page = place_of(problem.name)
     file.answered.missed = file.answered.missed or {}

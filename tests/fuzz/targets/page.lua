@@ -19,7 +19,7 @@ local VISITS = {
     .. 'POST api/class/merge {"from":"pit","into":"pore"}',
   'POST api/region {"region":[1,2,20,16]}\nGET image/$2?as=model&size=16\nPOST api/region {"region":false}',
   "GET image/$1?size=64&black=10&white=200.5\nGET api/item/$1\nGET api/neighbours/$4",
-  "GET api/grid?class=pore\nGET api/map\nGET api/review\nGET api/strangers\nGET api/evidence/$3",
+  "GET api/grid?class=pore\nGET api/map\nGET api/review\nGET api/unfamiliar\nGET api/evidence/$3",
   'POST api/audit/answer {"action":"b","answers":[{"id":"$9","label":"crack"}]}\nGET api/audit\n'
     .. 'POST api/audit/start {"count":2}\nGET api/state',
 }
@@ -41,7 +41,7 @@ local NOTES = {
   grid = { value = { pore = { items = listed, total = 2 } } },
   map = { value = listed },
   review = { value = listed },
-  strangers = { value = { listed } },
+  unfamiliar = { value = { listed } },
 }
 
 -- A picture goes to standard output, which in the server is a pipe.

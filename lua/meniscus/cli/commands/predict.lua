@@ -1,7 +1,9 @@
 local fail = require "meniscus.fail"
+local groups = require "meniscus.pool.groups"
 local lfs = require "lfs"
 local mn = require "meniscus"
 local notify = require "meniscus.notify"
+local runs = require "meniscus.model.runs"
 local shard = require "meniscus.shards.images"
 local shared = require "meniscus.cli.shared"
 local unicode = require "meniscus.host.unicode"
@@ -23,6 +25,26 @@ local function prefix_of(source)
     return source .. "#"
   end
   return lfs.attributes(source, "mode") == "directory" and source:gsub("/*$", "/", 1) or source:match("^.*/") or ""
+end
+
+---In a shard this goes no further than encoding.
+---@param arguments table
+---@return mn.Model
+---@return (string|mn.Pool)[] sources
+---@return mn.Label[]? labels a project's, for counting by parent
+local function prepare(arguments)
+  local images = arguments.images
+  if is_model(arguments.pool) then
+    local model = mn.model.load(arguments.pool, shared.pick(arguments, "encoder language_encoder"))
+    if not images[1] then
+      fail("name the images to classify: meniscus predict %s IMAGES", arguments.pool)
+    end
+    shard.for_model(model, images)
+    return model, images
+  end
+  shard.for_project(arguments.pool, shared.settings(arguments), images)
+  local project = shared.open(arguments)
+  return project:model(), images[1] and images or { project.pool }, arguments.by == "parent" and project:labels() or nil
 end
 
 ---@type mn.Command
@@ -62,29 +84,16 @@ return {
       return "--watch follows one folder, image by image, so it takes no --by, --evidence or --shard"
     elseif watching and not arguments.watch then
       return "--new-only, --resume, --interval and --patience need --watch"
+    elseif next(shared.pick(arguments, "classifier precision white project")) and is_model(arguments.pool) then
+      return "an exported model has its own settings, so --classifier, --precision, --white and --project do not apply"
+    elseif arguments.language_encoder and not is_model(arguments.pool) then
+      return "a project's language encoder is chosen by `meniscus describe`"
     end
     return arguments.outlines and arguments.by ~= "parent" and "--outlines needs --by parent" or nil
   end,
 
   run = function(arguments)
-    local sources = arguments.images
-    local model, labels ---@type mn.Model, mn.Label[]?
-    if not is_model(arguments.pool) then
-      if arguments.language_encoder then
-        fail("a project's language encoder is chosen by `meniscus describe`")
-      end
-      shard.for_project(arguments.pool, shared.settings(arguments), sources)
-      local project = shared.open(arguments)
-      model, sources = project:model(), sources[1] and sources or { project.pool }
-      labels = arguments.by == "parent" and project:labels() or nil
-    elseif arguments.classifier or arguments.precision or arguments.white or arguments.project then
-      fail("an exported model holds its own settings, so --classifier, --precision, --white and --project do not apply")
-    else
-      local encoders = { encoder = arguments.encoder, language_encoder = arguments.language_encoder }
-      model = mn.model.load(arguments.pool, encoders)
-      sources[1] = sources[1] or fail("name the images to classify: meniscus predict %s IMAGES", arguments.pool)
-      shard.for_model(model, sources)
-    end
+    local model, sources, labels = prepare(arguments)
     if arguments.watch then
       return require "meniscus.cli.watch"(model, arguments.images[1] or arguments.pool, arguments)
     end
@@ -93,20 +102,21 @@ return {
       for _, caveat in ipairs(predictions.reasons and predictions.reasons:caveats() or {}) do
         notify("%s", caveat)
       end
+      local subfolder = sources[2] and "/" .. index or ""
       if arguments.evidence then
-        model:save_evidence(predictions.pool, arguments.evidence .. (sources[2] and "/" .. index or ""))
+        model:save_evidence(predictions.pool, arguments.evidence .. subfolder)
       end
       local layout = { header = index == 1, prefix = sources[2] and unicode.spell(prefix_of(source --[[@as string]])) }
       if arguments.by == "run" then
         if arguments.group then
-          require "meniscus.pool.groups".assign(predictions.pool, arguments.group)
+          groups.assign(predictions.pool, arguments.group)
         end
-        require "meniscus.model.runs".write(io.stdout, predictions:by_run(arguments.no_event), layout)
+        runs.write(io.stdout, predictions:by_run(arguments.no_event), layout)
       elseif arguments.by == "parent" then
         local parents = predictions:by_parent(labels)
         parents:write(io.stdout, layout)
         if arguments.outlines then
-          parents:outline(arguments.outlines .. (sources[2] and "/" .. index or ""))
+          parents:outline(arguments.outlines .. subfolder)
         end
       else
         layout.explain = arguments.explain

@@ -16,7 +16,7 @@ import { overviewView, verdict } from "./overview.js";
 import { drawPanel, furnishPanel } from "./panel.js";
 import { onChange, outage, POLL_MS, refresh, state } from "./project.js";
 import { reviewView } from "./review.js";
-import { strangersView } from "./strangers.js";
+import { unfamiliarView } from "./unfamiliar.js";
 
 /** @typedef {import("./keys.js").Command} Command */
 
@@ -99,7 +99,7 @@ onChange(() => {
   drawPanel();
   view.update();
 });
-going = startNavigation([labelView, confirmView, reviewView, strangersView, overviewView, auditView]);
+going = startNavigation([labelView, confirmView, reviewView, unfamiliarView, overviewView, auditView]);
 
 const [, naming, unsure, bad, editing] = answering;
 furnishPanel([control(editing, "Edit")], [control(naming, "New class", "new"), control(unsure, unsure.title, ""),

@@ -33,7 +33,7 @@
  *   GET  api/grid?class=NAME                    Computed<Grid>
  *   GET  api/map                                Computed<PoolMap>
  *   GET  api/review                             Computed<Review>
- *   GET  api/strangers                          Computed<Strangers>
+ *   GET  api/unfamiliar                          Computed<Unfamiliar>
  *   GET  api/evidence/ID                        Computed<Evidence>
  *   GET  api/audit                              Audit
  *   POST api/audit/start    {count}             Audit       the worker draws it; poll while `drawing`
@@ -171,7 +171,7 @@
  * @property {Item[]} items
  */
 
-/** @typedef {{groups: {items: Item[], size: number}[]}} Strangers Groups like no known class, with some of each. */
+/** @typedef {{groups: {items: Item[], size: number}[]}} Unfamiliar Groups like no known class, with some of each. */
 
 /**
  * @typedef {object} Evidence Where in an image the evidence for its predicted class lies. It covers the image as the

@@ -6,18 +6,18 @@ import { control } from "./keys.js";
 import { explain, follow } from "./project.js";
 import { choices, createSheet, paging } from "./sheet.js";
 
-/** @typedef {import("./protocol.js").Computed<import("./protocol.js").Strangers>} Reply */
+/** @typedef {import("./protocol.js").Computed<import("./protocol.js").Unfamiliar>} Reply */
 /** @typedef {import("./keys.js").Command} Command */
 
 const sheet = createSheet("Images like no known class");
 const tabs = make("header", "bar choices");
 /** @type {Reply | undefined} */
 let reply;
-/** @type {import("./protocol.js").Strangers["groups"]} Those of the sheet, which outlast a new reply. */
+/** @type {import("./protocol.js").Unfamiliar["groups"]} Those of the sheet, which outlast a new reply. */
 let groups = [];
 let chosen = 0, askedAt = 0;
 
-const updateGroups = follow(() => "api/strangers", (/** @type {Reply} */ fresh, at) => {
+const updateGroups = follow(() => "api/unfamiliar", (/** @type {Reply} */ fresh, at) => {
   [reply, askedAt] = [fresh, at];
   draw();
 });
@@ -59,7 +59,7 @@ const footer = make("footer", "bar", ...sheet.controls,
   make("p", "grow faint", "These resemble none of your classes."), control(naming, naming.title, "primary"));
 
 /** @type {import("./navigation.js").View} */
-export const strangersView = {
+export const unfamiliarView = {
   name: "unfamiliar",
   title: "Unfamiliar",
   key: "shift+u",

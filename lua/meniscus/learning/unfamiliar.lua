@@ -12,7 +12,7 @@ local NEARLY = 0.85
 ---@param answers mn.Answers
 ---@param situation? mn.Situation
 ---@return mn.Indices[] groups of items, each with its most typical first; none without labels
-local function strangers(learner, answers, situation)
+local function unfamiliar(learner, answers, situation)
   if not answers.items[1] then
     return {}
   end
@@ -38,4 +38,4 @@ local function strangers(learner, answers, situation)
   return groups
 end
 
-return strangers
+return unfamiliar

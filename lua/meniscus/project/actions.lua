@@ -1,5 +1,5 @@
 ---An action is one request's answers, under a name that the page chose. It is carried out once, and can be undone.
-local Answers = require "meniscus.learning.answers"
+local lists = require "meniscus.lists"
 
 local actions = {}
 
@@ -39,11 +39,9 @@ function actions.undo(store, name, author)
         LEFT JOIN named_answer AS found ON found.id = action.found
       WHERE name = ? AND NOT undone AND latest.kind = given.kind AND latest.class IS given.class
       ORDER BY given.id]]):format(LATEST), name)
-    store:record(earlier, author, Answers.MOST_CLASSES)
+    store:record(earlier, author)
     database:query("UPDATE action SET undone = 1 WHERE name = ?", name)
-    for index, answer in ipairs(earlier) do
-      ids[index] = answer.item
-    end
+    ids = lists.field(earlier, "item")
   end)
   return ids
 end
