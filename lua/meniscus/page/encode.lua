@@ -1,5 +1,6 @@
 ---The worker that fills the feature cache: first with the labelled images, and then in the pool's order, in which any
 ---beginning is a random sample. It works in slices, so that little is lost when it is ended.
+local Workers = require "meniscus.page.workers"
 local cache_features = require "meniscus.pool.features"
 local descriptions = require "meniscus.describe.descriptions"
 local gather = require "meniscus.project.gather"
@@ -35,6 +36,7 @@ end
 ---@param store mn.Store
 ---@param board mn.Board
 local function encode(project, store, board)
+  io.stderr:write(Workers.OPENED, "\n")
   local pool, described = project.pool, descriptions.load(store)
   local encoders = { pool:open_encoder(), described and require "meniscus.describe.language".encoder(described, pool) }
   local cached, labelled = tensor.ones(#pool), mask_of(pool, gather(store, pool).items)

@@ -10,6 +10,7 @@ local process = require "meniscus.host.process"
 ---@field child? mn.host.Child
 ---@field output string what it has written since its last whole line
 ---@field said? string that line
+---@field opened? boolean whether it is past opening the project
 ---@field start number when it was started, or is to be
 ---@field pause number after its next failure
 ---@field trouble? string
@@ -21,6 +22,9 @@ local process = require "meniscus.host.process"
 ---@field private told table<string, boolean>
 local Workers = {}
 Workers.__index = Workers
+
+---The encoder writes this line once its project is open. What it said until then, the server has said too.
+Workers.OPENED = "opened"
 
 local FIRST_PAUSE, LONGEST_PAUSE, HEALTHY_SECONDS = 0.5, 30, 5
 
@@ -65,8 +69,8 @@ function Workers:listen(worker, now)
   local output, ending = worker.child:read()
   worker.output = (worker.output .. output):gsub("(.-)\n", function(line)
     local notice = line:match("^meniscus: (.*)")
-    worker.said = notice or worker.said
-    if notice and worker.role == "encode" then
+    worker.said, worker.opened = notice or worker.said, worker.opened or line == Workers.OPENED
+    if notice and worker.opened then
       self:tell_once(notice)
     end
     return ""
@@ -91,7 +95,7 @@ function Workers:tend()
       self:listen(worker, now)
     elseif now >= worker.start then
       worker.child = child.spawn(worker.niceness, "label", "--worker", worker.role, table.unpack(self.arguments))
-      worker.start, worker.said = now, nil
+      worker.start, worker.said, worker.opened = now, nil, nil
     end
   end
 end
