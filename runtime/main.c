@@ -6,6 +6,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "address_space.h"
 #include "interrupt.h"
 #include "modules.h"
 #include "state.h"
@@ -33,13 +34,15 @@ static void keep_freed_memory(void) {
 }
 
 int main(int count, char **words) {
+    static runtime_state state;
+    state.threads = fit_address_space();
     keep_freed_memory();
     signal(SIGCHLD, SIG_DFL); /* if the launcher ignores it, no child's ending can be told */
+    signal(SIGXFSZ, SIG_IGN); /* so that `ulimit -f` gives an error, as a full disk does */
     lua_State *L = count > 0 ? luaL_newstate() : NULL;
     if (!L) {
         return EXIT_FAILURE;
     }
-    static runtime_state state;
     *(runtime_state **)lua_getextraspace(L) = &state;
 
     lua_pushcfunction(L, run_command);
