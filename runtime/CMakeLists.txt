@@ -2,7 +2,7 @@
 include(${PROJECT_SOURCE_DIR}/cmake/embed.cmake)
 
 pkg_check_modules(HOST_LIBRARIES REQUIRED IMPORTED_TARGET
-                  lua5.4 lua5.4-lpeg lua5.4-filesystem sqlite3 libcurl libutf8proc libedit cairo
+                  lua5.4 lua5.4-lpeg lua5.4-filesystem sqlite3>=3.38 libcurl libutf8proc libedit cairo
                   chafa raptor2 libxml-2.0 libmicrohttpd)
 find_library(CSV_LIBRARY csv REQUIRED)
 find_library(SENTENCEPIECE_LIBRARY sentencepiece REQUIRED)

@@ -36,6 +36,7 @@ local function open(path, options)
   end
   local pool = settings.peek(path, options)
   local store = options.project and Store.open(options.project) or Store.open(location.choose(path))
+  store:check()
   settings.keep(store, pool, options)
   return new_project(store, pool, options.author or os.getenv("USER") or os.getenv("LOGNAME") or "unknown")
 end

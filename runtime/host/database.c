@@ -1,11 +1,13 @@
 /* SQLite. Values reach a statement only as bound parameters. */
 #include <sqlite3.h>
+#include <string.h>
 #include <unistd.h>
 
 #include "binding.h"
+#include "interrupt.h"
 #include "modules.h"
 
-enum { PATIENCE_MS = 60000 };
+enum { PATIENCE_MS = 60000, PAUSE_MS = 5 };
 
 static pid_t owner;
 
@@ -35,8 +37,34 @@ static sqlite3 *check_database(lua_State *L) {
     return check_object(L, 1, &database_type);
 }
 
+static const char *advice_for(int code) {
+    switch (code) {
+    case SQLITE_FULL:
+        return ". Free some space and try again. The labels from before are safe.";
+    case SQLITE_CORRUPT:
+    case SQLITE_NOTADB:
+        return ". The project is damaged; `meniscus repair POOL` keeps what can still be read.";
+    case SQLITE_BUSY:
+        return ". Another process is writing to it; try again when that is done.";
+    case SQLITE_CANTOPEN:
+    case SQLITE_IOERR:
+    case SQLITE_READONLY:
+        return ". Check that its folder can be written, and that the disk has room.";
+    default:
+        return "";
+    }
+}
+
+static void push_problem_at(lua_State *L, sqlite3 *database, const char *path) {
+    const int code = sqlite3_errcode(database);
+    const int cause =
+        code == SQLITE_IOERR || code == SQLITE_CANTOPEN ? sqlite3_system_errno(database) : 0;
+    lua_pushfstring(L, "%s: %s%s%s%s", path, sqlite3_errmsg(database), cause ? ": " : "",
+                    cause ? strerror(cause) : "", advice_for(code));
+}
+
 static void push_problem(lua_State *L, sqlite3 *database) {
-    lua_pushfstring(L, "%s: %s", sqlite3_db_filename(database, "main"), sqlite3_errmsg(database));
+    push_problem_at(L, database, sqlite3_db_filename(database, "main"));
 }
 
 static void check_result(lua_State *L, sqlite3 *database, int result) {
@@ -118,15 +146,22 @@ static int database_transaction(lua_State *L) {
     return lua_error(L);
 }
 
+/* SQLite's own way of waiting for a lock would not hear Ctrl-C. */
+static int wait_for_lock(void *context, int tries) {
+    (void)context;
+    sqlite3_sleep(PAUSE_MS);
+    return tries < PATIENCE_MS / PAUSE_MS && !interrupt_pending();
+}
+
 static int database_open(lua_State *L) {
     check_owner(L);
     const char *path = check_text(L, 1);
     sqlite3 **database = (sqlite3 **)push_object(L, &database_type);
-    const int result = sqlite3_open(path, database);
-    if (result != SQLITE_OK) {
-        return luaL_error(L, "%s: %s", path, sqlite3_errstr(result));
+    if (sqlite3_open(path, database) != SQLITE_OK) {
+        push_problem_at(L, *database, path);
+        return lua_error(L);
     }
-    sqlite3_busy_timeout(*database, PATIENCE_MS);
+    sqlite3_busy_handler(*database, wait_for_lock, NULL);
     return 1;
 }
 

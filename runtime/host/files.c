@@ -87,6 +87,17 @@ static int files_copy(lua_State *L) {
     return 0;
 }
 
+static int files_make_private(lua_State *L) {
+    const char *stem = check_text(L, 1);
+    char path[PATH_MAX];
+    snprintf(path, sizeof path, "%sXXXXXX", stem);
+    mn_error error;
+    check_status(L, mkdtemp(path) ? MN_OK : MN_FAIL_SYSTEM(&error, "make the folder", stem),
+                 &error);
+    lua_pushstring(L, path);
+    return 1;
+}
+
 static int files_is_writable(lua_State *L) {
     lua_pushboolean(L, access(check_text(L, 1), W_OK) == 0);
     return 1;
@@ -128,6 +139,7 @@ int open_files(lua_State *L) {
         {"resolve", files_resolve},
         {"stamp", files_stamp},
         {"copy", files_copy},
+        {"make_private", files_make_private},
         {"is_writable", files_is_writable},
         {"is_remote", files_is_remote},
         {"digest", files_digest},

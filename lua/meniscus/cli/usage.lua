@@ -7,7 +7,7 @@ local usage = {}
 
 local GROUPS = {
   { title = "Prepare images", "view", "cut" },
-  { title = "Teach a project", "label", "next", "teach", "describe", "tune", "status" },
+  { title = "Teach a project", "label", "next", "teach", "describe", "tune", "status", "repair" },
   { title = "Use it", "audit", "predict", "export", "map", "embed", "merge" },
   { title = "Experiment", "simulate", "study", "ontology", "run", "new", "check" },
   { title = "Get going", "demo", "doctor", "help" },

@@ -1,9 +1,11 @@
 ---Decides where a pool's project is kept.
 local database = require "meniscus.host.database"
+local fail = require "meniscus.fail"
 local files = require "meniscus.host.files"
 local folders = require "meniscus.folders"
 local lfs = require "lfs"
 local notify = require "meniscus.notify"
+local scratch = require "meniscus.scratch"
 local text = require "meniscus.text"
 
 local location = {}
@@ -69,6 +71,9 @@ end
 function location.choose(pool)
   local beside, parent, away = places(pool)
   local function go_away()
+    if not pcall(folders.make, away) then
+      fail("neither %s nor %s can be written; choose a folder for the labels with --project", beside, away)
+    end
     notify("the labels of %s are kept in %s, because it is or was read-only or on a network", pool, away)
     return away
   end
@@ -84,13 +89,17 @@ function location.choose(pool)
     return beside
   end
   return beside, function()
+    go_away()
     local original <close> = database.open(beside .. location.DATABASE)
-    local draft = folders.make(away) .. "/draft"
-    os.remove(draft)
-    original:query("VACUUM INTO ?", draft)
-    assert(os.rename(draft, away .. location.DATABASE))
+    local draft <close> = scratch(files.make_private(away .. "/draft-"))
+    original:query("VACUUM INTO ?", draft.path .. location.DATABASE)
+    -- A link never replaces the copy that another process has made, and added to, since this one began.
+    local linked, cause = lfs.link(draft.path .. location.DATABASE, away .. location.DATABASE)
+    if not linked and not location.holds_project(away) then
+      fail("cannot copy the project to %s: %s", away, cause)
+    end
     notify("%s cannot be changed, so you now work on a copy, which will not get its later labels", beside)
-    return go_away()
+    return away
   end
 end
 

@@ -4,7 +4,9 @@ local database = require "meniscus.host.database"
 local fail = require "meniscus.fail"
 local folders = require "meniscus.folders"
 local job = require "meniscus.shards.job"
+local lfs = require "lfs"
 local location = require "meniscus.project.location"
+local notify = require "meniscus.notify"
 local text = require "meniscus.text"
 
 ---@class mn.Store
@@ -101,7 +103,7 @@ local LAST_ANSWER = [[
 ---@param connection mn.host.Database
 ---@param folder string
 ---@return integer
-local function version_of(connection, folder)
+function Store.version(connection, folder)
   local version = connection:query("PRAGMA user_version")[1].user_version
   if version > #MIGRATIONS then
     fail("the project in %s has format %d, which needs a newer Meniscus. Nothing was changed.", folder, version)
@@ -114,16 +116,30 @@ end
 ---@return mn.Store
 function Store.open(folder, move)
   local place = job.role and job.role.copy_project and job.role.copy_project(folder) or folders.make(folder)
-  local connection = database.open(place .. location.DATABASE)
+  local path = place .. location.DATABASE
+  local size = lfs.attributes(path, "size")
+  if size == 0 then
+    notify("%s is empty, so the project starts with no labels", path)
+  elseif not size then
+    local _ <close> = io.open(path, "a") -- SQLite would keep the group from writing to it, whatever the umask
+  end
+  local connection = database.open(path)
   connection:execute("PRAGMA synchronous = EXTRA; PRAGMA foreign_keys = ON")
-  if version_of(connection, folder) < #MIGRATIONS then
+  if Store.version(connection, folder) < #MIGRATIONS then
     connection:transaction(function()
-      for version = version_of(connection, folder) + 1, #MIGRATIONS do
+      for version = Store.version(connection, folder) + 1, #MIGRATIONS do
         connection:execute(("%s PRAGMA user_version = %d"):format(MIGRATIONS[version], version))
       end
     end)
   end
   return setmetatable({ folder = folder, database = connection, move = move }, Store)
+end
+
+---SQLite sees damage only in the pages that it reads, and would go on adding labels to such a file.
+function Store:check()
+  if self.database:query("PRAGMA integrity_check(1)")[1].integrity_check ~= "ok" then
+    fail("the project in %s is damaged; `meniscus repair POOL` keeps what can still be read", self.folder)
+  end
 end
 
 ---@return mn.host.Database
@@ -215,10 +231,17 @@ end
 ---@return { new: integer, changed: integer, unchanged: integer }
 function Store:record(answers, author)
   local connection, counts, class_ids = self:for_writing(), { new = 0, changed = 0, unchanged = 0 }, {}
+  local used, classes_used = {}, 0
   connection:transaction(function()
     for _, answer in ipairs(answers) do
       local class = answer.class and (class_ids[answer.class] or self:class_id(answer.class))
       class_ids[answer.class or ""] = class
+      if class and not used[class] then
+        used[class], classes_used = true, classes_used + 1
+      end
+      if classes_used > Answers.MOST_CLASSES then
+        fail("these labels have too many classes: the limit is %d", Answers.MOST_CLASSES)
+      end
       local last = connection:query(LAST_ANSWER, answer.item)[1] or {}
       local outcome = last.kind == answer.kind and last.class == class and "unchanged"
         or (last.kind or "withdrawn") == "withdrawn" and answer.kind ~= "withdrawn" and "new"

@@ -94,9 +94,7 @@ local function run_shard(command, words, arguments)
   end
   begin(record)
   process.catch_termination()
-  local place <close> = scratch(os.tmpname())
-  os.remove(place.path)
-  assert(lfs.mkdir(place.path))
+  local place <close> = scratch(files.make_private("/tmp/meniscus-"))
   local _ <close> = borrow_cache(files.resolve(record.folder) .. "/cache")
   job.role = {
     index = index,

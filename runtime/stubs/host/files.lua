@@ -53,4 +53,9 @@ function Output:write(bytes) end
 ---Puts the file in place, or raises if any write failed.
 function Output:commit() end
 
+---Makes a new folder that only this user can enter.
+---@param stem string its path, to which some random letters are added
+---@return string path
+function files.make_private(stem) end
+
 return files
