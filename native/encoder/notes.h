@@ -7,6 +7,6 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-/* False unless there is a note, and it fills `bytes`. `topic` names a folder. */
+/* False unless there is an undamaged note, and it fills `bytes`. `topic` names a folder. */
 bool mn_note_recall(const char *topic, mn_digest key, void *bytes, size_t size);
 void mn_note_remember(const char *topic, mn_digest key, const void *bytes, size_t size);

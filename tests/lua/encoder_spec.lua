@@ -90,11 +90,13 @@ describe("a model in a folder", function()
       return printed("MENISCUS_CACHE=" .. cache, ("mn.encoder.open(%q):weights()"):format(folder))
     end
     support.must("sleep 2") -- a younger file is hashed every time
-    local real, forged = weights(), ("0"):rep(64)
-    support.must("for note in %s/hashes/*; do echo %s >$note; done", cache, forged)
-    assert.equal(forged, weights())
-    support.must("touch %s/model.safetensors", folder)
+    local real, notes = weights(), support.must("ls -i %s/hashes", cache)
     assert.equal(real, weights())
+    assert.equal(notes, support.must("ls -i %s/hashes", cache)) -- a note that is written again is another file
+    support.must("printf %%064d 0 | dd conv=notrunc of=$(echo %s/hashes/*)", cache)
+    assert.equal(real, weights())
+    support.must("printf x | dd conv=notrunc bs=1 seek=9000 of=%s/model.safetensors", folder)
+    assert.not_equal(real, weights())
   end)
 
   it("is refused by name if it is of another kind or an unusable size", function()

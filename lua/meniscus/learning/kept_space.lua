@@ -6,6 +6,7 @@ local folders = require "meniscus.folders"
 local indices = require "meniscus.indices"
 local json = require "meniscus.host.json"
 local lfs = require "lfs"
+local native = require "meniscus.native.pool"
 local process = require "meniscus.host.process"
 
 ---Notices a damaged file.
@@ -14,7 +15,9 @@ local process = require "meniscus.host.process"
 local function sums_of(entries)
   local sums = {}
   for name, entry in pairs(entries) do
-    sums[name] = type(entry) ~= "string" and entry:sum() or nil
+    if type(entry) ~= "string" and entry:size() > 0 then
+      sums[name] = files.digest(native.digests(entry:reshape(1, -1)))
+    end
   end
   return json.encode(sums)
 end

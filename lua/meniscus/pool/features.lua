@@ -14,7 +14,7 @@ local function encode(self)
   local native, warning = self.pool.native:encode(self.encoder, self.pool.view)
   self.native = native
   if warning then
-    notify("the features could not be cached: %s", warning)
+    notify("the features could not be cached: %s. Set MENISCUS_CACHE to a folder with room.", warning)
   end
   require "meniscus.cache".trim_now_and_then()
 end

@@ -129,12 +129,23 @@ end
 ---@return mn.Tensor
 function tables.features(pool, items)
   local read = pool.table --[[@as mn.FeatureTable]]
-  local rows = rows_of(read, pool.native:first_entries(items))
-  if not read.rows and not pool.native:has_digests(items, native.digests(rows)) then
-    os.remove(read.place or "")
-    fail("%s has changed since it was read; run the command again", read.file)
+  local entries = pool.native:first_entries(items)
+  if read.rows then
+    return rows_of(read, entries)
   end
-  return rows
+  local readable, rows = pcall(rows_of, read, entries)
+  if readable and pool.native:has_digests(items, native.digests(rows)) then
+    return rows
+  end
+  os.remove(read.place or "")
+  -- It may be only the cache's copy that is damaged.
+  local again = read.file ~= pool.path and examine(pool.path, pool.path, false)
+  again = again and read.within and tables.part(again, read.within) or again
+  if not again or not pool.native:has_digests(items, native.digests(rows_of(again, entries))) then
+    return fail("%s", readable and pool.path .. " has changed since it was read; run the command again" or rows)
+  end
+  read.rows = again.rows
+  return rows_of(read, entries)
 end
 
 ---@param read mn.FeatureTable
