@@ -24,7 +24,7 @@ end
 -- `before` is a shell command, such as one that sets a limit.
 function Server.start(pool, before, encoder)
   local log, program = support.folder() .. "/log", support.quote(support.program)
-  local command = "echo $$; %s; exec %s label %s --encoder %s --port 0 --no-open 2>%s"
+  local command = "echo $$; unset DISPLAY WAYLAND_DISPLAY; %s; exec %s label %s --encoder %s --port 0 2>%s"
   local pipe = io.popen(command:format(before or ":", program, support.quote(pool), encoder or "shape", log))
   local id, address = pipe:read("l", "l")
   assert(address, support.read(log))

@@ -50,6 +50,19 @@ describe("the page's server", function()
     assert.matches("Location: /" .. token .. "/\r", (select(3, server:request("/" .. token))))
   end)
 
+  it("gives the browser an address without the token, which leads to the page once", function()
+    local tools = support.folder()
+    support.write(tools .. "/xdg-open", '#!/bin/sh\necho "$1" >"$0.draft" && mv "$0.draft" "$0.given"')
+    local before = ("chmod +x %s/xdg-open; export DISPLAY=:0 PATH=%s:$PATH"):format(tools, tools)
+    local other <close> = Server.start(fixtures.frames(1), before)
+    local token, given = other.address:match("(%x+)/$"), Server.await(function()
+      return support.shell("cat %s/xdg-open.given", tools).out:match("^http://[^/]+(/%x+)")
+    end)
+    assert.is_nil(given:find(token))
+    assert.matches("Location: /" .. token .. "/\r", (select(3, other:request(given))))
+    assert.equal(403, (other:request(given)))
+  end)
+
   it("checks Host and Origin, and allows a tunnel's port", function()
     assert.equal(200, (server:request("api/state", "-H", "Host: localhost:9", "-H", "Origin: http://localhost:9")))
     assert.equal(200, (server:request("api/state", "-H", "Host: [::1]:9")))
@@ -195,7 +208,7 @@ describe("a slow image", function()
     local frame = server:call("api/queue").items[1]
     assert.equal(200, (server:request("image/" .. frame.id)))
     local function is_drawing()
-      return support.shell("pgrep -P %s -f no-open", server.id).status == 0
+      return support.shell("pgrep -P %s -f 'port 0'", server.id).status == 0
     end
 
     support.write(tools .. "/hold", "")

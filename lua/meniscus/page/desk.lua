@@ -17,6 +17,7 @@ local views = require "meniscus.view"
 ---@field pool mn.Pool
 ---@field author string
 ---@field token string the secret in the page's address
+---@field ticket? string leads to that address, once
 ---@field board mn.Board
 ---@field workers mn.Workers
 ---@field revision integer
@@ -46,7 +47,7 @@ function Desk.new(store, pool, author, port)
   store:for_writing() -- a project that can only be read moves now, before the workers are told where it is
   local entropy <close> = assert(io.open("/dev/urandom", "rb"))
   local self = setmetatable({ store = store, pool = pool, author = author, board = Board.of(store, port) }, Desk)
-  self.token = files.digest(entropy:read(32)):sub(1, 32)
+  self.token, self.ticket = files.digest(entropy:read(32)):match(("(%s)"):format(("."):rep(32)):rep(2))
   self.workers = Workers.new(self.board, {
     "--port=" .. port, "--project=" .. store.folder, "--author=" .. author, "--", pool.path,
   })

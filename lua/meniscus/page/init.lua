@@ -102,7 +102,8 @@ local function serve(store, pool, author, options)
   print(address)
   io.stdout:flush()
   if options.open ~= false and (os.getenv("DISPLAY") or os.getenv("WAYLAND_DISPLAY")) then
-    os.execute(("setsid -f xdg-open %s >/dev/null 2>&1"):format(address))
+    -- Every user of the computer can read a command line, so the token stays out of it.
+    os.execute(("setsid -f xdg-open http://127.0.0.1:%d/%s >/dev/null 2>&1"):format(port, desk.ticket))
   end
 
   local outcome, problem = process.protect(tostring, run, desk, server)

@@ -83,6 +83,22 @@ local function is_own(headers)
   return OWN_HOSTS[(host:lower():gsub(":%d+$", ""))] and (not headers.origin or headers.origin == "http://" .. host)
 end
 
+---Compares digests, so that timing tells nothing of the secret.
+---@param given? string
+---@param secret string
+---@return boolean
+local function is_secret(given, secret)
+  return files.digest(given or "") == files.digest(secret)
+end
+
+---@param desk mn.Desk
+---@return mn.Response
+local function redirect(desk)
+  local moved = response(307, "text/plain", "")
+  moved.headers.Location = "/" .. desk.token .. "/"
+  return moved
+end
+
 ---@param request mn.host.Request
 ---@return table?
 local function body_of(request)
@@ -99,14 +115,15 @@ function respond.to(desk, request)
   local token, slash, path = request.path:match("^/([^/]*)(/?)(.*)$")
   if not is_own(request.headers) then
     return refusal(403, "this server answers only its own page, at 127.0.0.1 or localhost")
-  elseif files.digest(token or "") ~= files.digest(desk.token) then -- digests, so that timing tells nothing of it
+  elseif desk.ticket and is_secret(token, desk.ticket) then
+    desk.ticket = nil
+    return redirect(desk)
+  elseif not is_secret(token, desk.token) then
     return refusal(403, "open the whole address that `meniscus label` printed; it is another after each start")
   elseif #request.body > respond.LARGEST_BODY then
     return refusal(413, ("a request holds at most %d bytes"):format(respond.LARGEST_BODY))
   elseif slash == "" then
-    local moved = response(308, "text/plain", "")
-    moved.headers.Location = "/" .. desk.token .. "/"
-    return moved
+    return redirect(desk)
   end
 
   path = path == "" and "index.html" or path
