@@ -21,7 +21,8 @@ typedef struct {
     void *network; /* null until loaded */
 } mn_checkpoint;
 
-/* Raise it with any change that moves an encoder's results, so that cached ones are not reused. */
+/* Raise it with any change that moves an encoder's results, so that cached ones are not reused.
+ * If they move by more than rounding, raise FEATURES in model/model.c too. */
 enum { MN_RECIPE_VERSION = 5 };
 
 /* Reads a config.json, and refuses by name a model that cannot be run on the medium. */

@@ -11,6 +11,9 @@
 #include "image/view.h"
 
 static const char FORMAT[] = "1";
+/* Raise this when a view or an encoder gives other features for the same weights, beyond rounding.
+ * Models of images from before are then refused, since their answers would be wrong. */
+static const char FEATURES[] = "1";
 static const char *const READER_TEXTS[][3] = {
     {"encoder", "encoder_weights", "precision"},
     {"prior_encoder", "prior_encoder_weights", "prior_precision"},
@@ -20,12 +23,13 @@ static int by_name(const void *a, const void *b) {
     return strcmp(((const mn_archive_entry *)a)->name, ((const mn_archive_entry *)b)->name);
 }
 
-/* The model's own "format" and "hash" are not among its parts. */
+/* The model's own "format", "features" and "hash" are not among its parts. */
 static int add_part(mn_model *model, const mn_archive_entry *part, mn_error *error) {
     if (!part->name || !part->tensor == !part->text) {
         return MN_FAIL(error, MN_INVALID, "a model's part needs a name, and a tensor or a text");
     }
-    if (strcmp(part->name, "format") == 0 || strcmp(part->name, "hash") == 0) {
+    if (strcmp(part->name, "format") == 0 || strcmp(part->name, "features") == 0 ||
+        strcmp(part->name, "hash") == 0) {
         return MN_OK;
     }
     mn_archive_entry *copy = &model->parts[model->part_count++];
@@ -189,12 +193,13 @@ mn_digest mn_model_hash(const mn_model *model) {
 static int save(const mn_model *model, const char *path, const mn_holding holdings[2],
                 mn_error *error) {
     MN_SCOPED mn_archive_entry *entries = NULL;
-    MN_TRY(MN_NEW(entries, model->part_count + 6, error));
+    MN_TRY(MN_NEW(entries, model->part_count + 7, error));
     long long count = model->part_count;
     memcpy(entries, model->parts, (size_t)count * sizeof *entries);
     char hash[MN_DIGEST_TEXT_SIZE];
     const mn_digest digest = mn_model_hash(model);
     entries[count++] = (mn_archive_entry){.name = "format", .text = FORMAT};
+    entries[count++] = (mn_archive_entry){.name = "features", .text = FEATURES};
     entries[count++] = (mn_archive_entry){.name = "hash", .text = mn_digest_to_text(&digest, hash)};
     for (int i = 0; i < 2; i++) {
         if (holdings[i].archive) {
@@ -249,6 +254,13 @@ int mn_model_load(const char *path, mn_model **out, mn_error *error) {
     if (strcmp(format, FORMAT) != 0) {
         return MN_FAIL(error, MN_UNSUPPORTED,
                        "%s is a model of format %.20s, which needs a newer Meniscus", path, format);
+    }
+    const char *features = mn_archive_metadata(archive, "features");
+    if (mn_archive_metadata(archive, "encoder") && (!features || strcmp(features, FEATURES) != 0)) {
+        return MN_FAIL(error, MN_UNSUPPORTED,
+                       "%s was fitted on features of version %.20s, and this Meniscus computes "
+                       "version %s: export it again, or use the Meniscus that exported it",
+                       path, features ? features : "0", FEATURES);
     }
     MN_OWNED(mn_model) model = NULL;
     bool holds = false;

@@ -44,6 +44,9 @@ describe("an exported model", function()
     parts.format = "2"
     mn.archive.save(other, parts)
     fixtures.refused("needs a newer Meniscus", mn.model.load, other)
+    parts.format, parts.features = "1", "2"
+    mn.archive.save(other, parts)
+    fixtures.refused("features of version 2, and this Meniscus computes version 1: export it", mn.model.load, other)
     mn.archive.save(other, { weights = mn.tensor.zeros(2) })
     fixtures.refused("not a model that Meniscus exported", mn.model.load, other)
   end)
