@@ -35,6 +35,8 @@ class Hub(BaseHTTPRequestHandler):
             self.answer(200, body=body.replace(b"dinov2", b"bert") if fault == "bert" else body)
         elif fault == "linked" and owner != "store":
             self.answer(302, {"X-Linked-ETag": tag, "Location": f"/store/linked/{file}"})
+        elif fault == "linked" and self.command == "HEAD":
+            self.answer(403)  # as a store does whose addresses are signed for GET
         elif fault == "linked":
             self.answer(200, {"ETag": f'"{"f" * 64}"'}, body)
         elif fault == "unhashed":

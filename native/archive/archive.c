@@ -34,7 +34,8 @@ static long element_bits(const char *type) {
     return strcmp(type, "BOOL") == 0 ? 8 : strtol(type + strcspn(type, "123456789"), NULL, 10);
 }
 
-static bool is_sound_tensor(json_t *entry, long long data_size) {
+/* Takes the tensor's bytes from those that are `unclaimed`. */
+static bool is_sound_tensor(json_t *entry, long long data_size, long long *unclaimed) {
     const char *type = NULL;
     json_t *shape = NULL;
     json_int_t begin = 0;
@@ -52,7 +53,8 @@ static bool is_sound_tensor(json_t *entry, long long data_size) {
             return false;
         }
     }
-    return bits == 8 * (end - begin);
+    *unclaimed -= end - begin;
+    return bits == 8 * (end - begin) && *unclaimed >= 0;
 }
 
 static int read_header(mn_archive *self, mn_extent whole, mn_error *error) {
@@ -62,8 +64,11 @@ static int read_header(mn_archive *self, mn_extent whole, mn_error *error) {
         return MN_FAIL(error, MN_DAMAGED, "%s is not a safetensors file", self->path);
     }
     memcpy(&length, whole.bytes, sizeof length);
-    if (length > LONGEST_HEADER || length > size - sizeof length) {
+    if (length > size - sizeof length) {
         return MN_FAIL(error, MN_DAMAGED, "%s is cut short, or not a safetensors file", self->path);
+    }
+    if (length > LONGEST_HEADER) {
+        return MN_FAIL(error, MN_TOO_LARGE, "%s has a header over the limit of 100 MB", self->path);
     }
     const unsigned char *text = whole.bytes + sizeof length;
     json_error_t problem;
@@ -89,18 +94,22 @@ static int list_entries(mn_archive *self, mn_error *error) {
         }
         self->names[self->name_count++] = name;
     }
+    long long unclaimed = self->data_size;
     json_object_foreach(self->header, name, entry) {
         if (entry == texts) {
             continue;
         }
-        if (!is_sound_tensor(entry, self->data_size)) {
+        if (!is_sound_tensor(entry, self->data_size, &unclaimed)) {
             return MN_FAIL(error, MN_DAMAGED,
                            "%s is cut short or damaged: the tensor \"%s\" does not fit its bytes",
                            self->path, name);
         }
         self->names[self->name_count++] = name;
     }
-    return MN_OK;
+    return unclaimed == 0
+               ? MN_OK
+               : MN_FAIL(error, MN_DAMAGED, "%s is damaged: %lld of its bytes belong to no tensor",
+                         self->path, unclaimed);
 }
 
 int mn_archive_open(const char *path, mn_archive **out, mn_error *error) {

@@ -147,7 +147,9 @@ static int download_tag(lua_State *L) {
     const mn_task task = silent_task(L);
     request self = {0};
     mn_error error;
-    if (perform(&self, check_text(L, 1), NULL, USUAL_PATIENCE, &task, &error) != MN_OK) {
+    const int status = perform(&self, check_text(L, 1), NULL, USUAL_PATIENCE, &task, &error);
+    /* The address that the hub redirects to may be signed for GET alone. */
+    if (status == MN_STOPPED || (status != MN_OK && !self.tag_is_linked)) {
         return push_failure(L, &self, &error);
     }
     lua_pushstring(L, self.tag);

@@ -83,6 +83,11 @@ describe("the hub", function()
     end)
   end
 
+  it("has its weights refused if they are damaged later", function()
+    support.must("mkdir %s/facebook && cp -r %s %s/facebook/dinov2-small", models, model, models)
+    assert.matches("is not the published file; delete it", support.shell(command("dinov2-small")).err)
+  end)
+
   it("says what to do when it lacks the model or cannot be reached", function()
     assert.matches("no such file.*HTTP 404", support.shell(command("lab/missing")).err)
     local gone = start_hub()

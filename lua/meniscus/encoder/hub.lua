@@ -42,6 +42,16 @@ function hub.is_complete(folder)
   return lfs.attributes(folder .. "/" .. CONFIG) ~= nil and lfs.attributes(folder .. "/" .. WEIGHTS) ~= nil
 end
 
+---Refuses weights that have been damaged since they were downloaded, where the right ones are known.
+---@param name string
+---@param folder string
+---@param sha256 string of the weights there
+function hub.check(name, folder, sha256)
+  if PINNED[name] and PINNED[name].sha256 ~= sha256 then
+    fail("%s/%s is not the published file; delete it, and it will be downloaded again", folder, WEIGHTS)
+  end
+end
+
 ---Downloads a model into a folder. Each file appears whole or not at all, so processes may do this at the same time.
 ---@param name string such as "facebook/dinov2-small"
 ---@param folder string

@@ -71,7 +71,11 @@ function encoder.open(name, options)
   if type(name) == "string" and not encoder.is_ready(name) then
     hub.fetch(name, native.folder(name), native.check_config, "use --encoder shape, which needs no download")
   end
-  return native.open(name --[[@as string|mn.Gcn]], precision)
+  local opened = native.open(name --[[@as string|mn.Gcn]], precision)
+  if type(name) == "string" and not BUILT_IN[name] and not is_folder(name) then
+    hub.check(name, native.folder(name), opened:weights())
+  end
+  return opened
 end
 
 ---Opens an encoder of sentences, first downloading its weights if this machine lacks them.
