@@ -17,6 +17,8 @@ local text = require "meniscus.text"
 ---@field groups? string[] the `group` column
 ---@field line_of? fun(row: integer): integer the line of the file that a row came from
 
+local MOST_COLUMNS = 20000
+
 -- The decimal marks that go with each delimiter, the usual one first.
 local MARKS = { [","] = ".", [";"] = ",.", ["\t"] = ".," }
 local NOT_FEATURES = { ["unnamed: 0"] = true, id = true, index = true, class = true, target = true }
@@ -116,9 +118,6 @@ end
 ---@param first integer
 ---@return boolean
 local function has_no_numbers(sheet, column, first)
-  if is_number(sheet.cells:row(first)[column] or "") then
-    return false
-  end
   for _, cell in ipairs(sheet.cells:column(column, first)) do
     if is_number(cell) or cell:find("^%W*%d") and not cell:find("%a") then
       return false
@@ -150,12 +149,15 @@ end
 ---@return mn.FeatureTable
 local function read_features(path, as_pool)
   local sheet = Sheet.read(path)
+  if #sheet.cells > 0 and #sheet.cells:row(#sheet.cells) > MOST_COLUMNS then
+    fail("%s is over the limit of %d columns; each item needs a row, not a column", path, MOST_COLUMNS)
+  end
   local header = find_header(sheet, as_pool or false)
   if header >= #sheet.cells then
     fail("%s has no rows of numbers", path)
   end
   local headings = sheet.cells:row(math.max(header, 1))
-  local set_aside, numeric, columns = {}, {}, {}
+  local set_aside, numeric, columns, first_cells = {}, {}, {}, sheet.cells:row(header + 1)
   for column, heading in ipairs(headings) do
     headings[column] = header > 0 and Sheet.unescape(text.tidy(heading)) or tostring(column)
     local key = text.key(headings[column])
@@ -163,7 +165,7 @@ local function read_features(path, as_pool)
       set_aside[key] = key == "file" and sheet:texts(column, header + 1) or sheet:categories(column, header + 1)
     elseif as_pool and NOT_FEATURES[key] then
       notify('the column "%s" of %s is not a feature, so it is left out; labels go under "label"', heading, path)
-    elseif has_no_numbers(sheet, column, header + 1) then
+    elseif not is_number(first_cells[column] or "") and has_no_numbers(sheet, column, header + 1) then
       notify('the column "%s" of %s holds no numbers, so it is left out', headings[column], path)
     elseif key ~= "" or #numeric > 0 then
       numeric[#numeric + 1], columns[#columns + 1] = column, headings[column]
