@@ -1,4 +1,4 @@
-"""Prints the values that tests/lua/replay_spec.lua and dqn_spec.lua expect, from Tianshou and PyTorch."""
+"""Prints the values that tests/lua/core/replay_spec.lua and dqn_spec.lua expect, from Tianshou and PyTorch."""
 
 import gymnasium
 import numpy as np
