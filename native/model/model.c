@@ -6,18 +6,12 @@
 #include <string.h>
 
 #include "archive/archive.h"
-#include "encoder/encoder.h"
-#include "encoder/holder.h"
 #include "image/view.h"
 
 static const char FORMAT[] = "1";
 /* Raise this when a view or an encoder gives other features for the same weights, beyond rounding.
  * Models of images from before are then refused, since their answers would be wrong. */
 static const char FEATURES[] = "1";
-static const char *const READER_TEXTS[][3] = {
-    {"encoder", "encoder_weights", "precision"},
-    {"prior_encoder", "prior_encoder_weights", "prior_precision"},
-};
 
 static int by_name(const void *a, const void *b) {
     return strcmp(((const mn_archive_entry *)a)->name, ((const mn_archive_entry *)b)->name);
@@ -110,7 +104,7 @@ static int find_tensors(mn_model *model, mn_error *error) {
 
 static int read_texts(mn_model *model, mn_error *error) {
     model->classes = json_loads(mn_model_text(model, "classes"), 0, NULL);
-    _Bool named = mn_model_class_count(model) > 0;
+    bool named = mn_model_class_count(model) > 0;
     for (int c = 0; named && c < mn_model_class_count(model); c++) {
         named = mn_model_class_name(model, c) != NULL;
     }
@@ -142,11 +136,6 @@ int mn_model_new(const mn_archive_entry *parts, long long count, mn_model **out,
     return MN_OK;
 }
 
-static void close_reader(mn_reader *reader) {
-    mn_encoder_workspace_free(MN_TAKE(reader->workspace));
-    mn_encoder_free(MN_TAKE(reader->encoder));
-}
-
 void mn_model_free(mn_model *model) {
     if (!model) {
         return;
@@ -162,8 +151,8 @@ void mn_model_free(mn_model *model) {
     json_decref(model->classes);
     mn_view_free(model->view);
     free(model->holder);
-    close_reader(&model->readers[0]);
-    close_reader(&model->readers[1]);
+    mn_reader_close(&model->readers[0]);
+    mn_reader_close(&model->readers[1]);
     free(model);
 }
 
@@ -301,77 +290,13 @@ const mn_gcn *mn_model_gcn(const mn_model *model) {
     return model->gcn;
 }
 
-/* How to open a reader's encoder: the copy of this name, or else the model's own. */
-static int find_encoder(const mn_model *model, int reader, const char *name,
-                        mn_encoder_options *options, mn_error *error) {
-    const char *own_name = mn_model_text(model, READER_TEXTS[reader][0]);
-    const char *precision = mn_model_text(model, READER_TEXTS[reader][2]);
-    if (!own_name || !mn_model_text(model, READER_TEXTS[reader][1]) || !precision) {
-        return MN_FAIL(error, MN_INVALID, "this model has no \"%s\"", READER_TEXTS[reader][0]);
-    }
-    *options = (mn_encoder_options){.name = name ? name : own_name,
-                                    .gcn = name || reader > 0 ? NULL : model->gcn,
-                                    .holder = name ? NULL : model->holder};
-    return mn_precision_from_name(precision, &options->precision, error);
-}
-
-static int check_weights(const mn_model *model, int reader, mn_encoder_options options,
-                         const char *found, mn_error *error) {
-    const char *weights = mn_model_text(model, READER_TEXTS[reader][1]);
-    if (strcmp(found, weights) != 0) {
-        return MN_FAIL(error, MN_INVALID,
-                       "%s has other weights than the model's encoder, %s (%.12s)",
-                       options.holder ? options.holder : options.name,
-                       mn_model_text(model, READER_TEXTS[reader][0]), weights);
-    }
-    return MN_OK;
-}
-
-/* Leaves `holding` empty unless the reader has a pretrained encoder that is not the first's. */
-static int hold(const mn_model *model, int reader, const char *name, mn_holding *holding,
-                mn_error *error) {
-    const char *own_name = mn_model_text(model, READER_TEXTS[reader][0]);
-    const char *weights = mn_model_text(model, READER_TEXTS[reader][1]);
-    const char *first = mn_model_text(model, READER_TEXTS[0][0]);
-    if (!own_name || !weights || !*weights ||
-        (reader == 0 ? model->gcn != NULL : first && strcmp(own_name, first) == 0)) {
-        return MN_OK;
-    }
-    mn_encoder_options options;
-    MN_TRY(find_encoder(model, reader, name, &options, error));
-    MN_TRY(mn_holding_make(options, own_name, holding, error));
-    return check_weights(model, reader, options, holding->digest, error);
-}
-
 int mn_model_save_with_encoders(const mn_model *model, const char *path, const char *name,
                                 const char *prior_name, mn_error *error) {
     mn_holding holdings[2] = {0};
-    int status = hold(model, 0, name, &holdings[0], error);
-    status = status ? status : hold(model, 1, prior_name, &holdings[1], error);
+    int status = mn_reader_hold(model, 0, name, &holdings[0], error);
+    status = status ? status : mn_reader_hold(model, 1, prior_name, &holdings[1], error);
     status = status ? status : save(model, path, holdings, error);
     mn_holding_clear(&holdings[0]);
     mn_holding_clear(&holdings[1]);
     return status;
-}
-
-static int open_reader(mn_model *model, int reader, const char *name, mn_error *error) {
-    mn_encoder_options options;
-    MN_OWNED(mn_encoder) encoder = NULL;
-    MN_TRY(find_encoder(model, reader, name, &options, error));
-    MN_TRY(mn_encoder_open(options, &encoder, error));
-    MN_TRY(check_weights(model, reader, options, mn_encoder_weights(encoder), error));
-    close_reader(&model->readers[reader]);
-    model->readers[reader].encoder = MN_TAKE(encoder);
-    return MN_OK;
-}
-
-int mn_model_open_encoder(mn_model *model, const char *name, mn_error *error) {
-    if (!model->view) {
-        return MN_FAIL(error, MN_INVALID, "this model reads tables of features, not images");
-    }
-    return open_reader(model, 0, name, error);
-}
-
-int mn_model_open_prior_encoder(mn_model *model, const char *name, mn_error *error) {
-    return open_reader(model, 1, name, error);
 }

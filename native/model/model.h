@@ -5,6 +5,7 @@
 #include <meniscus/encoder.h>
 #include <meniscus/model.h>
 
+#include "encoder/holder.h"
 #include "gcn/gcn.h"
 #include "tensor/tensor.h"
 
@@ -57,6 +58,12 @@ struct mn_model {
 };
 
 MN_DEFINE_OWNED(mn_model)
+
+void mn_reader_close(mn_reader *reader);
+
+/* Leaves `holding` empty unless the reader has a pretrained encoder that is not the first's. */
+int mn_reader_hold(const mn_model *model, int reader, const char *name, mn_holding *holding,
+                   mn_error *error);
 
 /* Finds a tensor and checks its shape, in which -1 is any positive length. */
 int mn_part_find(const mn_archive_entry *parts, long long count, const char *name, int rank,
