@@ -1,4 +1,5 @@
-#include <meniscus/folders.h>
+#include "base/folders.h"
+
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -36,4 +37,15 @@ int mn_folder_path(int kind, char *path, long long size, mn_error *error) {
     }
     return wanted ? MN_FAIL(error, MN_SYSTEM, "there is no home folder: set HOME or %s", wanted)
                   : MN_FAIL(error, MN_INVALID, "%d is not a kind of folder", kind);
+}
+
+int mn_cache_path(const char *topic, mn_digest key, char path[PATH_MAX], mn_error *error) {
+    char cache[PATH_MAX];
+    char name[MN_DIGEST_TEXT_SIZE];
+    MN_TRY(mn_folder_path(MN_FOLDER_CACHE, cache, sizeof cache, error));
+    if (snprintf(path, PATH_MAX, "%s/%s/%s", cache, topic, mn_digest_to_text(&key, name)) >=
+        PATH_MAX) {
+        return MN_FAIL(error, MN_TOO_LARGE, "the path of the cache folder is too long");
+    }
+    return MN_OK;
 }

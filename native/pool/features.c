@@ -1,10 +1,9 @@
-#include <limits.h>
 #include <meniscus/features.h>
-#include <meniscus/folders.h>
 #include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/folders.h"
 #include "base/parallel.h"
 #include "encoder/encoder.h"
 #include "image/image.h"
@@ -76,16 +75,13 @@ static void end_encoding(encoding *work) {
 
 static int name_folder(mn_features *features, const mn_encoder *encoder, const mn_view *view,
                        mn_error *error) {
-    char cache[PATH_MAX];
-    MN_TRY(mn_folder_path(MN_FOLDER_CACHE, cache, sizeof cache, error));
     MN_SCOPED char *seen = NULL;
     MN_SCOPED char *key = NULL;
     MN_TRY(mn_view_to_text(view, &seen, error));
     MN_TRY(MN_FORMAT(key, error, "%s %d %s", mn_encoder_recipe(encoder), features->width, seen));
-    char text[MN_DIGEST_TEXT_SIZE];
-    const mn_digest digest = mn_digest_of_string(key);
-    return MN_FORMAT(features->folder, error, "%s/features/%s", cache,
-                     mn_digest_to_text(&digest, text));
+    char path[PATH_MAX];
+    MN_TRY(mn_cache_path("features", mn_digest_of_string(key), path, error));
+    return MN_FORMAT(features->folder, error, "%s", path);
 }
 
 /* Reads only the keys. A row is checked when it is taken, since most never are. */

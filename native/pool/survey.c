@@ -1,13 +1,12 @@
 #include "pool/survey.h"
 
 #include <errno.h>
-#include <limits.h>
 #include <math.h>
-#include <meniscus/folders.h>
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
 
+#include "base/folders.h"
 #include "base/parallel.h"
 #include "image/image.h"
 #include "pool/video.h"
@@ -162,13 +161,9 @@ static int examine_unknown(mn_survey *survey, bool named, const mn_task *task, m
 }
 
 static int name_index(const char *real_path, mn_survey *survey, mn_error *error) {
-    char cache[PATH_MAX];
-    if (mn_folder_path(MN_FOLDER_CACHE, cache, sizeof cache, NULL) != MN_OK) {
-        return MN_OK;
-    }
-    char text[MN_DIGEST_TEXT_SIZE];
-    const mn_digest digest = mn_digest_of_string(real_path);
-    return MN_FORMAT(survey->index, error, "%s/pools/%s", cache, mn_digest_to_text(&digest, text));
+    char path[PATH_MAX];
+    const bool cached = mn_cache_path("pools", mn_digest_of_string(real_path), path, NULL) == MN_OK;
+    return cached ? MN_FORMAT(survey->index, error, "%s", path) : MN_OK;
 }
 
 static int by_path(const void *a, const void *b) {
