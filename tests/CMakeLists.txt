@@ -46,7 +46,8 @@ if(MENISCUS_SANITIZE)
   # Other programs cannot load a sanitized library, and the large models would take minutes.
   # The sanitizers reserve more address space than the limits' spec allows.
   # The shards' spec starts a hundred processes, and lua/pool/pool_spec.lua covers their native part.
-  list(REMOVE_ITEM specs cli/limits_spec.lua cli/shards_spec.lua ffi/library_spec.lua lua/encoder/pretrained_spec.lua package/install_spec.lua)
+  list(REMOVE_ITEM specs cli/limits_spec.lua cli/shards_spec.lua ffi/library_spec.lua
+       lua/encoder/pretrained_spec.lua package/install_spec.lua)
 endif()
 foreach(spec IN LISTS specs)
   set(program meniscus)

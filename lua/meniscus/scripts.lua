@@ -4,7 +4,7 @@ local files = require "meniscus.host.files"
 local json = require "meniscus.host.json"
 local lfs = require "lfs"
 local spelling = require "meniscus.spelling"
-local text_file = require "meniscus.text_file"
+local text_file = require "meniscus.disk.text_file"
 
 ---Finds the scripts that hold policy, built in or the user's.
 local scripts = {}

@@ -1,5 +1,5 @@
 ---Checks that this machine gives right answers, and says what to do if not. It never uses the network.
-local cache = require "meniscus.cache"
+local cache = require "meniscus.disk.cache"
 local fail = require "meniscus.fail"
 local files = require "meniscus.host.files"
 local mn = require "meniscus"

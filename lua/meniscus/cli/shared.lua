@@ -3,7 +3,7 @@ local fail = require "meniscus.fail"
 local files = require "meniscus.host.files"
 local folders = require "meniscus.folders"
 local json = require "meniscus.host.json"
-local keep_apart = require "meniscus.pool.keep_apart"
+local keep_apart = require "meniscus.disk.keep_apart"
 local notify = require "meniscus.notify"
 
 local shared = {}

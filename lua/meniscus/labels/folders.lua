@@ -4,11 +4,11 @@ local files = require "meniscus.host.files"
 local folder_name = require "meniscus.labels.folder_name"
 local folders = require "meniscus.folders"
 local given_labels = require "meniscus.labels.given"
-local keep_apart = require "meniscus.pool.keep_apart"
+local keep_apart = require "meniscus.disk.keep_apart"
 local lfs = require "lfs"
 local notify = require "meniscus.notify"
 local pools = require "meniscus.pool"
-local scratch = require "meniscus.scratch"
+local scratch = require "meniscus.disk.scratch"
 local text = require "meniscus.text"
 
 local sorted = {}

@@ -8,7 +8,7 @@ local lists = require "meniscus.lists"
 local new_locator = require "meniscus.labels.addresses"
 local notify = require "meniscus.notify"
 local text = require "meniscus.text"
-local text_file = require "meniscus.text_file"
+local text_file = require "meniscus.disk.text_file"
 
 local studio = {}
 

@@ -6,6 +6,7 @@ local folders = require "meniscus.folders"
 local indices = require "meniscus.indices"
 local json = require "meniscus.host.json"
 local lfs = require "lfs"
+local lists = require "meniscus.lists"
 local native = require "meniscus.native.pool"
 local process = require "meniscus.host.process"
 
@@ -40,10 +41,7 @@ end
 ---@param path string
 ---@param key string
 local function save(space, folder, path, key)
-  local entries = { key = key, diffusion = space.diffusion, aspects = space.aspects }
-  for name, part in pairs(space.parts) do
-    entries[name] = part
-  end
+  local entries = lists.merge({ key = key, diffusion = space.diffusion, aspects = space.aspects }, space.parts)
   entries.sums = sums_of(entries)
   folders.make(folder)
   archive.save(path, entries)

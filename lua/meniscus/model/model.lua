@@ -236,7 +236,7 @@ end
 ---@param path string a folder
 function Model:save_evidence(pool, path)
   image_reader(self)
-  require "meniscus.pool.keep_apart"(path, pool.path)
+  require "meniscus.disk.keep_apart"(path, pool.path)
   for item = 1, #pool do
     local image <close> = pool:image(item)
     local overlay <close> = self:evidence(image):overlay()

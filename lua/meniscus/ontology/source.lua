@@ -1,5 +1,5 @@
 local fail = require "meniscus.fail"
-local text_file = require "meniscus.text_file"
+local text_file = require "meniscus.disk.text_file"
 
 ---A text that is being read, which can say where in it something is wrong.
 ---@class mn.OntologySource

@@ -1,6 +1,6 @@
 -- Tells an ontology's syntax from how it starts, since ".owl" stands for any of five.
 local lpeg = require "lpeg"
-local text_file = require "meniscus.text_file"
+local text_file = require "meniscus.disk.text_file"
 
 local Cc, P, R, S = lpeg.Cc, lpeg.P, lpeg.R, lpeg.S
 

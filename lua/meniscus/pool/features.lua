@@ -16,7 +16,7 @@ local function encode(self)
   if warning then
     notify("the features could not be cached: %s. Set MENISCUS_CACHE to a folder with room.", warning)
   end
-  require "meniscus.cache".trim_now_and_then()
+  require "meniscus.disk.cache".trim_now_and_then()
 end
 
 ---Damage shows only when a row is read. The images concerned are then encoded again.

@@ -1,12 +1,11 @@
 ---A `.npy` file holds only numbers, so the names and blocks of its features are kept beside it: `x.json` for `x.npy`.
 local fail = require "meniscus.fail"
 local files = require "meniscus.host.files"
-local indices = require "meniscus.indices"
 local json = require "meniscus.host.json"
 local lfs = require "lfs"
 local native = require "meniscus.native.pool"
 local notify = require "meniscus.notify"
-local text_file = require "meniscus.text_file"
+local text_file = require "meniscus.disk.text_file"
 
 local sidecar = {}
 
@@ -75,14 +74,14 @@ function sidecar.save_with_matrix(pool, features, matrix)
   if not earlier and (lfs.attributes(path, "size") or 0) > 0 then
     fail("%s is in the way of the names that go with %s; choose another name. Nothing was changed.", path, matrix)
   end
-  local entries, digests = indices.range(pool.native:entry_count()), {}
-  features:save(pool.native:items(entries), matrix)
-  for _, items in pool:chunks() do
-    local rows <close> = pool:features(items)
+  local digests, names, items = {}, pool:listing()
+  features:save(items, matrix)
+  for _, chunk in pool:chunks() do
+    local rows <close> = pool:features(chunk)
     digests[#digests + 1] = native.digests(rows)
   end
   local rows_hash = files.digest(table.concat(digests))
-  files.save(path, json.encode({ files = pool.native:names(entries), blocks = pool:blocks(), rows_hash = rows_hash }))
+  files.save(path, json.encode({ files = names, blocks = pool:blocks(), rows_hash = rows_hash }))
 end
 
 return sidecar

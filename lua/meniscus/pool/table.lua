@@ -109,7 +109,7 @@ function tables.read(source, labels)
     end
   end
   if place then
-    require "meniscus.cache".trim_now_and_then()
+    require "meniscus.disk.cache".trim_now_and_then()
   end
   if is_npy(source) then
     require "meniscus.pool.sidecar".apply(read, name)

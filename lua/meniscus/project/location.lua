@@ -5,7 +5,7 @@ local files = require "meniscus.host.files"
 local folders = require "meniscus.folders"
 local lfs = require "lfs"
 local notify = require "meniscus.notify"
-local scratch = require "meniscus.scratch"
+local scratch = require "meniscus.disk.scratch"
 local text = require "meniscus.text"
 
 local location = {}

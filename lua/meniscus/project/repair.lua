@@ -5,7 +5,7 @@ local fail = require "meniscus.fail"
 local files = require "meniscus.host.files"
 local location = require "meniscus.project.location"
 local salvage = require "meniscus.project.salvage"
-local scratch = require "meniscus.scratch"
+local scratch = require "meniscus.disk.scratch"
 local settings = require "meniscus.project.settings"
 
 ---@class mn.Repair

@@ -1,17 +1,18 @@
 local files = require "meniscus.host.files"
 local folders = require "meniscus.folders"
 local job = require "meniscus.shards.job"
-local keep_apart = require "meniscus.pool.keep_apart"
+local keep_apart = require "meniscus.disk.keep_apart"
 local lfs = require "lfs"
+local lists = require "meniscus.lists"
 local location = require "meniscus.project.location"
 local notify = require "meniscus.notify"
 local process = require "meniscus.host.process"
 local records = require "meniscus.shards.record"
-local scratch = require "meniscus.scratch"
+local scratch = require "meniscus.disk.scratch"
 local text = require "meniscus.text"
 local trace = require "meniscus.trace"
 local unicode = require "meniscus.host.unicode"
-local walk = require "meniscus.walk"
+local walk = require "meniscus.disk.walk"
 
 local FINISHED = {}
 
@@ -102,9 +103,7 @@ local function run_shard(command, words, arguments)
     folder = record.folder,
     copy_project = project_copier(place.path),
     depend_on = function(facts, shares)
-      for name, value in pairs(facts) do
-        record.facts[name] = value
-      end
+      lists.merge(record.facts, facts)
       for name, values in pairs(shares or {}) do
         record.facts[unicode.spell(name)] = values[index]
       end

@@ -3,7 +3,7 @@ local fail = require "meniscus.fail"
 local lists = require "meniscus.lists"
 local notify = require "meniscus.notify"
 local text = require "meniscus.text"
-local text_file = require "meniscus.text_file"
+local text_file = require "meniscus.disk.text_file"
 
 ---A CSV file split into cells, whichever way a spreadsheet saved it.
 ---@class mn.Sheet

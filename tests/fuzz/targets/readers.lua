@@ -114,7 +114,7 @@ local function cached(path)
   return {
     seeds = { support.read(path) },
     read = function(bytes)
-      require "meniscus.walk"(path:match("^.*/"), function(name)
+      require "meniscus.disk.walk"(path:match("^.*/"), function(name)
         os.remove(path:match("^.*/") .. name)
       end)
       support.write(path, bytes)

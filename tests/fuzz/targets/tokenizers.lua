@@ -1,6 +1,6 @@
 -- The text encoders' tokenizers, on any sentence and with any vocabulary. Tokens go on into the network.
 local mn = require "meniscus"
-local scratch = require "meniscus.scratch"
+local scratch = require "meniscus.disk.scratch"
 local support = require "support"
 local tiny = require "tiny_towers"
 

@@ -1,4 +1,4 @@
-local walk = require "meniscus.walk"
+local walk = require "meniscus.disk.walk"
 
 ---A folder of ours, which a `<close>` variable removes with all that it holds.
 ---@param path string
