@@ -86,6 +86,19 @@ describe("an awkward pool", function()
     assert.matches("bright.tif", output("meniscus export pool model && meniscus predict model pool"))
   end)
 
+  it("keeps its labels on this computer if it is on a network drive", function()
+    local files = require "meniscus.host.files"
+    local remote = stub(files, "is_remote", true) -- a test cannot mount one
+    finally(function()
+      remote:revert()
+    end)
+    local said, project = fixtures.notices(mn.open, here .. "/pool")
+    project:teach { ["a.png"] = "x" }
+    assert.matches("on a network", said)
+    assert.equal(".DS_Store\na.png\n", output("LC_ALL=C ls -A pool"))
+    assert.matches("1 labelled", output("meniscus status pool"))
+  end)
+
   it("keeps names as text in all that is written, as Python reads it back", function()
     local names = { "=1+1.png", '-"é", <i>;.png', "@画像.png", " a\tb .png" }
     local classes = { "=1+1", '+"a", <i>', "@欠陥", "'=x" }
