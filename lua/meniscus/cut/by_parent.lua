@@ -34,7 +34,7 @@ local UNCLASSIFIED, DIGITS = 0x999999, 7
 local function classes_of_crops(predictions, labels)
   local pool, find, given, found = predictions.pool, descriptions.finder(predictions.classes), {}, {}
   for _, label in ipairs(labels) do
-    local item, kind = pool.native:find(label.id), import.meaning(label.label)
+    local item, kind = pool:find_id(label.id), import.meaning(label.label)
     if item and kind ~= "cant_tell" then
       given[item] = kind == "training" and find(label.label)
     end

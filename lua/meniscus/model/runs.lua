@@ -1,7 +1,6 @@
 ---One outcome for each run of frames.
 local fail = require "meniscus.fail"
-local groups = require "meniscus.pool.groups"
-local indices = require "meniscus.indices"
+local pool_runs = require "meniscus.pool.runs"
 local spelling = require "meniscus.spelling"
 local tables = require "meniscus.tables"
 local tensor = require "meniscus.tensor"
@@ -30,41 +29,15 @@ function runs.find_quiet(classes, no_event)
   return no_event and fail('there is no class "%s"%s', no_event, spelling.hint(no_event, classes))
 end
 
----The run of each of some entries: its video or stack, or else its group, or else its folder.
----@param pool mn.Pool
----@param entries mn.Indices
----@return string[]
-function runs.names(pool, entries)
-  local names = pool.native:names(entries)
-  for index, group in ipairs(groups.names(pool, entries)) do
-    names[index] = groups.run_of(names[index]) or group or names[index]:match("^(.*)/") or "."
-  end
-  return names
-end
-
----@param pool mn.Pool
----@return { name: string, entries: integer[] }[] in the order of the paths
-local function gather(pool)
-  local found, by_name = {}, {}
-  for entry, name in ipairs(runs.names(pool, indices.range(pool.native:entry_count()))) do
-    if not by_name[name] then
-      by_name[name] = { name = name, entries = {} }
-      found[#found + 1] = by_name[name]
-    end
-    table.insert(by_name[name].entries, entry)
-  end
-  return found
-end
-
 ---@param predictions mn.Predictions
 ---@param no_event? string
 ---@return mn.RunOutcome[]
 function runs.outcomes(predictions, no_event)
-  local native, outcomes = predictions.pool.native, {}
+  local outcomes = {}
   local quiet = runs.find_quiet(predictions.classes, no_event)
   local eventful = tensor.range(#predictions.classes):ne(quiet or 0)
-  for index, run in ipairs(gather(predictions.pool)) do
-    local probabilities = predictions.probabilities:take(native:items(run.entries))
+  for index, run in ipairs(pool_runs.all(predictions.pool)) do
+    local probabilities = predictions.probabilities:take(run.items)
     local events = eventful:take(probabilities:argmax(2))
     local class = events:any() and (events:matmul(probabilities) * eventful):argmax() or quiet --[[@as integer]]
     local evidence = probabilities:take({ class }, 2):reshape(-1)
@@ -73,9 +46,9 @@ function runs.outcomes(predictions, no_event)
       run = run.name,
       label = predictions.classes[class],
       confidence = evidence[frame],
-      frames = #run.entries,
+      frames = #run.items,
       events = #events:nonzero(),
-      file = native:names({ run.entries[frame] })[1],
+      file = run.files[frame],
     }
   end
   return outcomes

@@ -1,13 +1,9 @@
----The work on a request that reads images, or many names. The server leaves it to a forked process.
+---The work on a request that reads images. The server leaves it to a forked process.
 local fail = require "meniscus.fail"
 local image = require "meniscus.image"
-local indices = require "meniscus.indices"
-local runs = require "meniscus.model.runs"
 local viewing = require "meniscus.viewing"
 
 local pictures = {}
-
-local NEIGHBOURS, SEARCHED_NAMES = 12, 10000
 
 ---@class mn.PictureOptions
 ---@field size integer the longest side at most
@@ -74,42 +70,6 @@ function pictures.with_region(pool, region)
     fail("a region is its left, top, width and height, or false for the whole image")
   end
   return viewing.change(pool, { region = region }):text()
-end
-
----Sorts frame_9 before frame_10.
----@param name string
----@return string
-local function counting_order(name)
-  return name:gsub("%d+", function(digits)
-    return ("0"):rep(20 - #digits) .. digits
-  end) .. name
-end
-
----The frames around an image in its run.
----@param pool mn.Pool
----@param item integer
----@return { items: integer[], index: integer } neighbours `index` is the image's own place, from 0
-function pictures.neighbours(pool, item)
-  local entry = pool.native:first_entries({ item })[1]
-  local first, last = math.max(1, entry - SEARCHED_NAMES), math.min(pool.native:entry_count(), entry + SEARCHED_NAMES)
-  local entries, own = indices.range(first, last), entry - first + 1
-  local names, run_names, keys, entry_of = pool.native:names(entries), runs.names(pool, entries), {}, {}
-  for index, name in ipairs(names) do
-    if run_names[index] == run_names[own] then
-      keys[#keys + 1] = counting_order(name)
-      entry_of[keys[#keys]] = entries[index]
-    end
-  end
-  table.sort(keys)
-  local place = 1
-  while entry_of[keys[place]] ~= entry do
-    place = place + 1
-  end
-  local near = {}
-  for index = math.max(1, place - NEIGHBOURS), math.min(#keys, place + NEIGHBOURS) do
-    near[#near + 1] = entry_of[keys[index]]
-  end
-  return { items = pool.native:items(near):totable(), index = math.min(place - 1, NEIGHBOURS) }
 end
 
 return pictures

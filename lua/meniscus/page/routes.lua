@@ -9,6 +9,7 @@ local json = require "meniscus.host.json"
 local option = require "meniscus.options"
 local pictures = require "meniscus.page.pictures"
 local process = require "meniscus.host.process"
+local runs = require "meniscus.pool.runs"
 local text = require "meniscus.text"
 
 ---A reply that takes long to make.
@@ -161,7 +162,7 @@ end
 routes["GET api/neighbours/ID"] = function(desk, _, item)
   return nil, {
     work = function()
-      return json.encode(pictures.neighbours(desk.pool, item))
+      return json.encode(runs.neighbours(desk.pool, item))
     end,
     finish = function(output)
       local neighbours = json.decode(output)
