@@ -1,6 +1,6 @@
 /** Gives answers, and takes them back from the last. */
 import { classTag } from "./classes.js";
-import { fill, make, part, warn } from "./dom.js";
+import { afterPaint, fill, make, part, redraw, warn } from "./dom.js";
 import { counted } from "./format.js";
 import { control } from "./keys.js";
 import { go, view } from "./navigation.js";
@@ -34,8 +34,10 @@ const rowsOf = ({ items, audit }, labelOf) => audit ? [] : items.map((item) => [
  */
 function report(verb, { items, label, audit }) {
   const subject = items.length > 1 || audit ? counted(items.length, "image") : items[0].name.replace(/.*\//, "");
-  fill(part("last"), verb, make("bdi", "name", subject), "as", classTag(label));
-  fill(part("undo"), given.length > 0 && control(undoing));
+  afterPaint(() => {
+    fill(part("last"), verb, make("bdi", "name", subject), "as", classTag(label));
+    redraw(part("undo"), given.length > 0, () => [given.length > 0 && control(undoing)]);
+  });
 }
 
 /** @param {Answer} answer */
@@ -45,7 +47,7 @@ export function give(answer) {
   send(audit ? "api/audit/answer" : "api/answer", { action, answers }, rowsOf(answer, () => label));
   given.push({ ...answer, action, place: view.name });
   report("Labelled", answer);
-  flashClass(label);
+  afterPaint(() => flashClass(label));
 }
 
 function undo() {

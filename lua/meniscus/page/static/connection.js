@@ -1,5 +1,5 @@
 /** Says whether everything is saved. If the server is away, offers two other ways to get the labels to it. */
-import { button, make, part, redraw, warn } from "./dom.js";
+import { button, make, part, redraw, saveFile, warn } from "./dom.js";
 import { counted } from "./format.js";
 import { discard, keep, obstacle, unsaved } from "./outbox.js";
 import { changed, outage, state } from "./project.js";
@@ -15,8 +15,7 @@ const cell = (text) => `"${text.replace(/^(?='*[=+@\t\r-])/, "'").replaceAll('"'
 
 function download() {
   const rows = [["file", "label"], ...new Map(unsaved().flatMap((letter) => letter.rows))];
-  const file = new Blob(rows.map((row) => `${row.map(cell).join()}\r\n`), { type: "text/csv" });
-  make("a", { href: URL.createObjectURL(file), download: "unsaved-labels.csv" }).click();
+  saveFile(new Blob(rows.map((row) => `${row.map(cell).join()}\r\n`), { type: "text/csv" }), "unsaved-labels.csv");
   downloaded = true;
   changed();
 }

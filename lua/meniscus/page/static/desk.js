@@ -20,20 +20,25 @@ import { createStage } from "./stage.js";
 /** @param {Question} question */
 export function createDesk({ prompt, agree, audit = false }) {
   const lineup = createLineup(), stage = createStage(audit), frames = createFrames(update, audit);
-  const promptLine = make("div", "prompt");
+  const promptWords = make("span", "row");
   /** @type {import("./dom.js").Notice} */
   let empty = { title: "Loading", busy: true };
 
   const onScreen = () => frames.neighbour() ?? lineup.current();
 
-  function update() {
+  /** All that happens between a key and the next image. */
+  function draw() {
     if (!lineup.current()) lineup.advance();
     const item = onScreen();
     stage.show(item, empty);
+    const words = item ? prompt(item) : [];
+    redraw(promptWords, words.map((word) => word instanceof Node ? word.textContent : word), () => words);
+    agreeButton.hidden = !(item && agree?.label(item));
+  }
+
+  function update() {
+    draw();
     lineup.prepare();
-    const words = item ? prompt(item) : [], agreeable = Boolean(item && agree?.label(item));
-    redraw(promptLine, [agreeable, words.map((word) => word instanceof Node ? word.textContent : word)],
-      () => [...words, agreeable && control(agreeing, agreeing.title, "")]);
   }
 
   /** @param {() => void} [change] which image's turn it is */
@@ -41,7 +46,7 @@ export function createDesk({ prompt, agree, audit = false }) {
     frames.close();
     change?.();
     stage.fit();
-    update();
+    draw();
   }
 
   /** @param {Item} item is shown now, and the present image after it */
@@ -82,6 +87,7 @@ export function createDesk({ prompt, agree, audit = false }) {
   };
   /** @type {Command} */
   const returning = { keys: ["escape"], title: "Back to the asked frame", run: () => turn() };
+  const agreeButton = control(agreeing, agreeing.title, ""), promptLine = make("div", "prompt", promptWords, agreeButton);
   stage.toolbar.append(control(stepping, "Frames"));
 
   return {

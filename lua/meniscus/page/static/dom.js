@@ -11,7 +11,7 @@ export function assign(element, attributes) {
   for (const [name, value] of Object.entries(typeof attributes === "string" ? { class: attributes } : attributes)) {
     if (typeof value === "function") element.addEventListener(name, value);
     else if (value === undefined || value === false) element.removeAttribute(name);
-    else element.setAttribute(name, String(value));
+    else if (element.getAttribute(name) !== String(value)) element.setAttribute(name, String(value));
   }
 }
 
@@ -52,6 +52,23 @@ export function redraw(element, facts, draw) {
   if (drawnFrom.get(element) === text) return;
   drawnFrom.set(element, text);
   fill(element, ...draw());
+}
+
+/** About how long a frame takes to reach the screen once the page has drawn it. */
+const PRESENTING_MS = 30;
+
+/** @param {() => void} work waits until what has just been drawn is on the screen, so as not to hold it up */
+export function afterPaint(work) {
+  requestAnimationFrame(() => setTimeout(work, PRESENTING_MS));
+}
+
+/**
+ * Hands a file to the browser's downloads.
+ * @param {Blob} file
+ * @param {string} name
+ */
+export function saveFile(file, name) {
+  make("a", { href: URL.createObjectURL(file), download: name }).click();
 }
 
 /**

@@ -6,8 +6,8 @@ import { follow } from "./project.js";
 
 /** @typedef {import("./protocol.js").Computed<import("./protocol.js").Evidence>} Reply */
 
-/** Amber stands out on grey and on most photographs. It is never opaque, so the evidence itself stays visible. */
-const TINT = [255, 150, 0], MOST_OPACITY = 150;
+/** Amber alone is lost on a bright micrograph, so the rest is dimmed. Neither is opaque: the image stays visible. */
+const TINT = [255, 150, 0], OPACITY = 120;
 
 /** @param {HTMLElement} plane covers the image exactly */
 export function createEvidence(plane) {
@@ -15,6 +15,8 @@ export function createEvidence(plane) {
   const legend = make("p", { class: "legend", role: "status", hidden: true });
   plane.append(canvas);
   let id = "";
+  /** @type {Reply["value"]} */
+  let painted;
   /** @type {Map<string, Reply>} The latest reply, by its image. */
   let replies = new Map();
 
@@ -29,12 +31,13 @@ export function createEvidence(plane) {
     legend.hidden = !id;
     const clear = value?.heat.some((row) => row.includes(1));
     redraw(legend, [value?.class, clear, reason], () => value
-      ? [make("span", "ramp"), clear ? "Evidence for" : "No one place speaks clearly for", classTag(value.class)]
+      ? [make("span", "ramp"), clear ? "Evidence for" : "No single place decides. Faint evidence for", classTag(value.class)]
       : [sentence(reason ?? "finding the evidence…")]);
-    if (!value) return;
+    if (!value || value === painted) return;
+    painted = value;
     [canvas.width, canvas.height] = [value.heat[0].length, value.heat.length];
-    const pixels = Uint8ClampedArray.from(value.heat.flat().flatMap((heat) => [...TINT, heat * MOST_OPACITY]));
-    canvas.getContext("2d")?.putImageData(new ImageData(pixels, canvas.width), 0, 0);
+    const pixels = value.heat.flat().flatMap((heat) => [...TINT.map((level) => level * heat), OPACITY]);
+    canvas.getContext("2d")?.putImageData(new ImageData(Uint8ClampedArray.from(pixels), canvas.width), 0, 0);
   }
 
   /** @param {import("./protocol.js").Item} [item] none hides the evidence */

@@ -74,7 +74,9 @@ export function createWindowForm(apply) {
   /** @param {import("./protocol.js").Facts} file the one on the screen */
   function show(file) {
     // The same file comes again with each new window, by when the user may be typing the next.
-    if (file.id !== facts?.id) draw(facts = file);
+    if (file.id === facts?.id) return;
+    facts = file;
+    if (!element.hidden) draw(file);
   }
 
   /** @param {import("./protocol.js").Facts} file */

@@ -14,7 +14,7 @@ import { startNavigation, view } from "./navigation.js";
 import { flush } from "./outbox.js";
 import { overviewView, verdict } from "./overview.js";
 import { drawPanel, furnishPanel } from "./panel.js";
-import { onChange, outage, POLL_MS, refresh, state } from "./project.js";
+import { onChange, outage, POLL_MS, poolName, refresh, state } from "./project.js";
 import { reviewView } from "./review.js";
 import { unfamiliarView } from "./unfamiliar.js";
 
@@ -61,10 +61,7 @@ function press(event) {
 }
 
 function drawFrame() {
-  const { pool, images, encoded, labelled } = state, { title, advice, enough } = verdict();
-  const name = pool.replace(/\/+$/, "").replace(/.*\//, "") || pool;
-  redraw(part("pool"), pool, () => [make("bdi", { title: pool }, name)]);
-  document.title = `${name} · Meniscus`;
+  const { images, encoded, labelled } = state, { title, advice, enough } = verdict();
   redraw(part("progress"), [images, encoded, labelled], () => [
     encoded < images && make("label", "row", `Reading images ${percent(Math.floor(100 * encoded / images) / 100)}`,
       make("progress", { value: encoded, max: images })),
@@ -90,6 +87,8 @@ for (await refresh(); !state; await refresh()) {
   showNotice(part("opening"), { title: "The project cannot be opened yet", text: outage?.message, busy: true });
   await pause();
 }
+fill(part("pool"), make("bdi", { title: state.pool }, poolName()));
+document.title = `${poolName()} · Meniscus`;
 receiveHandover();
 placeClasses();
 onChange(() => {

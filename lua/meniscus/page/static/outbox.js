@@ -3,7 +3,7 @@
  * project share that storage. Each sends all of it in order, which is safe since the server carries out an action once.
  */
 import { post } from "./api.js";
-import { warn } from "./dom.js";
+import { afterPaint, warn } from "./dom.js";
 import { changed, refresh, state } from "./project.js";
 
 /**
@@ -72,8 +72,10 @@ export async function flush() {
  */
 export function send(route, body, rows) {
   keep({ time: Math.max(Date.now(), (unsaved().at(-1)?.time ?? 0) + 1), route, body, rows });
-  flush();
-  queueMicrotask(changed);
+  afterPaint(() => {
+    flush();
+    changed();
+  });
 }
 
 /**

@@ -11,6 +11,10 @@ import { thumbnail } from "./thumbnails.js";
 
 const FLASH_MS = 160;
 
+/** In pixels, for a class with its examples under its name. The rows share the room, so that every key is in sight. */
+const LEAST_ROW_HEIGHT = 72;
+let room = 0;
+
 /**
  * A row lasts as long as its class, so that it keeps the focus and its examples do not flicker.
  * @param {string} name
@@ -49,13 +53,20 @@ let rows = new Map();
 export function drawPanel() {
   const classes = orderedClasses(), names = classes.map(({ name }) => name);
   part("panel").hidden = !view.answerer();
-  assign(part("panel"), { "data-classes": ["none", "one"][names.length] ?? (names.length > 7 ? "many" : "some") });
+  const crowded = names.length * LEAST_ROW_HEIGHT > room;
+  assign(part("panel"), { "data-classes": ["none", "one"][names.length] ?? (crowded ? "many" : "some") });
+  part("panel").style.setProperty("--row-height", `${Math.floor(room / Math.max(1, names.length))}px`);
   redraw(part("classes"), names, () => {
     rows = new Map(names.map((name) => [name, rows.get(name) ?? createRow(name)]));
     return [...rows.values()].map((row) => row.element);
   });
   for (const each of classes) rows.get(each.name)?.update(each);
 }
+
+new ResizeObserver(([{ contentRect }]) => {
+  room = contentRect.height || room;
+  if (view) drawPanel();
+}).observe(part("class-room"));
 
 /**
  * Shows which class a key stood for.

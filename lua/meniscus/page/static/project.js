@@ -19,6 +19,8 @@ export function onChange(listener) {
   listeners.push(listener);
 }
 
+export const poolName = () => state.pool.replace(/\/+$/, "").replace(/.*\//, "") || state.pool;
+
 export function changed() {
   for (const listener of listeners) listener();
 }

@@ -1,5 +1,5 @@
 /** One image, large, with the tools for looking at it. */
-import { assign, button, fill, make, showNotice } from "./dom.js";
+import { assign, button, fill, make, redraw, showNotice } from "./dom.js";
 import { createEvidence } from "./evidence.js";
 import { percent, whole } from "./format.js";
 import { control } from "./keys.js";
@@ -34,7 +34,8 @@ export function createStage(blind) {
    * @param {boolean} stretched
    */
   function placed(scale, stretched) {
-    fill(scaleText, percent(scale), stretched && ", widened");
+    const words = picture && `${percent(scale)}${stretched ? ", widened" : ""}`;
+    redraw(scaleText, words, () => [words]);
     if (!wanted || reduction === 1 || scale < 1.25 * reduction) return;
     const before = picture;
     reduction = 1;
@@ -67,10 +68,10 @@ export function createStage(blind) {
    * @param {import("./dom.js").Notice} otherwise
    */
   function show(item, otherwise) {
-    if (item?.id !== wanted?.id) draw(undefined);
-    wanted = item;
     const before = loading;
     loading = item && load(item);
+    if (item?.id !== wanted?.id && !loading?.picture) draw(undefined);
+    wanted = item;
     // A load that fails for now is tried again at the next poll, not at once.
     if (loading !== before && !loading?.picture) loading?.done.then(() => loading?.failure?.passing || changed());
     if (loading?.picture && (loading.picture !== picture || filtered !== look.contrast)) draw(loading.picture);

@@ -1,5 +1,5 @@
 /** Shows one picture, with zoom and pan. */
-import { make } from "./dom.js";
+import { assign, make } from "./dom.js";
 import { clamp } from "./format.js";
 import { ARROWS, direction, SHIFTED_ARROWS } from "./keys.js";
 
@@ -52,6 +52,7 @@ export function createViewer(placed) {
   }
 
   function fit() {
+    if (zoom === 1) return;
     zoom = 1;
     place();
   }
@@ -84,8 +85,9 @@ export function createViewer(placed) {
    */
   function draw(bitmap, fullSize) {
     size = fullSize;
-    [canvas.width, canvas.height] = [bitmap.width, bitmap.height];
-    canvas.getContext("2d")?.drawImage(bitmap, 0, 0);
+    // Setting a canvas's size, even to the same, gives it new memory and has the page laid out again.
+    assign(canvas, { width: bitmap.width, height: bitmap.height });
+    canvas.getContext("2d", { alpha: false })?.drawImage(bitmap, 0, 0);
     place();
   }
 
