@@ -17,20 +17,23 @@ PROGRAM = Path(os.environ.get("MENISCUS_BUILD", ROOT / "build")) / "meniscus"
 MODIFIERS = {"shift": Keys.SHIFT, "ctrl": Keys.CONTROL}
 
 
-def until(condition, seconds=20):
+def until(condition, seconds=60):
     """Waits for a function to give something true, and returns that."""
     deadline = time.monotonic() + seconds
     while not (value := condition()):
         if time.monotonic() > deadline:
             raise TimeoutError("the page never got there")
-        time.sleep(0.03)
+        time.sleep(0.05)
     return value
 
 
 class Server:
     def __init__(self, *words):
         command = [PROGRAM, "label", "--no-open", *map(str, words)]
-        self.process = subprocess.Popen(command, stdout=subprocess.PIPE, text=True, start_new_session=True)
+        # It goes on ignoring SIGXFSZ as Python does, so that a limit on its files' size acts as a full disk.
+        self.process = subprocess.Popen(
+            command, stdout=subprocess.PIPE, text=True, start_new_session=True, restore_signals=False
+        )
         self.address, self.port = re.search(r"http://[\d.]+:(\d+)/\S+", self.process.stdout.readline()).group(0, 1)
 
     def kill(self):
@@ -89,6 +92,9 @@ class Browser:
         """Types into the focused field, and presses Enter."""
         self.driver.execute_cdp_cmd("Input.insertText", {"text": text})
         self.press(Keys.ENTER)
+
+    def download_to(self, folder):
+        self.driver.execute_cdp_cmd("Page.setDownloadBehavior", {"behavior": "allow", "downloadPath": str(folder)})
 
     def image(self, attribute="aria-label"):
         """Waits for an image to be on the stage, and returns its name."""

@@ -26,6 +26,7 @@ class PageCase(unittest.TestCase):
         self.pool = self.folder / "<h1>it's a pool"
         self.pool.mkdir()
         self.page, self.encoder = shared_browser(), "shape"
+        self.addCleanup(self.page.driver.delete_network_conditions)
 
     def serve(self, port=0):
         self.server = Server(self.pool, "--encoder", self.encoder, "--port", port)

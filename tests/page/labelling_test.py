@@ -84,6 +84,14 @@ class Labelling(PageCase):
             self.page.key_down(**event)
         self.expect(self.stored, labels)
 
+    def test_every_class_is_in_sight_in_a_low_window(self):
+        self.start({name: f"class {number % 7}" for number, name in enumerate(list(pools.shapes(self.pool))[:14])})
+        self.addCleanup(self.page.resize, 1280, 800)
+        for height in 760, 600:
+            self.page.resize(1280, height)
+            self.expect(lambda: len(self.page.texts(".examples .loaded")), 14)
+            self.expect(lambda: self.page.each("#class-room", "element.scrollHeight - element.clientHeight"), [0])
+
     def test_renaming_and_merging_keep_the_keys(self):
         self.start_on_shapes(6)
         self.page.press("m", Keys.DOWN, Keys.TAB)

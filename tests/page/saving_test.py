@@ -1,5 +1,7 @@
 """No label is lost: to a second tab, or to a server that goes away."""
 
+import resource
+
 from browser import until
 from case import PageCase
 from pools import LONG
@@ -47,6 +49,22 @@ class Saving(PageCase):
         self.assertEqual(self.stored(), self.taught | {name: LONG})
         self.assertEqual(self.page.text("#outage"), "")
 
+    def test_labels_wait_out_a_full_disk(self):
+        self.start_on_shapes(3)
+        name, server = self.page.image(), self.server.process.pid
+        limits = resource.prlimit(server, resource.RLIMIT_FSIZE)
+        resource.prlimit(server, resource.RLIMIT_FSIZE, (1000, limits[1]))
+        self.page.press("2")
+        self.expect_text("#outage", "Labels cannot be saved just now")
+        self.expect_text("#saving", "1 answer not saved")
+        self.assertEqual(self.page.texts("#outage button"), ["Download as CSV"])
+        self.assertNotEqual(self.page.image(), name)
+        self.assertEqual(self.stored(), self.taught)
+        resource.prlimit(server, resource.RLIMIT_FSIZE, limits)
+        self.expect_text("#saving", "Saved")
+        self.assertEqual(self.stored(), self.taught | {name: LONG})
+        self.assertEqual(self.page.text("#outage"), "")
+
     def test_labels_outlast_the_page_and_reach_the_next_server(self):
         given = self.label_while_away()
         self.serve(self.server.port)
@@ -64,9 +82,7 @@ class Saving(PageCase):
 
     def test_unsaved_labels_download_as_a_table_to_teach(self):
         given = self.label_while_away()
-        self.page.driver.execute_cdp_cmd(
-            "Page.setDownloadBehavior", {"behavior": "allow", "downloadPath": str(self.folder)}
-        )
+        self.page.download_to(self.folder)
         self.page.driver.find_element("xpath", "//button[.='Download as CSV']").click()
         table = self.folder / "unsaved-labels.csv"
         until(table.exists)

@@ -14,6 +14,9 @@ class Views(PageCase):
     def tiles(self):
         return self.page.each(".tile", "element.title")
 
+    def downloaded(self, ending):
+        return until(lambda: list(self.folder.glob(f"*-{ending}")))[0]
+
     def test_a_sheet_is_confirmed_but_for_its_exceptions(self):
         self.start_on_shapes(9, each=45)
         self.page.press("shift+c")
@@ -23,8 +26,12 @@ class Views(PageCase):
         self.page.press(Keys.SPACE, Keys.RIGHT, "3")
         self.expect_text(".primary", f"Confirm {len(shown) - 2}")
 
-        # The second press meets a new sheet, which nobody can have seen yet.
-        self.page.press(Keys.ENTER, Keys.ENTER)
+        # The second press meets a new sheet, whose images cannot have appeared.
+        self.page.driver.set_network_conditions(offline=True, latency=0, throughput=0)
+        self.page.press(Keys.ENTER)
+        until(lambda: set(self.tiles()) - set(shown))
+        self.page.press(Keys.ENTER)
+        self.page.driver.delete_network_conditions()
         corrected = self.taught | {shown[1]: CROSSED}
         self.expect(self.stored, corrected | dict.fromkeys(shown[2:], ROUND))
         self.assertFalse(set(until(self.tiles)) & set(shown))
@@ -87,12 +94,34 @@ class Views(PageCase):
         self.expect_text(".headline strong", "100.0%")
         self.assertEqual(set(self.page.texts("tbody .tag")), set(pools.SHAPES))
 
-        for line in self.page.texts(".command code")[:2]:
-            *words, file = shlex.split(line)
-            self.meniscus(*words[1:], self.folder / file)
-            self.assertTrue((self.folder / file).exists())
+        self.page.download_to(self.folder)
+        self.page.press("r", "m", "c")
+        record, model, labels = (self.downloaded(end) for end in ("record.html", "model.safetensors", "labels.csv"))
+        self.assertIn(self.page.each(".card code", "element.title")[0], record.read_text())
+        self.assertEqual(labels.read_text(), self.meniscus("export", self.pool, "--labels", "-"))
+        self.meniscus("export", self.pool, self.folder / "exported.safetensors")
+        self.assertEqual(model.read_bytes(), (self.folder / "exported.safetensors").read_bytes())
+        self.assertEqual(shlex.split(self.page.texts(".command code")[0])[2], model.name)
 
         self.page.press("shift+l")
         self.page.label(self.truth, 1)
         self.page.press("shift+s")
         self.expect_text(".card", "Out of date")
+        self.page.press(Keys.ENTER)
+        self.expect_text(".prompt", "of 12")
+
+    def test_a_download_says_why_there_is_none(self):
+        self.start_on_shapes(each=2)
+        self.page.press("shift+s", "m")
+        self.expect_text(".download .problem", "Label images of two classes first")
+
+    def test_a_poor_classifier_doubts_only_a_few_labels_and_classes(self):
+        names = list(pools.shapes(self.pool))[:56]
+        self.start({name: f"class {number % 8}" for number, name in enumerate(names)})
+        self.page.press("shift+r")
+        self.expect(lambda: self.page.texts("#classes .badge"), ["weak"] * 3)
+        for left in range(10, 0, -1):
+            self.expect(lambda: self.page.text(".prompt .badge"), f"{left} to check")
+            self.page.image()
+            self.page.press(Keys.ENTER)
+        self.expect_text(".notice", "No labels to check")

@@ -18,9 +18,15 @@ function Board.of(store, port)
 end
 
 ---@param name string
+---@return string path of a file that lasts as long as the notes
+function Board:path(name)
+  return folders.make(self.folder) .. "/" .. name
+end
+
+---@param name string
 ---@param note table
 function Board:put(name, note)
-  files.save(folders.make(self.folder) .. "/" .. name, json.encode(note))
+  files.save(self:path(name), json.encode(note))
 end
 
 ---@param name string

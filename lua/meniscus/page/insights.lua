@@ -7,10 +7,19 @@ local tensor = require "meniscus.tensor"
 local insights = {}
 
 ---Those that are computed on request, the most pressing first.
-insights.KINDS = { "audit", "evidence", "grid", "review", "unfamiliar", "map" }
+insights.KINDS = { "audit", "model", "record", "labels", "evidence", "grid", "review", "unfamiliar", "map" }
 insights.QUEUE_LENGTH = 24
 
-local GRID_SAMPLE, GRID_LENGTH, MAP_POINTS, MOST_SUSPECTS = 10000, 200, 2000, 200
+---Those that wait until every image is encoded, since the model changes until then.
+insights.OF_WHOLE_POOL = { audit = true, model = true, record = true }
+
+---Those that leave a file on the board, with its name.
+insights.FILES = { model = "model.safetensors", record = "record.html", labels = "labels.csv" }
+
+local GRID_SAMPLE, GRID_LENGTH, MAP_POINTS = 10000, 200, 2000
+
+-- A poor classifier doubts most labels and finds every class weak, which tells nobody where to look.
+local REVIEWED_SHARE, FEWEST_REVIEWED, MOST_REVIEWED, MOST_WEAK = 0.1, 10, 200, 3
 
 ---@class mn.PageItem
 ---@field id string
@@ -65,8 +74,8 @@ end
 ---@return table
 function insights.outlook(ranker)
   local outlook, weak, why = ranker.project:outlook(), {}, {}
-  for index, class in ipairs(outlook.weak) do
-    weak[index], why[index] = class.class, class.why
+  for index = 1, math.min(#outlook.weak, MOST_WEAK, #ranker.answers.classes // 2) do
+    weak[index], why[index] = outlook.weak[index].class, outlook.weak[index].why
   end
   return { enough = outlook.enough, advice = outlook.words, weak = weak, why = why }
 end
@@ -116,10 +125,10 @@ end
 ---@return mn.PageItem[]
 function insights.review(ranker)
   model_of(ranker)
-  local items = {}
-  for index, suspect in ipairs(ranker.project:review(MOST_SUSPECTS)) do
+  local items, count = {}, math.max(FEWEST_REVIEWED, math.ceil(REVIEWED_SHARE * #ranker.answers.items))
+  for index, suspect in ipairs(ranker.project:review(math.min(count, MOST_REVIEWED))) do
     local id = ranker.project.pool:ids({ suspect.item })[1]
-    items[index] = { id = id, predicted = suspect.suggested, confidence = suspect.doubt }
+    items[index] = suspect.doubt > 0.5 and { id = id, predicted = suspect.suggested, confidence = suspect.doubt } or nil
   end
   return items
 end
@@ -151,6 +160,24 @@ end
 function insights.audit(ranker, count)
   model_of(ranker)
   return ranker.project:audit({ count = count, images = ranker.project.pool.path }).id
+end
+
+---@param ranker mn.Ranker
+function insights.model(ranker)
+  model_of(ranker):save(ranker.board:path(insights.FILES.model))
+end
+
+---@param ranker mn.Ranker
+function insights.record(ranker)
+  model_of(ranker)
+  ranker.whole:report(ranker.board:path(insights.FILES.record))
+end
+
+---@param ranker mn.Ranker
+function insights.labels(ranker)
+  local path = ranker.board:path(insights.FILES.labels)
+  os.remove(path) -- since labels are never saved over a file
+  ranker.whole:export_labels(path)
 end
 
 return insights

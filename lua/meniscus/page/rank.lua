@@ -63,7 +63,7 @@ end
 function Ranker:serve()
   for _, kind in ipairs(insights.KINDS) do
     local wanted = self.board:get("wanted-" .. kind)
-    local due = wanted.name and wanted.revision <= self.revision and (self.finished or kind ~= "audit")
+    local due = wanted.name and wanted.revision <= self.revision and (self.finished or not insights.OF_WHOLE_POOL[kind])
     if due and self.stamps[wanted.name] ~= wanted.stamp then
       self.stamps[wanted.name] = wanted.stamp
       if self.board:get(wanted.name).stamp ~= wanted.stamp then -- or a restart would draw an audit again

@@ -160,7 +160,7 @@ function respond.finish(desk, deferred, output, ending)
     return refusal(500, "the process that read the image ended: " .. ending)
   end
   return guarded(desk, function()
-    return deferred.finish and success(deferred.finish(output)) or response(200, "image/png", output)
+    return deferred.finish and success(deferred.finish(output)) or response(200, deferred.content_type, output)
   end) --[[@as mn.Response]]
 end
 

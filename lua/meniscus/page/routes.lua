@@ -15,7 +15,8 @@ local text = require "meniscus.text"
 ---A reply that takes long to make.
 ---@class mn.Deferred
 ---@field work fun(): string? runs in a forked process
----@field finish? fun(output: string): table gives the reply's data; without it, the output is a PNG
+---@field finish? fun(output: string): table gives the reply's data; without it, the output is the reply
+---@field content_type? string of that output
 
 ---@alias mn.Route fun(desk: mn.Desk, given: table, item: integer): table?, mn.Deferred?
 
@@ -23,7 +24,7 @@ local text = require "meniscus.text"
 ---@type table<string, mn.Route>
 local routes = {}
 
-local MOST_ANSWERS, REVIEW_LENGTH = 1000, 48
+local MOST_ANSWERS = 1000
 local SMALLEST_SIZE, USUAL_SIZE, LARGEST_SIZE = 16, 2048, 8192
 
 ---Completes what a worker has listed, leaving out the images that should no longer be there.
@@ -186,6 +187,7 @@ routes["GET image/ID"] = function(desk, given, item)
   end
   local options = { size = size, as_model = given.as == "model", black = black, white = white }
   return nil, {
+    content_type = "image/png",
     work = function()
       pictures.render(desk.pool, item, options):save("/proc/self/fd/1")
     end,
@@ -237,7 +239,7 @@ routes["GET api/review"] = function(desk)
       local class = desk.answers[item] and desk.answers[item].class
       return class and class ~= suggested[id] and not confirmed[id]
     end)
-    return { items = table.move(items, 1, REVIEW_LENGTH, 1, {}) }
+    return { items = items }
   end)
 end
 
@@ -261,11 +263,32 @@ routes["GET api/evidence/ID"] = function(desk, _, item)
   end, desk:describe(item).id)
 end
 
+---Has the worker do something once more, whether or not the project has changed.
+---@param desk mn.Desk
+---@param kind string
+---@param argument? any
+local function start_errand(desk, kind, argument)
+  local stamp = tostring(process.clock())
+  desk.board:put("wanted-" .. kind, { name = kind, stamp = stamp, revision = desk.revision, argument = argument })
+end
+
+---@param desk mn.Desk
+---@param kind string
+---@return boolean busy
+---@return string? reason what it waits for, or else why it failed
+local function errand(desk, kind)
+  local wanted, result = desk.board:get("wanted-" .. kind), desk.board:get(kind)
+  if wanted.stamp == result.stamp then
+    return false, result.reason
+  end
+  local waiting = insights.OF_WHOLE_POOL[kind] and not desk.board:get("encoded").finished
+  return true, waiting and "waiting until every image has been read" or nil
+end
+
 routes["GET api/audit"] = function(desk)
-  local wanted, result = desk.board:get("wanted-audit"), desk.board:get("audit")
+  local drawing, reason = errand(desk, "audit")
   desk:refresh() -- after the board, so that a sample which is said to be drawn is seen whole
-  local audit, pending, drawing = audits.latest(desk.store), {}, wanted.stamp ~= result.stamp
-  local reason = not drawing and result.reason or nil
+  local audit, pending = audits.latest(desk.store), {}
   for _, image in ipairs(audit and audit:pending() or {}) do
     if desk:find(image.item) then
       pending[#pending + 1] = { id = image.item, name = image.file }
@@ -273,16 +296,11 @@ routes["GET api/audit"] = function(desk)
       reason = reason or "some of the audit's images are not in this pool; answer those with `meniscus audit`"
     end
   end
-  if drawing and not desk.board:get("encoded").finished then
-    reason = "the sample is drawn once every image is encoded"
-  end
   return { drawing = drawing, reason = reason, pending = pending, summary = desk:audit_summary() }
 end
 
 routes["POST api/audit/start"] = function(desk, given, item)
-  local count = option.count("the number of images", given.count)
-  local stamp = tostring(process.clock())
-  desk.board:put("wanted-audit", { name = "audit", stamp = stamp, revision = desk.revision, argument = count })
+  start_errand(desk, "audit", option.count("the number of images", given.count))
   return routes["GET api/audit"](desk, given, item)
 end
 
@@ -291,6 +309,33 @@ routes["POST api/audit/answer"] = function(desk, given)
   return take_answers(desk, given, function(_, labels)
     audit:answer(labels, desk.author)
   end)
+end
+
+---@param given table
+---@return string
+local function file_kind(given)
+  return insights.FILES[given.kind] and given.kind or fail('a download is the "model", the "record" or the "labels"')
+end
+
+routes["GET api/download"] = function(desk, given)
+  local busy, reason = errand(desk, file_kind(given))
+  return { busy = busy, reason = reason }
+end
+
+routes["POST api/download"] = function(desk, given, item)
+  start_errand(desk, file_kind(given))
+  return routes["GET api/download"](desk, given, item)
+end
+
+routes["GET download"] = function(desk, given)
+  local path = desk.board:path(insights.FILES[file_kind(given)])
+  return nil, {
+    content_type = "application/octet-stream",
+    work = function()
+      local file <close> = io.open(path, "rb") or fail("that download has not been prepared")
+      return file:read("a")
+    end,
+  }
 end
 
 return routes

@@ -20,6 +20,7 @@ local VISITS = {
   'POST api/region {"region":[1,2,20,16]}\nGET image/$2?as=model&size=16\nPOST api/region {"region":false}',
   "GET image/$1?size=64&black=10&white=200.5\nGET api/item/$1\nGET api/neighbours/$4",
   "GET api/grid?class=pore\nGET api/map\nGET api/review\nGET api/unfamiliar\nGET api/evidence/$3",
+  'POST api/download {"kind":"labels"}\nGET api/download?kind=model\nGET download?kind=record',
   'POST api/audit/answer {"action":"b","answers":[{"id":"$9","label":"crack"}]}\nGET api/audit\n'
     .. 'POST api/audit/start {"count":2}\nGET api/state',
 }
@@ -77,6 +78,7 @@ local function read(visit)
   for name, note in pairs(NOTES) do
     desk.board:put(name, note)
   end
+  support.write(desk.board:path("record.html"), "<!DOCTYPE html>")
   for line in visit:gmatch("[^\n]+") do
     local response, deferred = respond.to(desk, request_of(line, desk.token))
     if deferred then

@@ -1,11 +1,13 @@
-/** The view for signing off: a blind audit, its result, and how to take the model and the report away. */
+/** The view for signing off: a blind audit, its result, and what to take away. */
 import { post } from "./api.js";
 import { classTag, paint } from "./classes.js";
 import { createDesk } from "./desk.js";
 import { field } from "./dialogs.js";
-import { button, fill, make, redraw } from "./dom.js";
+import { make, redraw } from "./dom.js";
 import { percent, sentence, whole } from "./format.js";
-import { changed, follow, state } from "./project.js";
+import { keycap } from "./keys.js";
+import { changed, follow } from "./project.js";
+import { takeaway } from "./takeaway.js";
 
 /** @typedef {import("./protocol.js").Audit} Audit */
 /** @typedef {import("./protocol.js").Estimate} Estimate */
@@ -43,16 +45,22 @@ async function start(event) {
   changed();
 }
 
-const progress = make("p", { role: "status" }), result = make("section", "card"), takeaway = make("section", "card");
-const startButton = make("button", {}, "Start an audit");
+const progress = make("p", { role: "status" }), result = make("section", "card");
+const startKey = keycap("enter"), startButton = make("button", {}, "Start an audit", startKey);
 const startForm = make("form", { class: "row", submit: start },
   field("Images to judge", size), startButton);
 const invitation = make("section", "card", make("h2", {}, "Measure the model with an audit"),
   make("p", "faint", "You judge a random sample without seeing the model's answers. Those images stay out of " +
     "training, so the result tells how it does on images that it has not learnt from. More give a narrower range."),
   startForm, progress);
-const page = make("div", "document", make("div", {}, result, invitation), takeaway);
+const page = make("div", "document", make("div", {}, result, invitation), takeaway.element);
 const element = make("div", "split");
+
+/** Whether the model has yet to be audited. */
+const due = () => result.hidden || audit?.summary?.stale === true;
+
+/** @type {import("./keys.js").Command} */
+const starting = { keys: ["enter"], title: "Start an audit", run: () => startForm.requestSubmit() };
 
 /**
  * To a tenth of a percent, as in the report.
@@ -94,45 +102,26 @@ function drawResult({ accuracy, classes = [], answered, model, stale, scope, cav
   ];
 }
 
-/**
- * @param {string} purpose
- * @param {string} line
- */
-function commandLine(purpose, line) {
-  const copy = button("Copy", () => navigator.clipboard.writeText(line).then(() => fill(copy, "Copied")), "quiet");
-  const code = make("code", {}, ...line.split(/(?<= )/).map((word) => make("span", {}, word)));
-  return make("div", "field", make("span", {}, purpose), make("div", "command", code, copy));
-}
-
-function drawTakeaway() {
-  const pool = state.arguments;
-  return [
-    make("h2", {}, "Take it to the line"),
-    commandLine("Write the report for your quality record", `meniscus status ${pool} --report report.html`),
-    commandLine("Save the model as one file", `meniscus export ${pool} model.safetensors`),
-    commandLine("Classify images as a camera writes them", "meniscus predict model.safetensors camera/ --watch"),
-  ];
-}
-
 /** @type {import("./navigation.js").View} */
 export const auditView = {
   name: "sign-off",
   title: "Sign-off",
   key: "shift+s",
   element,
-  commands: () => desk.busy() ? desk.commands() : [],
+  commands: () => desk.busy() ? desk.commands() : [...due() ? [starting] : [], ...takeaway.commands],
   answerer: () => desk.busy() ? desk.answerer() : undefined,
   update() {
     desk.update();
     redraw(element, desk.busy(), () => [desk.busy() ? desk.element : page]);
     const { summary, drawing, reason } = audit ?? {};
     result.hidden = !summary || summary.answered < summary.asked;
-    startButton.classList.toggle("primary", result.hidden || summary?.stale === true);
+    startButton.classList.toggle("primary", due());
+    startKey.hidden = !due();
     redraw(result, summary, () => summary ? drawResult(summary) : []);
     redraw(progress, [drawing, reason], () =>
       [drawing ? make("span", "faint", sentence(reason ?? "drawing the sample"))
         : reason && make("span", "problem", sentence(reason))]);
-    redraw(takeaway, state.arguments, drawTakeaway);
+    takeaway.update();
     updateAudit();
   },
 };

@@ -30,7 +30,7 @@ export const desk = createDesk({
 const updateQueue = follow(() => "api/queue", (/** @type {import("./protocol.js").Queue} */ { items }, askedAt) =>
   desk.offer(items, askedAt, {
     title: "Every image has an answer",
-    text: "Look for slips under Review, or export the model under Sign-off.",
+    text: "Look for slips under Review, or download the model under Sign-off.",
   }));
 
 /** @type {import("./navigation.js").View} */

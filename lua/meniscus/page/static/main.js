@@ -14,7 +14,7 @@ import { startNavigation, view } from "./navigation.js";
 import { flush } from "./outbox.js";
 import { overviewView, verdict } from "./overview.js";
 import { drawPanel, furnishPanel } from "./panel.js";
-import { onChange, outage, POLL_MS, poolName, refresh, state } from "./project.js";
+import { onChange, outage, pause, poolName, refresh, state } from "./project.js";
 import { reviewView } from "./review.js";
 import { unfamiliarView } from "./unfamiliar.js";
 
@@ -77,8 +77,6 @@ function report(error) {
   if (error instanceof Failure && error.passing && (outage || error.status < 500)) return;
   warn(error instanceof Error ? error.message : String(error));
 }
-
-const pause = () => new Promise((resolve) => setTimeout(resolve, POLL_MS));
 
 window.addEventListener("unhandledrejection", (event) => report(event.reason));
 window.addEventListener("error", (event) => report(event.error ?? event.message));

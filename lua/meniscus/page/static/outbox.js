@@ -4,7 +4,7 @@
  */
 import { post } from "./api.js";
 import { afterPaint, warn } from "./dom.js";
-import { changed, refresh, state } from "./project.js";
+import { changed, refreshAfterSaving, state } from "./project.js";
 
 /**
  * @typedef {object} Letter
@@ -62,7 +62,7 @@ export async function flush() {
     discard(letter);
   }
   sending = false;
-  if (sent) await refresh();
+  if (sent) await refreshAfterSaving();
 }
 
 /**

@@ -2,7 +2,9 @@
 import { get } from "./api.js";
 import { sentence } from "./format.js";
 
-export const POLL_MS = 500;
+const POLL_MS = 500;
+
+export const pause = () => new Promise((resolve) => setTimeout(resolve, POLL_MS));
 
 /** @type {import("./protocol.js").State} */
 export let state;
@@ -12,7 +14,7 @@ export let outage;
 
 /** @type {(() => void)[]} */
 const listeners = [];
-let asked = 0, heard = 0;
+let asked = 0, heard = 0, saves = 0;
 
 /** @param {() => void} listener called whenever anything about the project may have changed */
 export function onChange(listener) {
@@ -33,6 +35,12 @@ export async function refresh() {
   changed();
 }
 
+/** Keeping a label as it is leaves the revision alone, but takes it off the review's list. */
+export function refreshAfterSaving() {
+  saves++;
+  return refresh();
+}
+
 /**
  * Follows something that changes with the project.
  * @template Reply
@@ -48,7 +56,7 @@ export function follow(route, receive) {
   async function update(anew = false) {
     if (anew) starts++;
     const subject = question(), askedAt = performance.now();
-    const version = [subject, state.revision, state.ranked, state.encoded, state.view].join();
+    const version = [subject, saves, state.revision, state.ranked, state.encoded, state.view].join();
     if (busy || outage || version === known && askedAt < knownUntil) return;
     busy = true;
     const reply = await get(route()).finally(() => busy = false);

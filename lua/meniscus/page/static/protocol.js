@@ -38,6 +38,9 @@
  *   GET  api/audit                              Audit
  *   POST api/audit/start    {count}             Audit       the worker draws it; poll while `drawing`
  *   POST api/audit/answer   AnswerRequest       Saved       undone by api/undo like any other
+ *   POST api/download       {kind}              Errand      the worker writes the "model", "record" or "labels" anew
+ *   GET  api/download?kind=KIND                 Errand      poll while `busy`
+ *   GET  download?kind=KIND                     the file that it last wrote
  */
 
 /** @typedef {{error: string}} Failure A sentence for the user. */
@@ -84,7 +87,7 @@
  * @typedef {object} Outlook When to stop.
  * @property {boolean} enough whether more labels are unlikely to help
  * @property {string} advice in plain words
- * @property {string[]} weak the weak classes, the weakest first
+ * @property {string[]} weak the weakest first: at most three, and at most half of the classes
  * @property {string[]} why for each of them, a phrase such as "has only 2 labels"
  */
 
@@ -104,6 +107,8 @@
  */
 
 /** @typedef {{revision: number}} Saved */
+
+/** @typedef {{busy: boolean, reason?: string}} Errand `reason` is what it waits for, or else why it failed. */
 
 /**
  * @typedef {object} UndoRequest Gives each image of an action the answer that it had before, unless it has been
@@ -167,7 +172,7 @@
 
 /**
  * @typedef {object} Review The labels that are likeliest to be wrong, the likeliest first. `predicted` is what the
- * other labels suggest. Answering with the same label confirms it, which takes it off the list.
+ * other labels favour. Answering with the same label confirms it, which takes it off the list and adds no other.
  * @property {Item[]} items
  */
 

@@ -21,7 +21,7 @@ const updateList = follow(() => "api/review", (/** @type {Reply} */ reply, asked
   const items = reply.value?.items ?? [];
   left = items.length;
   desk.offer(items, askedAt, explain(reply, "Checking each label against the others", {
-    title: "No label looks wrong",
+    title: "No labels to check",
     text: "A label that disagrees with those of similar images will show up here, to keep or to change.",
   }));
 });
