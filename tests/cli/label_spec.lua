@@ -304,6 +304,20 @@ describe("the page's workers", function()
     assert.is_true(server:settled().audit.stale)
   end)
 
+  it("prepare a download anew each time, and the server gives no other file", function()
+    assert.matches("has not been prepared", (select(2, server:try("download?kind=labels"))).error)
+    assert.equal(400, (server:try("download?kind=../project.sqlite")))
+    for _ = 1, 2 do
+      server:answer({ server:call("api/queue").items[1] }, folder_of)
+      server:call("api/download", { kind = "labels" })
+      Server.await(function()
+        return not server:call("api/download?kind=labels").busy
+      end)
+      local lines = select(2, select(2, server:request("download?kind=labels")):gsub("\n", ""))
+      assert.equal(1 + #mn.open(folder):labels(), lines)
+    end
+  end)
+
   it("are started again after dying, with a message, and end with a killed server", function()
     support.must("kill -9 %s", server:worker("rank"))
     assert.matches("Ranking stopped.*Killed", Server.await(function()

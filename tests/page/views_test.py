@@ -92,6 +92,7 @@ class Views(PageCase):
             self.assertEqual(self.page.texts("main .tag"), [])
             self.page.answer(self.truth[name])
         self.expect_text(".headline strong", "100.0%")
+        self.expect_text("#outlook", "would put the audit out of date")
         self.assertEqual(set(self.page.texts("tbody .tag")), set(pools.SHAPES))
 
         self.page.download_to(self.folder)

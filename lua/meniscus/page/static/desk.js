@@ -87,7 +87,8 @@ export function createDesk({ prompt, agree, audit = false }) {
   };
   /** @type {Command} */
   const returning = { keys: ["escape"], title: "Back to the asked frame", run: () => turn() };
-  const agreeButton = control(agreeing, agreeing.title, ""), promptLine = make("div", "prompt", promptWords, agreeButton);
+  const agreeButton = control(agreeing, agreeing.title, "");
+  const promptLine = make("div", "prompt", promptWords, agreeButton);
   stage.toolbar.append(control(stepping, "Frames"));
 
   return {

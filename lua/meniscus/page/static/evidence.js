@@ -31,7 +31,7 @@ export function createEvidence(plane) {
     legend.hidden = !id;
     const clear = value?.heat.some((row) => row.includes(1));
     redraw(legend, [value?.class, clear, reason], () => value
-      ? [make("span", "ramp"), clear ? "Evidence for" : "No single place decides. Faint evidence for", classTag(value.class)]
+      ? [make("span", "ramp"), clear ? "Evidence for" : "Faint or scattered evidence for", classTag(value.class)]
       : [sentence(reason ?? "finding the evidence…")]);
     if (!value || value === painted) return;
     painted = value;

@@ -16,8 +16,12 @@ const figures = make("aside", { class: "side figures", "aria-label": "Progress",
 /** @returns {{title: string, advice: string, enough: boolean}} whether to go on labelling */
 export function verdict() {
   if (!state.outlook) return { title: "Getting ready", advice: "You can label in the meantime.", enough: false };
-  const { enough, advice } = state.outlook;
-  return { title: enough ? "You can stop" : "Keep labelling", advice, enough };
+  const { outlook: { enough, advice }, audit } = state;
+  if (audit?.stale !== false || audit.answered < audit.asked) {
+    return { title: enough ? "You can stop" : "Keep labelling", advice, enough };
+  }
+  const next = enough ? "The result and the downloads are under Sign-off." : advice;
+  return { title: "Audited", advice: `A new label would put the audit out of date. ${next}`, enough };
 }
 
 /**

@@ -56,7 +56,8 @@ function draw() {
 }
 
 const footer = make("footer", "bar", ...sheet.controls,
-  make("p", "grow faint", "Unlike what you have labelled: a new class, or a new look of one that you have."), control(naming, naming.title, "primary"));
+  make("p", "grow faint", "These may be a new class, or a new look of one that you have."),
+  control(naming, naming.title, "primary"));
 
 /** @type {import("./navigation.js").View} */
 export const unfamiliarView = {
