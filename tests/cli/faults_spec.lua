@@ -119,9 +119,14 @@ describe("a cache", function()
   setup(function()
     local frames, classes = fixtures.frames(4)
     mn.open(frames, { encoder = "shape" }):teach(classes)
-    local large = fixtures.file("large.csv", "x,y\n" .. ("1,2\n3,4\n5,6\n"):gsub("\n", (" "):rep(3 << 19) .. "\n"))
+    local lines = { "x,y" }
+    for row = 1, 2200 do
+      lines[row + 1] = row .. (" "):rep(2000) .. ",1" -- enough bytes for the cache to keep a copy
+    end
+    local large = fixtures.file("large.csv", table.concat(lines, "\n"))
     script = fixtures.file("use.lua", ([[
-      print(mn.open(%q):model():hash(), mn.pool.open(%q):features())
+      print(mn.open(%q):model():hash())
+      print(table.concat(mn.pool.open(%q):features():reshape(-1):totable(), " "))
       print(mn.encoder.text(%q):embed { "a crack" }:sum(), mn.encoder.open(%q):weights())
     ]]):format(frames, large, require "tests.tiny_towers".bert(), require "tiny_model".write()))
     process.sleep(2100) -- younger files are not trusted to stay the same
