@@ -127,10 +127,10 @@ describe("a pool", function()
 
     it("keeps what was encoded before Ctrl-C", function()
       support.must("cd %s && convert a.png -resize 900x big.bmp", folder)
-      support.must("cd %s && for i in $(seq 40); do (cat big.bmp; echo $i) >$i.bmp; done", folder)
+      support.must("cd %s && for i in $(seq 150); do (cat big.bmp; echo $i) >$i.bmp; done", folder)
       local result = run [[
         local pool = mn.pool.open(..., { encoder = mn.encoder.open("shape"), encode = false })
-        io.popen("sleep 0.1; kill -INT $PPID")
+        io.popen("sleep 0.5; kill -INT $PPID")
         pool:encode()
         while true do end
       ]]
