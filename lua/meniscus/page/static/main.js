@@ -78,7 +78,11 @@ function report(error) {
   warn(error instanceof Error ? error.message : String(error));
 }
 
-window.addEventListener("unhandledrejection", (event) => report(event.reason));
+window.addEventListener("unhandledrejection", (event) => {
+  // A server that is away is no fault of the page's, so it stays out of the console.
+  if (event.reason instanceof Failure && event.reason.passing) event.preventDefault();
+  report(event.reason);
+});
 window.addEventListener("error", (event) => report(event.error ?? event.message));
 
 for (await refresh(); !state; await refresh()) {
