@@ -16,7 +16,7 @@
 ---@param round mn.Round
 ---@param count integer how many images to return
 return function(round, count)
-  local scores = round.uncertainty * round.density
+  local scores = round.uncertainty * round.variance
 
   -- best() passes over images that have an answer, and over near duplicates.
   return round:best(scores, count)
