@@ -19,7 +19,7 @@ local SIDE, PICTURE_SIDE = 64, 640
 local AMBER, OPACITY = { 255, 150, 0 }, 0.55
 
 -- Weaker evidence than this stays pale, so that noise does not look like a finding.
-local CLEAR_STRENGTH = 0.4
+local CLEAR_STRENGTH = 0.2
 
 ---@param width number
 ---@param height number

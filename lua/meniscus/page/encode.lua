@@ -28,7 +28,7 @@ local function encode_slice(slice, encoders)
   end
   collectgarbage() -- which closes the cache's files
   for _, problem in ipairs(slice:problems()) do
-    notify("left out %s", problem.message)
+    notify("left out: %s", problem.message)
   end
 end
 

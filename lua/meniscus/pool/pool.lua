@@ -39,7 +39,7 @@ end
 function Pool:report_problems()
   local problems = self:problems()
   for index = self.reported + 1, math.min(#problems, self.reported + MOST_NAMED_PROBLEMS) do
-    notify("left out %s", problems[index].message)
+    notify("left out: %s", problems[index].message)
   end
   if #problems > self.reported then
     notify("%s left out, %d kept", text.count(#problems, "image"), #self)

@@ -125,7 +125,7 @@ local function conclude(self, file)
   if not file.problems[1] or file.final and stood_still(self, file.path) then
     self.waiting[file.path] = nil
     for _, problem in ipairs(file.problems) do
-      notify("left out %s", problem)
+      notify("left out: %s", problem)
     end
   end
 end

@@ -64,7 +64,7 @@ describe("cutting", function()
     support.must("cd %s && cp %s/1.png a.png && cp a.png copy.png && head -c 900 a.png >half.png", folder, frames)
     local result, said = cut(folder, { least_area = 100 })
     assert.same({ "a_001.png", "a_001.png" }, result.files)
-    assert.matches("left out .*half.png", said)
+    assert.matches("left out: .*half.png", said)
   end)
 
   it("refuses a folder that holds other files, or lies among the images", function()
