@@ -2,6 +2,7 @@ local download = require "meniscus.host.download"
 local fail = require "meniscus.fail"
 local folders = require "meniscus.folders"
 local lfs = require "lfs"
+local walk = require "meniscus.disk.walk"
 
 ---Pretrained models from huggingface.co, or from the mirror in `HF_ENDPOINT`.
 ---@class mn.hub
@@ -32,6 +33,9 @@ local PINNED = {
   },
 }
 
+-- A download that is alive writes far more often than this.
+local ABANDONED_SECONDS = 3600
+
 local REFUSALS = { [401] = true, [403] = true, [404] = true }
 local ADVICE = "Put %s, %s and any vocab.txt or spiece.model from there in %s by hand"
 
@@ -52,12 +56,27 @@ function hub.check(name, folder, sha256)
   end
 end
 
----Downloads a model into a folder. Each file appears whole or not at all, so processes may do this at the same time.
+---A download that is killed cannot remove its own draft.
+local function remove_abandoned(folder)
+  walk(folder, function(name)
+    local changed = name:find("^%.draft%-%x+$") and lfs.attributes(folder .. "/" .. name, "modification")
+    if changed and changed < os.time() - ABANDONED_SECONDS then
+      os.remove(folder .. "/" .. name)
+    end
+  end)
+end
+
+---Downloads a model into a folder, unless it is there. Each file appears whole or not at all, so processes may do this
+---at the same time.
 ---@param name string such as "facebook/dinov2-small"
 ---@param folder string
 ---@param check_config fun(path: string): string gives the type of model, or raises if it would be of no use
 ---@param alternative? string what else to do if the download fails
 function hub.fetch(name, folder, check_config, alternative)
+  remove_abandoned(folder)
+  if hub.is_complete(folder) then
+    return
+  end
   local pinned = PINNED[name] or {}
   local endpoint = (os.getenv("HF_ENDPOINT") or ""):match("^(.*[^/])") or "https://huggingface.co"
   local source = ("%s/%s/resolve/%s/"):format(endpoint, name, pinned.revision or "main")

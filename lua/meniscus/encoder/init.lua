@@ -27,6 +27,10 @@ local function is_folder(name)
   return lfs.attributes(name, "mode") == "directory"
 end
 
+local function is_from_hub(name)
+  return type(name) == "string" and not BUILT_IN[name] and not is_folder(name)
+end
+
 local function full_name(name)
   if name == nil then
     return encoder.DEFAULT
@@ -51,7 +55,17 @@ end
 ---@return boolean
 function encoder.is_ready(name)
   name = full_name(name)
-  return BUILT_IN[name] or is_folder(name) or hub.is_complete(native.folder(name))
+  return not is_from_hub(name) or hub.is_complete(native.folder(name))
+end
+
+---Downloads the weights of an encoder of images, unless this machine has them or it needs none.
+---@param name? string as for `mn.encoder.open`
+---@param alternative? string what the error advises if that fails, besides bringing the files by hand
+function encoder.download(name, alternative)
+  name = full_name(name)
+  if is_from_hub(name) then
+    hub.fetch(name, native.folder(name), native.check_config, alternative)
+  end
 end
 
 ---Opens an encoder, first downloading its weights if this machine lacks them. The other short names are "siglip",
@@ -68,11 +82,11 @@ function encoder.open(name, options)
     name = full_name(name)
   end
   local precision = precision_of(options)
-  if type(name) == "string" and not encoder.is_ready(name) then
-    hub.fetch(name, native.folder(name), native.check_config, "use --encoder shape, which needs no download")
+  if type(name) == "string" then
+    encoder.download(name, name == encoder.DEFAULT and "use --encoder shape, which needs no download" or nil)
   end
   local opened = native.open(name --[[@as string|mn.Gcn]], precision)
-  if type(name) == "string" and not BUILT_IN[name] and not is_folder(name) then
+  if is_from_hub(name) then
     hub.check(name, native.folder(name), opened:weights())
   end
   return opened
@@ -88,7 +102,7 @@ function encoder.text(name, options)
     fail('unknown text encoder "%s": give "siglip", "bert", a name on the hub or a model\'s folder', name)
   end
   local precision, folder = precision_of(options), native.folder(name)
-  if not encoder.is_ready(name) then
+  if is_from_hub(name) then
     hub.fetch(name, folder, function(path)
       return native.check_config(path, true)
     end)

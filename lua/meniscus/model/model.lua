@@ -40,6 +40,9 @@ local function open_encoder(self, source, prefix)
   local name, weights = self.native:text(prefix .. "encoder"), self.native:text(prefix .. "encoder_weights")
   local precision = self.native:text(prefix .. "precision")
   local holder = not source and self.native:holder()
+  if not holder and not source then
+    require "meniscus.encoder".download(name, "export the model again with --with-encoder, where there is a network")
+  end
   local encoder = holder and require "meniscus.native.encoder".open(name or "", precision or "", holder)
     or require "meniscus.encoder".open(source or name, { precision = precision })
   if encoder:weights() ~= weights then

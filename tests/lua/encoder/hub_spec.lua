@@ -96,6 +96,26 @@ describe("the hub", function()
     assert.matches(models .. "/facebook/dinov2-small by hand, or use --encoder shape", message, 1, true)
   end)
 
+  it("advises an exported model's user to bring its encoder, since it takes no other", function()
+    local frames = support.folder()
+    require "meniscus.droplets".write(frames, { count = 4 })
+    local run = "MENISCUS_MODELS=%s HF_ENDPOINT=%s %s "
+    support.must(run .. "teach %s --from-folders --encoder lab/sound", models, hub.url, support.program, frames)
+    support.must(run .. "export %s %s", models, hub.url, support.program, frames, models .. "/model")
+    local gone = start_hub()
+    gone.stop()
+    local result = support.shell(run .. "predict %s %s", support.folder(), gone.url, support.program,
+      models .. "/model", frames)
+    assert.matches("by hand, or export the model again with --with-encoder", result.err, 1, true)
+  end)
+
+  it("removes the draft of a download that was killed, but not one that may still be growing", function()
+    support.must(command("lab/sound"))
+    support.must("cd %s/lab/sound && touch .draft-0a && touch -d '2 hours ago' .draft-0b config.json", models)
+    support.must(command("lab/sound"))
+    assert.equal(".draft-0a\nconfig.json\nmodel.safetensors\n", support.must("LC_ALL=C ls -A %s/lab/sound", models))
+  end)
+
   it("is reached through a proxy", function()
     local gone = start_hub()
     gone.stop()
