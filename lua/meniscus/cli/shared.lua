@@ -39,7 +39,8 @@ end
 ---@param note? string
 function shared.encoder_options(parser, note)
   note = note or ""
-  parser:option("--encoder", 'Such as "shape", "gcn", a model on the hub, or its folder.' .. note):argname("NAME")
+  local help = 'Such as "dinov2-small" (the default), "shape", a model on the hub, or its folder.'
+  parser:option("--encoder", help .. note):argname("NAME")
   parser:option("--precision", "The encoder's arithmetic." .. note):choices { "fastest", "float32", "int8" }
 end
 
@@ -73,7 +74,7 @@ end
 
 ---@param parser any
 function shared.project_option(parser)
-  parser:option("--project", "Keep the labels in this folder, not with the pool."):argname("FOLDER")
+  parser:option("--project", "The folder that holds the labels, if they are not to be with the pool."):argname("FOLDER")
 end
 
 ---@param parser any

@@ -26,6 +26,10 @@ local function arrange()
       homes[topic] = (topic == module or is_inside and not homes[topic]) and module or homes[topic]
     end
   end
+  -- Many modules mention these, and they belong to none.
+  for _, name in ipairs { "mn.Project", "mn.Round", "mn.Strategy" } do
+    homes[catalogue.types[name]] = mn
+  end
   local function claim(topic, module)
     for _, other in ipairs(catalogue.related(topic)) do
       if not homes[other] then

@@ -39,16 +39,17 @@ return {
   details = "Takes a project with its settings in a CSV or in its paths, or else a plain table. Prints how well the "
     .. "settings explain the classes, and draws phase diagrams. With --from and --want, it finds the smallest change "
     .. "that lands safely in the wanted class.",
-  example = "meniscus map frames/ settings.csv --from pressure=-4.5,volts=52,time=30 --want exit --hold pressure\n"
+  example = "meniscus map frames/ settings.csv --from pressure=-4.5,volts=52,time=30 --want exit\n"
     .. "meniscus map frames/ --pattern 'V-{volts}_t-{time}'\n"
-    .. "meniscus map results.csv --class drops --settings volts,time,gap --x volts --y time --slice gap=5,6,7",
+    .. "meniscus map results.csv --class drops --settings volts,time,gap --slice gap=5,6,7",
 
   arguments = function(parser)
     local function list(name, help, argname, action)
       parser:option(name, help):argname(argname):count("*"):init({}):action(action)
     end
     parser:argument("pool", "A pool that has labels, or a CSV with a row for each run."):argname("POOL|TABLE")
-    parser:argument("table", "A CSV with a column file, and one for each setting."):argname("SETTINGS"):args("?")
+    parser:argument("settings", "A CSV with a column file, and one for each setting."):argname("SETTINGS"):args("?")
+      :target("table")
     parser:option("--pattern", "Instead, where the paths hold the settings."):argname("'V-{volts}_t-{time}'")
     parser:option("--class", "A plain table's column of outcomes."):argname("COLUMN")
     parser:option("--settings", "The columns that are settings."):argname("A,B"):convert(shared.names)

@@ -8,7 +8,7 @@ return {
   example = "meniscus merge embed-shards",
 
   arguments = function(parser)
-    parser:argument("folder", "Where the shards put their work."):argname("SHARDS")
+    parser:argument("folder", "Where the shards put their work."):argname("FOLDER")
   end,
 
   run = function(arguments)

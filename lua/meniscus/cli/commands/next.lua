@@ -5,7 +5,7 @@ local strategies = require "meniscus.learning.strategy"
 ---@type mn.Command
 return {
   summary = "Print the best images to label now",
-  details = "Paths are relative to POOL, one a line. The answer stays the same until a label arrives.",
+  details = "Paths are relative to POOL, one a line. They stay the same until a label arrives or the pool changes.",
   example = "meniscus next frames/ -n 5",
 
   arguments = function(parser)

@@ -52,7 +52,8 @@ return {
   summary = "Classify the pool, or other images",
   details = "Prints CSV with the columns file,label,confidence,novelty,unfamiliar. Confidence is the chance that "
     .. "the label is right. An image whose novelty is above 1 is unfamiliar: unlike those that the model learnt from. "
-    .. 'With descriptions, a further column says "ranking" where it is not, or "no match" where none fits the image.',
+    .. 'With descriptions, the column basis says "ranking" where confidence only orders the images, or "no match" '
+    .. "where no description fits. For an exported model, --encoder names a folder with a copy of its encoder.",
   example = "meniscus predict frames/ >today.csv\nmeniscus predict model.safetensors tomorrow/ >tomorrow.csv\n"
     .. "meniscus predict model.safetensors camera/ --watch --resume line.csv >>line.csv",
 

@@ -15,7 +15,7 @@ return {
 
   arguments = function(parser)
     local count = shared.whole_number(1)
-    parser:argument("set", "A folder with a subfolder for each class, or a CSV with a label column."):argname("SET")
+    parser:argument("set", "Class folders, a CSV with a label column, or a pool that has labels."):argname("SET")
     parser:option("--strategy", "Names, scripts and agents' files, with commas between.", "default"):argname("A,B")
       :convert(shared.names)
     parser:option("--reward", "For mcral: rewards to compare, such as cross-entropy+bonus,mine.lua."):argname("A,B")

@@ -21,7 +21,7 @@ return {
     .. "meniscus study train-agent --reward macro-f1+mine.lua",
 
   arguments = function(parser)
-    parser:argument("name", "A built-in study, or a script's path."):argname("STUDY"):args("?")
+    parser:argument("study", "A built-in study, or a script's path."):argname("STUDY"):args("?"):target("name")
     parser:option("--data", "Class folders, a CSV with a label column, or for zero-shot .mat files."):argname("SET")
     parser:option("--methods", "Only these, and no sweeps."):argname("A,B"):convert(shared.names)
     shared.replication_options(parser, "Random splits; as many as in the paper by default.")
