@@ -87,6 +87,7 @@ function encoder.open(name, options)
   end
   local opened = native.open(name --[[@as string|mn.Gcn]], precision)
   if is_from_hub(name) then
+    ---@cast name string
     hub.check(name, native.folder(name), opened:weights())
   end
   return opened
