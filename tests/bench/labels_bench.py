@@ -133,4 +133,5 @@ def main():
     rows.append(row("Meniscus on simulated droplets", simulated[:, 0]))
     rows.append(row("Calibration error, mean of the six", ours[..., 1].mean((0, 1))))
     print_table(["Labels", *MARKS, "Mean to 50"], rows)
-    print(f"95% interval of our mean over splits: ±{2.776 * ours[..., :FEW, 0].mean((0, 2)).std(ddof=1) / SPLITS**0.5:.3f}\n")
+    deviation = ours[..., :FEW, 0].mean((0, 2)).std(ddof=1)
+    print(f"95% interval of our mean over splits: ±{2.776 * deviation / SPLITS**0.5:.3f}\n")
