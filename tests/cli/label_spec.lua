@@ -372,7 +372,7 @@ describe("a pool with unfamiliar images and a damaged one", function()
     local names = names_of(server:computed("api/unfamiliar").groups[1].items)
     table.sort(names)
     assert.same({ "odd/1.png", "odd/2.png", "odd/3.png", "odd/4.png" }, names)
-    assert.equal(1, select(2, select(2, server:stop()):gsub("left out [^\n]*half.png", "")))
+    assert.equal(1, select(2, select(2, server:stop()):gsub("left out: [^\n]*half.png", "")))
   end)
 end)
 

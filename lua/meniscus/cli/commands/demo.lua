@@ -13,8 +13,7 @@ In FOLDER: frames/, predictions.csv, examples.png and model.safetensors.
 
 Now on a folder of your own:
 
-  meniscus next images/ -n 5                   which images to look at
-  meniscus teach images/ labels.csv            your answers, in the columns file,label; repeat these two
+  meniscus label images/                       a page asks about the most useful images, and says when to stop
   meniscus predict images/ >predictions.csv    a class and a confidence for every image
   meniscus export images/ model.safetensors    then: meniscus predict model.safetensors tomorrow/]]
 
