@@ -39,18 +39,20 @@ function harness.readers(target)
 end
 
 -- Messages for the user come from `error` and from bindings, never from Lua itself or its standard library.
-local function judge(problem)
-  local raiser = debug.getinfo(2, "Sf")
+-- One may quote the input, in which libFuzzer learns to put whatever words we look for.
+local function judge(problem, raiser, input)
   local meant = type(problem) == "string" and raiser.what == "C" and not STANDARD[raiser.func]
   for _, words in ipairs(UNMEANT) do
-    meant = meant and not problem:find(words, 1, true)
+    meant = meant and (input:find(words, 1, true) ~= nil or not problem:find(words, 1, true))
   end
   return { meant and "refused" or "finding", tostring(problem) }
 end
 
 -- Returns "read", "refused" or "finding", and the message of the last two.
 function harness.try(reader, input)
-  local _, done, verdict = fixtures.notices(xpcall, reader.read, judge, input)
+  local _, done, verdict = fixtures.notices(xpcall, reader.read, function(problem)
+    return judge(problem, debug.getinfo(2, "Sf"), input)
+  end, input)
   if done then
     return "read"
   end
