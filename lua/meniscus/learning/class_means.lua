@@ -32,8 +32,8 @@ end
 ---@param regressed mn.Tensor the landmarks' scores
 ---@return mn.ClassMeans
 local function class_means(situation, regressed)
-  local space, given = situation.shortlist.space, LABEL_WEIGHT * situation.labels:one_hot(regressed:size(2))
-  local landmarks, spread = space.parts.landmarks * space.focus, (regressed - regressed:mean(2, true)):std()
+  local given = LABEL_WEIGHT * situation.labels:one_hot(regressed:size(2))
+  local landmarks, spread = situation.shortlist.landmarks, (regressed - regressed:mean(2, true)):std()
   local sums = situation.shortlist.focused:take(situation.labelled):matmul(given, { transpose = "left" })
   local self, scores, named = setmetatable({}, ClassMeans), regressed, regressed:argmax(2):totensor()
   for _ = 1, ROUNDS do

@@ -74,8 +74,7 @@ end
 
 ---@param self mn.RidgeClassifier
 function fields.landmark_scores(self)
-  local space = self.situation.shortlist.space
-  return self.means:blend(self.at_landmarks, space.parts.landmarks * space.focus)
+  return self.means:blend(self.at_landmarks, self.situation.shortlist.landmarks)
 end
 
 ---@param self mn.RidgeClassifier
@@ -100,11 +99,11 @@ end
 ---@param self mn.RidgeClassifier
 function fields.novelty_threshold(self)
   local shortlist, fitted = self.situation.shortlist, self.fitted
-  local support, space = shortlist.focused:take(self.situation.labelled), shortlist.space
+  local support = shortlist.focused:take(self.situation.labelled)
   local tested = self.testable:nonzero()
   return novelty.threshold(support, {
     { positions = fitted.positions:take(tested), backing = self.held_out:max(2):take(tested) },
-    { positions = space.parts.landmarks * space.focus, backing = self.at_landmarks:max(2) },
+    { positions = shortlist.landmarks, backing = self.at_landmarks:max(2) },
   })
 end
 
@@ -123,7 +122,7 @@ local function likeness_of(situation)
   end
   local space, positions = shortlist.space, shortlist.focused:take(labelled)
   return space:kernel(positions:squared_distances(), shortlist:linked_among(labelled)),
-    space:kernel(positions:squared_distances(space.parts.landmarks * space.focus), shortlist.links:take(labelled))
+    space:kernel(positions:squared_distances(shortlist.landmarks), shortlist.links:take(labelled))
 end
 
 ---@param learner mn.Learner
@@ -159,6 +158,13 @@ function Classifier:model(extra)
     novelty = tensor { 1, 1 / scale, 1 } / self.novelty_threshold,
     ceiling = tensor { 1 - UNMET / (#self.fitted.labels + 2) },
   }, extra))
+end
+
+---Spares the work of calibrating it, for a caller that needs only its likeliest classes.
+---@return mn.RidgeClassifier self
+function Classifier:uncalibrated()
+  self.sharpness, self.novelty_threshold = 1, 1
+  return self
 end
 
 return Classifier

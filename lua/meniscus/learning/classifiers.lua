@@ -10,6 +10,7 @@ local fail = require "meniscus.fail"
 ---@field scores mn.Tensor a row for each row of the shortlist, and a column for each class
 ---@field backing mn.Tensor for each row, how strongly the labels speak for any one class; about 1 at most
 ---@field sharpness number multiplies the scores before the softmax
+---@field uncalibrated? fun(self: mn.Classifier): mn.Classifier with the same likeliest classes, and quicker
 ---@field model fun(self: mn.Classifier, extra?: table<string, string|mn.Tensor>): mn.native.Model
 
 local classifiers = {}

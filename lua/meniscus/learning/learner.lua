@@ -19,6 +19,7 @@ local workers = require "meniscus.host.workers"
 ---@field positions table<integer, mn.Tensor> by run of items, for a pool that is screened whole each round
 ---@field private method mn.ClassifierMethod
 ---@field private whole table<string, mn.Shortlist> a small pool's, by their focus
+---@field private last? { labelled: mn.Indices, labels: mn.Indices, shortlist: mn.Shortlist } the last of those chosen
 local Learner = {}
 Learner.__index = Learner
 
@@ -33,6 +34,7 @@ local MOST_LABELLED, NEWEST = 2048, 256
 ---@field points mn.Points
 ---@field links mn.Tensor
 ---@field focused mn.Tensor the positions, as the space compares them
+---@field landmarks mn.Tensor the space's, in the same way
 ---@field distances mn.Tensor
 ---@field kernel mn.Tensor
 ---@field neighbours mn.Graph
@@ -53,6 +55,9 @@ local SHORTLIST = {
     end,
     focused = function(self)
       return self.points.positions * self.space.focus
+    end,
+    landmarks = function(self)
+      return self.points.anchors and self.space.parts.landmarks * self.space.focus or self.focused
     end,
     distances = function(self)
       local _ <close> = not self.points.anchors and workers.exactly() -- a small pool's are kept, and enter its model
@@ -148,10 +153,13 @@ function Learner:situation(answers, generator, sample)
   if self.size == #space.diffusion then
     local whole, labelled, labels = self.whole, indices(answers.items), indices(answers.labels)
     whole[""] = whole[""] or shortlist_of(space, indices.range(self.size), { positions = space.parts.landmarks })
-    local focused, name = focus(whole[""], labelled, labels)
-    whole[name] = whole[name] or shortlist_of(focused, whole[""].items, whole[""].points)
+    if not (self.last and self.last.labelled == labelled and self.last.labels == labels) then
+      local focused, name = focus(whole[""], labelled, labels)
+      whole[name] = whole[name] or shortlist_of(focused, whole[""].items, whole[""].points)
+      self.last = { labelled = labelled, labels = labels, shortlist = whole[name] }
+    end
     return {
-      shortlist = whole[name],
+      shortlist = self.last.shortlist,
       labelled = labelled,
       labels = labels,
       skipped = indices(answers.skipped),

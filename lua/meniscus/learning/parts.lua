@@ -24,7 +24,7 @@ local function parts_of(shortlist, rows, weights, classes, ...)
     lists.merge(parts, source)
   end
   if not parts.novelty then
-    local landmarks = { positions = space.parts.landmarks * space.focus, backing = 1 }
+    local landmarks = { positions = shortlist.landmarks, backing = 1 }
     parts.novelty = tensor { 1, 0, 0 } / novelty.threshold(support, { { positions = support, backing = 1 }, landmarks })
   end
   return parts

@@ -13,21 +13,37 @@ local tensor = require "meniscus.tensor"
 local Posterior = {}
 Posterior.__index = Posterior
 
+local posteriors = {}
+
+---@param kernel mn.Tensor
+---@param answered mn.Indices
+---@return mn.Tensor explained what the answered images tell of each image, as a column
+local function explained_by(kernel, answered)
+  if #answered == 0 then
+    return tensor.zeros(1, #kernel)
+  end
+  local likeness = kernel:take(answered)
+  local factor = (likeness:take(answered, 2) + ridge.NOISE * tensor.identity(#answered)):cholesky()
+  return factor:solve(likeness, { assume = "lower" })
+end
+
+---The variances alone, which take far less work than a posterior.
+---@param kernel mn.Tensor
+---@param answered mn.Indices
+---@return mn.Tensor
+function posteriors.variance(kernel, answered)
+  return (kernel:diagonal() - explained_by(kernel, answered):norm(1) ^ 2):maximum(0)
+end
+
 ---@param kernel mn.Tensor
 ---@param answered mn.Indices
 ---@param importance mn.Tensor
 ---@param weights? mn.Tensor how many images of a larger pool each stands for
 ---@return mn.Posterior
-local function new_posterior(kernel, answered, importance, weights)
-  local weighted = importance * (weights or 1)
-  local covariance = kernel
-  if #answered > 0 then
-    local likeness = kernel:take(answered)
-    local factor = (likeness:take(answered, 2) + ridge.NOISE * tensor.identity(#answered)):cholesky()
-    local explained = factor:solve(likeness, { assume = "lower" })
-    local known <close> = explained:matmul(explained, { transpose = "left" })
-    covariance = kernel - known
-  end
+function posteriors.new(kernel, answered, importance, weights)
+  local weighted, explained = importance * (weights or 1), explained_by(kernel, answered)
+  local known <close> = explained:matmul(explained, { transpose = "left" })
+  local covariance = kernel - known
   local squares <close> = covariance * covariance
   return setmetatable({
     covariance = covariance,
@@ -58,4 +74,4 @@ function Posterior:see(image)
   self.seen = tensor.concat { seen, step:reshape(1, -1) }
 end
 
-return new_posterior
+return posteriors

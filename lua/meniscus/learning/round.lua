@@ -2,7 +2,7 @@ local fail = require "meniscus.fail"
 local indices = require "meniscus.indices"
 local lazy = require "meniscus.learning.lazy"
 local option = require "meniscus.options"
-local posterior = require "meniscus.learning.posterior"
+local posteriors = require "meniscus.learning.posterior"
 local tensor = require "meniscus.tensor"
 local text = require "meniscus.text"
 
@@ -132,7 +132,7 @@ function fields.doubt(round)
 end
 
 function fields.variance(round)
-  return round:posterior().variance
+  return posteriors.variance(round._situation.shortlist.kernel, round.answered)
 end
 
 ---What is still unknown about the images, for a strategy that plans a batch.
@@ -140,7 +140,8 @@ end
 ---@return mn.Posterior
 function Round:posterior(importance)
   local situation = self._situation
-  return posterior(situation.shortlist.kernel, self.answered, importance or tensor.ones(self.size), situation.weights)
+  importance = importance or tensor.ones(self.size)
+  return posteriors.new(situation.shortlist.kernel, self.answered, importance, situation.weights)
 end
 
 ---@param scores any

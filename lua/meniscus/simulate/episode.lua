@@ -126,7 +126,8 @@ function Episode:scores()
   if self.spent == 0 then
     fail("there is nothing to score before the first label")
   end
-  local model, points = self.learner:classifier(self.answers):model(), self.test_points
+  local classifier, points = self.learner:classifier(self.answers), self.test_points
+  local model <close> = (classifier.uncalibrated and classifier:uncalibrated() or classifier):model()
   local predicted = model:score(points.positions, points.anchors --[[@as mn.Graph]]):argmax(2)
   return statistics.scores(self.test_truth, indices(self.classes):take(predicted), #self.set.classes)
 end
