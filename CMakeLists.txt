@@ -26,7 +26,7 @@ if(MENISCUS_SANITIZE)
   add_link_options(-fsanitize=address,undefined)
 endif()
 if(MENISCUS_FUZZ)
-  add_compile_options(-fsanitize=fuzzer-no-link)
+  add_compile_options(-fsanitize=fuzzer-no-link -Wno-pass-failed) # instrumented loops do not vectorise
   add_link_options(-fsanitize=fuzzer-no-link)
 endif()
 

@@ -26,11 +26,8 @@ target_link_libraries(meniscus_failing PRIVATE runtime core)
 target_link_options(meniscus_failing PRIVATE LINKER:--wrap=mn_reallocate,--wrap=free,--wrap=luaL_openlibs)
 set_target_properties(meniscus_failing PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 
-# And with libFuzzer. The linters need its compile command in every build.
-add_executable(meniscus_fuzzing fuzz/engine.c)
-if(NOT MENISCUS_FUZZ)
-  set_property(TARGET meniscus_fuzzing PROPERTY EXCLUDE_FROM_ALL ON)
-endif()
+# And with libFuzzer, which only `./dev fuzz` builds.
+add_executable(meniscus_fuzzing EXCLUDE_FROM_ALL fuzz/engine.c)
 execute_process(COMMAND ${CMAKE_C_COMPILER} -print-file-name=libclang_rt.fuzzer_no_main-${CMAKE_SYSTEM_PROCESSOR}.a
                 OUTPUT_VARIABLE libfuzzer OUTPUT_STRIP_TRAILING_WHITESPACE)
 target_link_libraries(meniscus_fuzzing PRIVATE runtime core ${libfuzzer})

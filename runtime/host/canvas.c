@@ -8,18 +8,6 @@
 #include "base/memory.h"
 #include "modules.h"
 
-#ifdef __SANITIZE_ADDRESS__
-/* Fontconfig reaches its configuration through offsets, which LeakSanitizer takes for leaks. For
- * the empty shell of a recording, see free_canvas. */
-const char *__lsan_default_suppressions(void), *__lsan_default_options(void);
-const char *__lsan_default_suppressions(void) {
-    return "leak:libfontconfig.so\nleak:cairo_recording_surface_create";
-}
-const char *__lsan_default_options(void) {
-    return "print_suppressions=0";
-}
-#endif
-
 static void free_canvas(void *object) {
     canvas *self = object;
     /* Cairo 1.16 never lets go of a recording that it has played to SVG, so empty it. */

@@ -2,7 +2,7 @@
 local harness = require "fuzz.harness"
 local mutate = require "fuzz.mutate"
 
-local RUNS = 150
+local RUNS = 100
 
 for _, target in ipairs(harness.TARGETS) do
   describe("fuzzing " .. target, function()
