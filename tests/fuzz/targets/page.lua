@@ -32,9 +32,18 @@ end
 local project = mn.open(folder, { encoder = "shape", project = support.folder() })
 local pool, database = project.pool, project.store.folder .. location.DATABASE
 project:teach { ["frame_1.png"] = "crack", ["frame_2.png"] = "pore" }
-local drawn = select(2, fixtures.notices(project.audit, project, { count = 2 })):pending()[1].item
-local ids, saved = pool:ids(mn.indices.range(#pool)), support.read(database)
-ids[9] = drawn
+local drawn = select(2, fixtures.notices(project.audit, project, { count = 2 })):pending()
+local saved = support.read(database)
+
+-- Whichever two the audit drew come last.
+local ids = { [8] = drawn[1].item, [9] = drawn[2].item }
+local place = 0
+for _, id in ipairs(pool:ids(mn.indices.range(#pool))) do
+  if id ~= ids[8] and id ~= ids[9] then
+    place = place + 1
+    ids[place] = id
+  end
+end
 
 local listed = { { id = ids[3], predicted = "pore" }, { id = ids[4] } }
 local NOTES = {
