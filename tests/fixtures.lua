@@ -23,6 +23,15 @@ function fixtures.blobs(count, gap, seed)
   return classes:one_hot(5) * gap + mn.random(seed or 1):normal(count, 5), classes:lookup { "a", "b", "c" }
 end
 
+-- A project's labels, by class.
+function fixtures.counts(project)
+  local counts = {}
+  for _, class in ipairs(project:status().classes) do
+    counts[class.name] = class.labels
+  end
+  return counts
+end
+
 function fixtures.file(name, bytes)
   return support.write(support.folder() .. "/" .. name, bytes)
 end

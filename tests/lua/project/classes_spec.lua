@@ -3,14 +3,6 @@ local fixtures = require "fixtures"
 local mn = require "meniscus"
 local support = require "support"
 
-local function counts_of(project)
-  local counts = {}
-  for _, class in ipairs(project:status().classes) do
-    counts[class.name] = class.labels
-  end
-  return counts
-end
-
 describe("a project's classes", function()
   local path, project, store
   before_each(function()
@@ -23,7 +15,7 @@ describe("a project's classes", function()
     project:merge_classes("b", "a")
     project:merge_classes("A", "c")
     project:rename_class("c", "d")
-    assert.same({ d = 4 }, counts_of(project))
+    assert.same({ d = 4 }, fixtures.counts(project))
     assert.equal(4, store:revision())
     assert.same(
       { { old_name = "b", new_name = "a" }, { old_name = "a", new_name = "c" }, { old_name = "c", new_name = "d" } },
@@ -36,7 +28,7 @@ describe("a project's classes", function()
     assert.same({ new = 1, changed = 0, unchanged = 1, conflicts = {} }, project:teach { ["2"] = "b", ["5"] = "b" })
     project:rename_class("c", "b")
     project:teach { ["6"] = "b" }
-    assert.same({ a = 4, b = 2 }, counts_of(project))
+    assert.same({ a = 4, b = 2 }, fixtures.counts(project))
   end)
 
   it("refuse a name that is taken, reserved or unknown, but change case", function()
@@ -45,7 +37,7 @@ describe("a project's classes", function()
     fixtures.refused('no class "e"', project.merge_classes, project, "a", "e")
     fixtures.refused("into itself", project.merge_classes, project, "a", "A")
     project:rename_class("a", "A")
-    assert.same({ A = 2, b = 1, c = 1 }, counts_of(project))
+    assert.same({ A = 2, b = 1, c = 1 }, fixtures.counts(project))
   end)
 
   it("take their descriptions and the no-event setting along, with or without labels", function()
@@ -66,6 +58,6 @@ describe("a project's classes", function()
     local rows = fixtures.file("rows.csv", "label,x\na,1\nb,2\nc,3\n")
     local said = support.must("%s teach %s --rename a first --merge c b", support.program, rows)
     assert.equal("Now 3 labels in 2 classes.\n", said)
-    assert.same({ first = 1, b = 2 }, counts_of(mn.open(rows)))
+    assert.same({ first = 1, b = 2 }, fixtures.counts(mn.open(rows)))
   end)
 end)

@@ -4,14 +4,6 @@ local lfs = require "lfs"
 local mn = require "meniscus"
 local support = require "support"
 
-local function counts_of(project)
-  local counts = {}
-  for _, class in ipairs(project:status().classes) do
-    counts[class.name] = class.labels
-  end
-  return counts
-end
-
 describe("a project", function()
   local folder, classes, project, names
   before_each(function()
@@ -38,7 +30,7 @@ describe("a project", function()
   it("takes spellings of one class as one, and prints the first", function()
     project:teach { [names[1]] = "Crack" }
     project:teach { [names[2]] = " crack\u{A0}", [names[3]] = "CRACK" }
-    assert.same({ Crack = 3 }, counts_of(project))
+    assert.same({ Crack = 3 }, fixtures.counts(project))
   end)
 
   it("changes nothing if one row is faulty", function()
@@ -52,7 +44,7 @@ describe("a project", function()
   it("takes the later of two rows for one file, and refuses a row that did not split", function()
     local labels = fixtures.file("l.csv", ("file,label\n%s,1\n%s,2\n%s,1.0\n"):format(names[1], names[2], names[2]))
     assert.matches("listed again", (fixtures.notices(project.teach, project, labels)))
-    assert.same({ ["1"] = 2 }, counts_of(project))
+    assert.same({ ["1"] = 2 }, fixtures.counts(project))
     fixtures.refused("no image", project.teach, project, fixtures.file("l.csv", "file,label\n" .. names[3] .. ";a\n"))
   end)
 
@@ -99,7 +91,7 @@ describe("a project", function()
     local questions = project:next(3)
     project:teach { [questions[1]] = "?", [questions[2]] = "Bad image", [questions[3]] = "bad" }
     local status = project:status()
-    assert.same({ 1, 1, { bad = 1 } }, { status.cant_tell, status.bad_images, counts_of(project) })
+    assert.same({ 1, 1, { bad = 1 } }, { status.cant_tell, status.bad_images, fixtures.counts(project) })
     assert.equal(21, #project:next(100))
   end)
 
@@ -107,7 +99,7 @@ describe("a project", function()
     project:teach { [names[1]] = "a", [names[2]] = "b" }
     local away = support.folder() .. "/away.png"
     support.must("cd %s && mv %s moved.png && mv %s %s", folder, names[1], names[2], away)
-    assert.same({ { a = 1 }, 1 }, { counts_of(mn.open(folder)), mn.open(folder):status().absent })
+    assert.same({ { a = 1 }, 1 }, { fixtures.counts(mn.open(folder)), mn.open(folder):status().absent })
     support.must("mv %s %s", away, folder .. "/back.png")
     assert.equal("b", (mn.open(folder):predict():of("back.png")))
   end)
@@ -191,9 +183,9 @@ describe("a project on a table", function()
     local project = mn.open(fixtures.file("t.csv", "file,label,x\np,low,1\nq,,2\nr,high,9\ns,high,8\n"))
     assert.same({ "q" }, project:next(5))
     project:teach { s = "low" }
-    assert.same({ low = 2, high = 1 }, counts_of(project))
+    assert.same({ low = 2, high = 1 }, fixtures.counts(project))
     project:teach { p = "no label" }
-    assert.same({ low = 1, high = 1 }, counts_of(project))
+    assert.same({ low = 1, high = 1 }, fixtures.counts(project))
   end)
 
   it("keeps the labels of named rows when a feature is added", function()
@@ -201,7 +193,7 @@ describe("a project on a table", function()
     mn.open(path):teach { p = "low", q = "low" }
     support.write(path, "file,x,y\np,1,5\nq,2,6\n")
     mn.open(path):teach { q = "high" }
-    assert.same({ low = 1, high = 1 }, counts_of(mn.open(path)))
+    assert.same({ low = 1, high = 1 }, fixtures.counts(mn.open(path)))
   end)
 
   it("works on a sample of a large pool, with more labels than a shortlist holds", function()
