@@ -61,6 +61,14 @@ class Browser:
         self.driver.get(address)
         until(lambda: self.text("#saving"))
 
+    def keep_one_tab(self):
+        first, *others = self.driver.window_handles
+        for tab in others:
+            self.driver.switch_to.window(tab)
+            self.driver.close()
+        self.driver.switch_to.window(first)
+        self.driver.get("about:blank")
+
     def each(self, selector, expression):
         """An expression's value for each `element` that matches and is not hidden."""
         script = f"""return [...document.querySelectorAll(arguments[0])]

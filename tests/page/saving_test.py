@@ -22,21 +22,21 @@ class Saving(PageCase):
         self.assertEqual(self.stored(), self.taught)
         return self.taught | given
 
-    def test_two_tabs_lose_nothing(self):
+    def test_two_tabs_lose_nothing_and_ask_nothing_twice(self):
         self.start_on_shapes(3)
         driver, given = self.page.driver, self.taught
         first = driver.current_window_handle
+        self.page.image()
+        self.addCleanup(self.page.keep_one_tab)
         driver.switch_to.new_window("tab")
         self.page.open(self.server.address)
         for tab in [driver.current_window_handle, first] * 2:
             driver.switch_to.window(tab)
+            until(lambda: self.page.image() not in given)
             given |= self.page.label(self.truth, 3)
+        self.assertEqual(len(given), 15)
         self.expect(self.stored, given)
-        self.assertGreater(len(given), 9)
-        self.expect_text("#progress", f"{len(given)} of 60")
-        driver.close()
-        driver.switch_to.window(driver.window_handles[0])
-        self.page.resize(1280, 800)
+        self.expect_text("#progress", "15 of 60")
 
     def test_labels_wait_out_a_dropped_connection(self):
         self.start_on_shapes(3)

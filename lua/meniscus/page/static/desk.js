@@ -5,6 +5,7 @@ import { make, redraw, warn } from "./dom.js";
 import { createFrames } from "./frames.js";
 import { control, direction } from "./keys.js";
 import { createLineup } from "./lineup.js";
+import { onOtherTabsAnswer } from "./outbox.js";
 import { createStage } from "./stage.js";
 
 /** @typedef {import("./protocol.js").Item} Item */
@@ -65,6 +66,9 @@ export function createDesk({ prompt, agree, audit = false }) {
     turn(asked ? lineup.advance : undefined);
     return allowed;
   }
+
+  // The user is in the other tab, so the image does not change under a key, as it could for someone else's answer.
+  onOtherTabsAnswer((ids) => ids.some((id) => id === lineup.current()?.id) && turn(lineup.advance));
 
   /** @type {Command} */
   const agreeing = {

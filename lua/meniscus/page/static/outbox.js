@@ -38,6 +38,21 @@ export function unsaved() {
 }
 
 /** @param {Letter} letter */
+function noteSaved(letter) {
+  for (const id of idsOf(letter)) savedAt.set(id, performance.now());
+}
+
+/** @param {(ids: string[]) => void} listener told at once of the images that another tab answers */
+export function onOtherTabsAnswer(listener) {
+  window.addEventListener("storage", ({ key, oldValue, newValue }) => {
+    if (!state || !key?.startsWith(prefix())) return;
+    const letter = JSON.parse(String(newValue ?? oldValue));
+    noteSaved(letter);
+    if (newValue) listener(idsOf(letter));
+  });
+}
+
+/** @param {Letter} letter */
 export function keep(letter) {
   localStorage.setItem(keyOf(letter), JSON.stringify(letter));
 }
@@ -58,7 +73,7 @@ export async function flush() {
     obstacle = failure?.passing || failure?.status >= 500 ? failure : undefined;
     if (obstacle) break;
     if (failure) warn(`Not saved: ${failure.message}`);
-    for (const id of idsOf(letter)) savedAt.set(id, performance.now());
+    noteSaved(letter);
     discard(letter);
   }
   sending = false;
