@@ -13,6 +13,7 @@ local text = require "meniscus.text"
 ---@operator len: integer
 ---@field path string
 ---@field view? mn.View for images
+---@field stored_view? string the text of its project's view when it was opened
 ---@field encoder? mn.Encoder for images, once they are encoded
 ---@field tuned? boolean its encoder has learnt from its project's labels
 ---@field lacks_off_scale? boolean `leave_out_off_scale` has left images out

@@ -48,7 +48,7 @@ function settings.peek(path, given, untuned)
   if given.white and not require "meniscus.viewing".has_levels(pool) then
     notify("%s has only 8-bit images, which --white does not change", path)
   end
-  pool.tuned = tuned
+  pool.tuned, pool.stored_view = tuned, store and not given.white and options.view:text() or nil
   pool.native:cover(options.view)
   if store and not given.group then
     pool.grouping = json.decode(store:setting("groups") or "{}")
@@ -81,7 +81,7 @@ function settings.keep(store, pool, given)
     end
     store:set("no event", given.no_event)
   end
-  if pool.view then
+  if pool.view and pool.view:text() ~= pool.stored_view then -- or it would undo another process's change
     store:set("view", pool.view:text())
   end
 end

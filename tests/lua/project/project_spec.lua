@@ -131,6 +131,14 @@ describe("a project", function()
     assert.equal(26, #mn.open(folder):next(100))
   end)
 
+  it("keeps a view that another process sets while it is being opened", function()
+    local settings = require "meniscus.project.settings"
+    local pool, store = settings.peek(folder, {})
+    local changed = project:view { region = { 0, 0, 80, 40 } }.view:text()
+    settings.keep(assert(store), pool, {})
+    assert.equal(changed, mn.open(folder).pool.view:text())
+  end)
+
   it("refuses a newer format, and leaves it alone", function()
     database.open(folder .. "/.meniscus/project.sqlite"):execute("PRAGMA user_version = 99")
     fixtures.refused("needs a newer Meniscus", mn.open, folder)
