@@ -106,6 +106,7 @@ describe("the command line", function()
     local project = mn.open(folder)
     local names, home = project.pool:names(), support.folder()
     project:teach { [names[1]] = "a" }
+    support.write(project:folder() .. "/audit-1.safetensors", "a model")
     support.must("chmod -R a-w %s", folder)
     -- Root may write anywhere, until it gives up that right.
     local user = support.must("id -u") == "0\n" and "setpriv --bounding-set -dac_override " or ""
@@ -113,6 +114,7 @@ describe("the command line", function()
     local result = support.shell(command, names[2], home, support.program, folder)
     assert.matches("Now 2 labels", result.out)
     assert.matches("are kept in " .. home, result.err, 1, true)
+    assert.equal("a model", support.must("cat %s/meniscus/projects/*/audit-1.safetensors", home))
   end)
 
   it("simulates, with a table and both plots", function()

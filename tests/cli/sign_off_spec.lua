@@ -15,6 +15,7 @@ end
 
 describe("sign-off", function()
   local pool, other, record = fixtures.frames(30, 1), fixtures.frames(12, 2), support.folder() .. "/record.html"
+  local model = support.folder() .. "/model.safetensors"
 
   it("starts at the labelling page, and encodes nothing unasked", function()
     assert.matches("browser:\n  meniscus label ", output("status %s --encoder shape", pool))
@@ -40,6 +41,16 @@ describe("sign-off", function()
     assert.same({ false, "string" }, { status.audit.stale, type(status.outlook.words) })
   end)
 
+  it("exports the audited model after the pool has grown, and shows a file's hash", function()
+    support.must("cp -r %s %s", fixtures.frames(30, 3), pool .. "/later")
+    local status = json.decode(output("status %s --json", pool))
+    assert.same({ 30, false }, { status.unencoded, status.audit.stale })
+    local exported = run("export %s %s", pool, model)
+    assert.same({ status.audit.model, "" }, { exported.out:match("hash is (%x+)"), exported.err })
+    assert.matches(status.audit.model, output("status %s", model), 1, true)
+    assert.matches("use --labels l.json", run("export %s l.json", pool).err, 1, true)
+  end)
+
   it("writes a record in which users' text stays text, and which says when the audit is stale", function()
     local project = mn.open(pool)
     local audit = project:audits()[1]
@@ -55,6 +66,8 @@ describe("sign-off", function()
     support.must("rm -r %s", other)
     fixtures.notices(project.report, project, record)
     assert.matches("Stale: audit 1.*changed afterwards.*<td>other</td>", support.read(record))
+    assert.matches("audit 1 is stale", run("export %s %s", pool, model).err)
+    assert.matches("audit 1 drew from .*, which is gone", run("audit %s", pool).err)
   end)
 
   it("replaces no file but a report", function()

@@ -6,6 +6,7 @@ local files = require "meniscus.host.files"
 local gather = require "meniscus.project.gather"
 local groups = require "meniscus.pool.groups"
 local indices = require "meniscus.indices"
+local models = require "meniscus.model"
 local notify = require "meniscus.notify"
 local option = require "meniscus.options"
 local random = require "meniscus.random"
@@ -108,10 +109,17 @@ local function draw(store, pool, model, options, author)
 
   -- A camera's folder grows, which must not take a half-answered audit away from the user.
   local current = last and last.model == hash and last.source == path and last or nil
+  if current and not pcall(models.load, current:model_file()) then -- it was lost, and fitting gave the same again
+    os.remove(current:model_file())
+    model:save(current:model_file())
+  end
   if current and (count or 0) <= #current:images() and (not options.images or current:pending()[1]) then
     return current
   end
 
+  if path and not files.resolve(path) then
+    fail("audit %d drew from %s, which is gone. Name the images: meniscus audit POOL IMAGES", last.id, path)
+  end
   local frame = frame_of(store, pool, model:predict(path or pool))
   local source = frame.predictions.pool
   if not frame.open:any() then

@@ -179,4 +179,13 @@ function shared.report(arguments, data, words)
   print(arguments.json and json.encode(data, true) or words or data)
 end
 
+---@param arguments table
+---@param model mn.Model
+---@param path string its file
+---@param before string words to start with
+function shared.report_model(arguments, model, path, before)
+  local data = { model = path, classes = model.classes, hash = model:hash() }
+  shared.report(arguments, data, ("%s%s: %s\nIts hash is %s"):format(before, path, model, data.hash))
+end
+
 return shared

@@ -27,7 +27,7 @@ local function follow(model, folder, arguments)
   local outcome, problem = process.protect(trace.locate, function()
     local watch = model:watch(folder, shared.pick(arguments, "new_only resume interval patience only"))
     local layout = { header = not continue_table(arguments.resume), explain = arguments.explain }
-    notify("watching %s; Ctrl-C stops", folder)
+    notify("watching %s with model %.12s; Ctrl-C stops", folder, model:hash())
     while process.is_heard() do
       local predictions = watch:poll()
       if predictions then

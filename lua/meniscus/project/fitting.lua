@@ -1,11 +1,13 @@
 ---From a project's answers and descriptions to its learner and its model.
 local Learner = require "meniscus.learning.learner"
+local audited = require "meniscus.project.audited"
+local audits = require "meniscus.audit"
 local descriptions = require "meniscus.describe.descriptions"
 local fail = require "meniscus.fail"
 local gather = require "meniscus.project.gather"
 local indices = require "meniscus.indices"
+local location = require "meniscus.project.location"
 local notify = require "meniscus.notify"
-local text = require "meniscus.text"
 local workers = require "meniscus.host.workers"
 
 local fitting = {}
@@ -53,7 +55,7 @@ local function classifier_of(store, pool)
     notify("on a table, descriptions are not used until two described classes have labels, or come with --seen")
   end
   if not gather(store, pool).items[1] then -- before any encoding
-    fail("%s has no labels yet. Start with: meniscus next %s", pool.path, text.shell_word(pool.path))
+    fail("%s has no labels yet. Start with: meniscus next %s", pool.path, location.words(pool.path, store.folder))
   end
   local learner, answers = fitting.learner(store, pool)
   if #answers.classes < 2 then
@@ -67,8 +69,14 @@ end
 ---@param pool mn.Pool
 ---@return mn.Model
 function fitting.model(store, pool)
-  local _ <close> = workers.exactly() -- since an audit knows a model by its hash
-  return require "meniscus.model.assemble"(classifier_of(store, pool), pool, store:setting("no event"))
+  local kept = audits.latest(store) and audited.model(store, pool:encode())
+  if kept then
+    return kept
+  end
+  local _ <close> = workers.exactly() -- so that the hash does not depend on the number of cores
+  local classifier = classifier_of(store, pool)
+  local texts = { no_event = store:setting("no event"), training = audited.training(store, pool) }
+  return require "meniscus.model.assemble"(classifier, pool, texts)
 end
 
 return fitting

@@ -170,6 +170,7 @@ function Project:remove_descriptions()
 end
 
 ---The classifier that the labels so far give, with the descriptions if there are any.
+---After an audit it is the audited one, until a label or a setting changes.
 ---@return mn.Model
 function Project:model()
   return fitting.model(self.store, self.pool)
@@ -256,7 +257,7 @@ function Project:unfamiliar()
 end
 
 ---Draws a random sample on which to judge the present model, and keeps it out of training for good.
----While the model stays the same this gives the same audit, which a larger `count` extends.
+---Until a label or a setting changes this gives the same audit, which a larger `count` extends.
 ---```lua
 ---mn.droplets.write("frames", { count = 60 })
 ---local project = mn.open("frames", { encoder = "shape" })

@@ -93,6 +93,11 @@ function location.choose(pool)
     local original <close> = database.open(beside .. location.DATABASE)
     local draft <close> = scratch(files.make_private(away .. "/draft-"))
     original:query("VACUUM INTO ?", draft.path .. location.DATABASE)
+    for name in lfs.dir(beside) do
+      if name:find("%.safetensors$") then -- audited models, and a tuned GCN
+        files.copy(beside .. "/" .. name, away .. "/" .. name)
+      end
+    end
     -- A link never replaces the copy that another process has made, and added to, since this one began.
     local linked, cause = lfs.link(draft.path .. location.DATABASE, away .. location.DATABASE)
     if not linked and not location.holds_project(away) then

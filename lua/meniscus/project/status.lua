@@ -1,3 +1,4 @@
+local audited = require "meniscus.project.audited"
 local audits = require "meniscus.audit"
 local descriptions = require "meniscus.describe.descriptions"
 local encoders = require "meniscus.encoder"
@@ -103,16 +104,16 @@ local function new_status(project, store, counts_only)
   self.encoder = not pool.table and (store:setting("encoder") or encoders.DEFAULT) or nil
   local model
   if not counts_only and (#answers.classes > 1 or audit) then
-    local missing = #pool - ((pool.table or encoders.is_ready(self.encoder)) and #pool:encoded() or 0)
-    if missing > MOST_TO_ENCODE or missing > 0 and not encoders.is_ready(self.encoder) then
+    local ready = pool.table or encoders.is_ready(self.encoder)
+    local missing = #pool - (ready and #pool:encoded() or 0)
+    if missing > MOST_TO_ENCODE or not ready then
       self.unencoded = missing
     else
-      self.outlook = #answers.classes > 1 and project:outlook() or nil
-      -- A model with descriptions of images would need a second, slower encoder.
-      if audit and not (described and described.encoder) then
-        model = answers.items[1] and project:model():hash() or not described and "none" or nil
-      end
+      -- Encoding may find that a labelled image cannot be read, so only now does a difference show another model.
+      pool:encode()
+      self.outlook, model = #answers.classes > 1 and project:outlook() or nil, "another"
     end
+    model = ready and audited.model(store, pool) and audit.model or model
   end
 
   self.pool, self.project, self.images, self.copies = pool.path, store.folder, #pool, pool:copies()

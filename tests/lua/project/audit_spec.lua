@@ -192,6 +192,43 @@ describe("an audit", function()
     assert.same({ 2, false, 77 }, { second.id, project:status().audit.stale, second:result().population })
   end)
 
+  it("holds while the labels and settings do, though fitting again would give another model", function()
+    local rows, classes = fixtures.blobs(90, 3)
+    local path = support.folder() .. "/rows.npy"
+    rows:slice(1, 1, 60):save(path)
+    local labels = { ["1"] = "a", ["2"] = "b", ["3"] = "c", ["4"] = "a", ["5"] = "b", ["6"] = "c" }
+    mn.open(path):teach(labels)
+    local audit = mn.open(path):audit { count = 6 }
+    answer_all(audit, classes)
+
+    rows:save(path)
+    local project, unaudited = mn.open(path), mn.open(path, { project = support.folder() })
+    unaudited:teach(labels)
+    assert.not_equal(audit.model, unaudited:model():hash())
+    local function holds(opened)
+      local stale = opened:status().audit.stale
+      assert.equal(stale, opened:model():hash() ~= audit.model)
+      return not stale
+    end
+    project:teach { ["90"] = "bad image" }
+    assert.same({ true, 90, 1 }, { holds(project), #project:predict().labels, project:audit().id })
+    project:teach { ["1"] = "b" }
+    assert.is_false(holds(project))
+    project:teach { ["1"] = "a" }
+    assert.is_true(holds(project))
+    assert.is_false(holds(mn.open(path, { classifier = "mlp" })))
+    assert.is_true(holds(mn.open(path, { classifier = "ridge" })))
+  end)
+
+  it("outlasts damage to its model's file, if fitting gives that model again", function()
+    local project = taught(30)
+    local audit = project:audit { count = 6 }
+    support.write(audit:model_file(), "damaged")
+    local notice, again = fixtures.notices(project.audit, project)
+    assert.matches("the model of audit 1 is lost", notice)
+    assert.same({ 1, false }, { again.id, project:status().audit.stale })
+  end)
+
   it("of another table leaves out copies of labelled rows, and is not confused by the same names", function()
     local function table_of(rows)
       local lines = { "file,group,v,w,x,y,z" }

@@ -1,3 +1,4 @@
+local notify = require "meniscus.notify"
 local shared = require "meniscus.cli.shared"
 local text = require "meniscus.text"
 
@@ -20,6 +21,12 @@ return {
   end,
 
   check = function(arguments)
+    local named = (arguments.model or ""):lower()
+    if named:find("%.csv$") or named:find("%.json$") or named:find("/$") then
+      return "MODEL is a file such as model.safetensors. To save the labels, use --labels " .. arguments.model
+    elseif arguments.labels and arguments.with_encoder then
+      return "--with-encoder is for a model, not for --labels"
+    end
     return not arguments.model == not arguments.labels and "give either MODEL or --labels" or nil
   end,
 
@@ -32,8 +39,12 @@ return {
       end
       return
     end
-    local model = shared.open(arguments):export(arguments.model, { with_encoder = arguments.with_encoder })
-    local data = { model = arguments.model, classes = model.classes, hash = model:hash() }
-    shared.report(arguments, data, ("Saved %s: %s"):format(arguments.model, model))
+    local project = shared.open(arguments)
+    local model = project:export(arguments.model, { with_encoder = arguments.with_encoder })
+    shared.report_model(arguments, model, arguments.model, "Saved ")
+    local audit = table.remove(project:audits())
+    if audit and audit.model ~= model:hash() then
+      notify("audit %d is stale: it judged another model, which is %s", audit.id, audit:model_file())
+    end
   end,
 }
