@@ -10,6 +10,7 @@
 #include "base/parallel.h"
 #include "base/vectorise.h"
 #include "tensor/lanes.h"
+#include "tensor/ordered.h"
 
 enum { MOST_QUERIES = 256, MOST_CELLS = 1 << 23 }; /* in a block */
 
@@ -18,6 +19,7 @@ typedef struct {
     bool others_only;
     bool shortlisting;
     mn_metric metric;
+    const mn_tensor *columns; /* the points transposed, for Manhattan distances */
     long long block;
     mn_ranking ranking;
     float *squares;  /* each point's squared length */
@@ -34,8 +36,7 @@ static float measure(const search *self, long long query, long long point) {
     if (self->others_only && query == point) {
         return INFINITY;
     }
-    return self->metric == MN_MANHATTAN ? mn_manhattan_distance(a, b, width)
-                                        : sqrtf(mn_squared_distance(a, b, width));
+    return sqrtf(mn_squared_distance(a, b, width));
 }
 
 MN_VECTORISED static void bound_above(float *products, const float *squares, long long count,
@@ -72,22 +73,24 @@ static int search_block(void *context, int worker, long long index, MN_UNUSED mn
     const int width = (int)self->points->shape[1];
     const long long first = index * self->block;
     const long long rows = mn_least(self->block, self->queries->shape[0] - first);
+    const float *queries = self->queries->data + first * width;
     float *cells = self->cells + worker * self->block * count;
     mn_ranking ranking = self->ranking;
     ranking.items = self->items + 2 * ranking.capacity * worker;
 
     if (self->shortlisting) {
         cblas_sgemm(CblasRowMajor, CblasNoTrans, CblasTrans, (int)rows, (int)count, width, 1,
-                    self->queries->data + first * width, width, self->points->data, width, 0, cells,
-                    (int)count);
+                    queries, width, self->points->data, width, 0, cells, (int)count);
+    } else if (self->metric == MN_MANHATTAN) {
+        memset(cells, 0, (size_t)(rows * count) * sizeof *cells);
+        for (long long i = 0; i < rows && self->others_only; i++) {
+            cells[i * count + first + i] = INFINITY;
+        }
+        mn_add_terms(MN_TERM_ABSOLUTE_GAP, mn_dense_matrix(queries, rows, width),
+                     self->columns->data, count, cells, count);
     } else {
-        enum { TILE = 16 }; /* points that stay in the nearest cache while the queries pass */
-        for (long long start = 0; start < count; start += TILE) {
-            for (long long i = 0; i < rows; i++) {
-                for (long long j = start; j < mn_least(start + TILE, count); j++) {
-                    cells[i * count + j] = measure(self, first + i, j);
-                }
-            }
+        for (long long i = 0; i < rows * count; i++) {
+            cells[i] = measure(self, first + i / count, i % count);
         }
     }
     for (long long query = first; query < first + rows; query++) {
@@ -114,10 +117,14 @@ static int run_search(search self, const mn_task *task, mn_error *error) {
     const mn_task settled = mn_task_settle(task);
     const long long workers = mn_least(blocks, settled.threads);
 
+    MN_OWNED(mn_tensor) columns = NULL;
     MN_SCOPED float *floats = NULL;
     MN_SCOPED uint64_t *items = NULL;
     MN_TRY(MN_NEW(floats, count + workers * self.block * count, error));
     MN_TRY(MN_NEW(items, workers * 2 * self.ranking.capacity, error));
+    MN_TRY(self.metric == MN_MANHATTAN ? mn_tensor_transpose(self.points, 0, 1, &columns, error)
+                                       : MN_OK);
+    self.columns = columns;
     self.squares = floats;
     self.cells = floats + count;
     self.items = items;

@@ -9,7 +9,19 @@
 #include "gcn/gcn.h"
 #include "tensor/tensor.h"
 
-enum { MN_PROJECTION_MOST_BLOCKS = 64 };
+enum { MN_PROJECTION_MOST_BLOCKS = 64, MN_MODEL_BATCH = 64 };
+
+static inline long long mn_model_batches(const mn_tensor *rows) {
+    return (rows->shape[0] + MN_MODEL_BATCH - 1) / MN_MODEL_BATCH;
+}
+
+/* Shares the matrix's memory. */
+static inline mn_tensor mn_model_batch(const mn_tensor *rows, long long batch) {
+    const long long first = batch * MN_MODEL_BATCH;
+    const long long count = mn_least(rows->shape[0] - first, MN_MODEL_BATCH);
+    const long long width = rows->shape[1];
+    return (mn_tensor){rows->data + first * width, count * width, 2, {count, width}};
+}
 
 /* Block b of the features goes to (x - mean) components[b], then to lengths[b] unless that is 0. */
 typedef struct {

@@ -9,12 +9,12 @@
 #include <string.h>
 
 #include "base/parallel.h"
-#include "base/vectorise.h"
 #include "graph/graph.h"
 #include "model/model.h"
 #include "nn/mlp.h"
+#include "tensor/ordered.h"
 
-enum { ANCHORS = 10, TILE = 64 };
+enum { ANCHORS = 10 };
 
 /* Typical images are 1 apart. Closer than this, an image is the landmark, give or take rounding. */
 static const float SAME_PLACE = 1e-3F;
@@ -42,45 +42,6 @@ int mn_model_anchor(const mn_tensor *positions, const mn_tensor *landmarks, cons
     return MN_OK;
 }
 
-/* Returns the squared distance to the nearest support. */
-MN_VECTORISED static float add_support(const mn_model *model, const float *position,
-                                       float *restrict scores) {
-    float nearest = INFINITY;
-    const long long labelled = model->weights->shape[0];
-    const long long classes = model->weights->shape[1];
-    for (long long first = 0; first < labelled; first += TILE) {
-        const long long count = mn_least(labelled - first, TILE);
-        float squares[TILE] = {0};
-        for (long long k = 0; k < model->support->shape[0]; k++) {
-            const float *coordinates = model->support->data + k * labelled + first;
-            const float own = position[k] * model->focus->data[k];
-            for (long long i = 0; i < count; i++) {
-                squares[i] += (own - coordinates[i]) * (own - coordinates[i]);
-            }
-        }
-        for (long long i = 0; i < count; i++) {
-            const float likeness = expf(-squares[i]);
-            nearest = squares[i] < nearest ? squares[i] : nearest;
-            for (long long c = 0; c < classes; c++) {
-                scores[c] += likeness * model->weights->data[(first + i) * classes + c];
-            }
-        }
-    }
-    return nearest;
-}
-
-MN_VECTORISED static void add_linear(const mn_model *model, const float *position,
-                                     float *restrict scores) {
-    const long long dimensions = model->focus->count;
-    const long long classes = model->linear->shape[1];
-    for (long long k = 0; k <= dimensions; k++) {
-        const float own = k < dimensions ? position[k] * model->focus->data[k] : 1;
-        for (long long c = 0; c < classes; c++) {
-            scores[c] += own * model->linear->data[k * classes + c];
-        }
-    }
-}
-
 typedef struct {
     const mn_model *model;
     const mn_tensor *positions;
@@ -101,42 +62,81 @@ static void add_landmarks(const scoring *work, long long row, float *scores) {
     }
 }
 
-static float largest_of(const float *scores, long long classes) {
-    float largest = scores[0];
-    for (long long c = 1; c < classes; c++) {
-        largest = fmaxf(largest, scores[c]);
-    }
-    return largest;
+static float largest_of(const float *values, long long count) {
+    return (float)mn_reduce_run(MN_LARGEST, values, count);
 }
 
-static int score_row(void *context, MN_UNUSED int worker, long long row, mn_error *error) {
-    const scoring *work = context;
+/* Sets each row's regressed scores, and after them its novelty. */
+static int regress(const scoring *work, long long first, const mn_tensor *focused, float *results,
+                   mn_error *error) {
     const mn_model *model = work->model;
+    const long long rows = focused->shape[0];
+    const long long labelled = model->weights->shape[0];
     const long long classes = model->weights->shape[1];
-    const float *position = work->positions->data + row * work->positions->shape[1];
+    MN_SCOPED float *likeness = NULL;
+    MN_TRY(MN_NEW_ZEROED(likeness, rows * labelled, error));
+    mn_add_terms(MN_TERM_SQUARED_GAP, mn_dense_matrix(focused->data, rows, focused->shape[1]),
+                 model->support->data, labelled, likeness, labelled);
+    memset(results, 0, (size_t)(rows * (classes + 1)) * sizeof *results);
+    for (long long row = 0; row < rows; row++) {
+        float *own = likeness + row * labelled;
+        float *scores = results + row * (classes + 1);
+        scores[classes] = (float)mn_reduce_run(MN_SMALLEST, own, labelled);
+        mn_map_run(MN_NEGATE, own, own, labelled);
+        mn_map_run(MN_EXP, own, own, labelled);
+        if (model->landmarks) {
+            add_landmarks(work, first + row, scores);
+        }
+    }
+    mn_add_terms(MN_TERM_PRODUCT, mn_dense_matrix(likeness, rows, labelled), model->weights->data,
+                 classes, results, classes + 1);
     const float *novelty = model->novelty->data;
-    float *scores = work->results->data + row * (classes + 1);
-    memset(scores, 0, (size_t)classes * sizeof *scores);
-    if (model->landmarks) {
-        add_landmarks(work, row, scores);
+    for (float *scores = results; scores < results + rows * (classes + 1); scores += classes + 1) {
+        const float backing = largest_of(scores, classes);
+        scores[classes] =
+            fmaxf(novelty[0] * scores[classes] - novelty[1] * backing + novelty[2], 0);
     }
-    const float nearest = add_support(model, position, scores);
-    const float backing = largest_of(scores, classes);
-    scores[classes] = fmaxf(novelty[0] * nearest - novelty[1] * backing + novelty[2], 0);
-    add_linear(model, position, scores);
-    for (long long c = 0; work->start && c < classes; c++) {
-        scores[c] += work->start->data[row * classes + c];
-    }
+    return MN_OK;
+}
 
+static bool to_probabilities(float *scores, long long classes, float ceiling) {
     const float largest = largest_of(scores, classes);
     float sum = 0;
     for (long long c = 0; c < classes; c++) {
         sum += scores[c] = expf(scores[c] - largest);
     }
     for (long long c = 0; c < classes; c++) {
-        scores[c] *= model->ceiling / sum;
+        scores[c] *= ceiling / sum;
     }
-    return isfinite(sum) ? MN_OK : MN_FAIL(error, MN_INVALID, "row %lld is not finite", row + 1);
+    return isfinite(sum);
+}
+
+static int score_batch(void *context, MN_UNUSED int worker, long long batch, mn_error *error) {
+    const scoring *work = context;
+    const mn_model *model = work->model;
+    const long long classes = model->weights->shape[1];
+    const long long dimensions = model->focus->count;
+    const long long first = batch * MN_MODEL_BATCH;
+    const mn_tensor positions = mn_model_batch(work->positions, batch);
+    const long long rows = positions.shape[0];
+    float *results = work->results->data + first * (classes + 1);
+    MN_OWNED(mn_tensor) focused = NULL;
+    MN_TRY(mn_tensor_combine(&positions, MN_MULTIPLY, model->focus, &focused, error));
+    MN_TRY(regress(work, first, focused, results, error));
+    mn_add_terms(MN_TERM_PRODUCT, mn_dense_matrix(focused->data, rows, dimensions),
+                 model->linear->data, classes, results, classes + 1);
+
+    const float *constants = model->linear->data + dimensions * classes;
+    for (long long row = first; row < first + rows; row++) {
+        float *scores = work->results->data + row * (classes + 1);
+        for (long long c = 0; c < classes; c++) {
+            scores[c] += constants[c] + (work->start ? work->start->data[row * classes + c] : 0);
+        }
+        if (!to_probabilities(scores, classes, model->ceiling)) {
+            return MN_FAIL(error, MN_INVALID, "row %lld is not finite", row + 1);
+        }
+    }
+    return MN_OK;
 }
 
 int mn_model_score_from(const mn_model *model, const mn_tensor *positions, const mn_graph *anchors,
@@ -155,7 +155,7 @@ int mn_model_score_from(const mn_model *model, const mn_tensor *positions, const
     const long long count = positions->shape[0];
     MN_TRY(mn_tensor_new_matrix(count, model->weights->shape[1] + 1, &results, error));
     scoring work = {model, positions, anchors, perceived ? perceived : start, results};
-    MN_TRY(mn_parallel(count, score_row, &work, task, error));
+    MN_TRY(mn_parallel(mn_model_batches(positions), score_batch, &work, task, error));
     *out = MN_TAKE(results);
     return MN_OK;
 }

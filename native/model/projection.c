@@ -1,13 +1,12 @@
-/* Features to positions. BLAS rounds a row differently with its place in a batch, so this file and
- * predict.c use loops of their own. */
+/* Features to positions. A row's position is the same, to the bit, in any batch. */
 #include <math.h>
 #include <stdbool.h>
 #include <stdio.h>
 #include <string.h>
 
 #include "base/parallel.h"
-#include "base/vectorise.h"
 #include "model/model.h"
+#include "tensor/ordered.h"
 
 int mn_part_find(const mn_archive_entry *parts, long long count, const char *name, int rank,
                  const long long *shape, const mn_tensor **out, mn_error *error) {
@@ -48,27 +47,7 @@ int mn_projection_find(const mn_archive_entry *parts, long long count, mn_projec
     return mn_part_find(parts, count, "mean", 1, &width, &out->mean, error);
 }
 
-MN_VECTORISED static void project_block(const float *features, const float *mean,
-                                        const mn_tensor *components, float length,
-                                        float *restrict position) {
-    const long long kept = components->shape[1];
-    memset(position, 0, (size_t)kept * sizeof *position);
-    long long i = 0;
-    /* The same sums in the same order, with a quarter of the stores. */
-    for (; i + 4 <= components->shape[0]; i += 4) {
-        const float centred[] = {features[i] - mean[i], features[i + 1] - mean[i + 1],
-                                 features[i + 2] - mean[i + 2], features[i + 3] - mean[i + 3]};
-        const float *row = components->data + i * kept;
-        for (long long j = 0; j < kept; j++) {
-            position[j] = position[j] + centred[0] * row[j] + centred[1] * row[kept + j] +
-                          centred[2] * row[2 * kept + j] + centred[3] * row[3 * kept + j];
-        }
-    }
-    for (; i < components->shape[0]; i++) {
-        for (long long j = 0; j < kept; j++) {
-            position[j] += (features[i] - mean[i]) * components->data[i * kept + j];
-        }
-    }
+static void set_length(float *position, long long kept, float length) {
     double squares = 0;
     for (long long j = 0; j < kept; j++) {
         squares += (double)position[j] * position[j];
@@ -85,19 +64,28 @@ typedef struct {
     mn_tensor *positions;
 } projecting;
 
-static int project_row(void *context, MN_UNUSED int worker, long long row,
-                       MN_UNUSED mn_error *error) {
+static int project_batch(void *context, MN_UNUSED int worker, long long batch, mn_error *error) {
     const projecting *work = context;
     const mn_projection *projection = work->projection;
-    const float *features = work->features->data + row * projection->mean->count;
-    const float *mean = projection->mean->data;
-    float *position = work->positions->data + row * projection->dimensions;
+    const long long dimensions = projection->dimensions;
+    const mn_tensor features = mn_model_batch(work->features, batch);
+    const long long rows = features.shape[0];
+    MN_OWNED(mn_tensor) centred = NULL;
+    MN_TRY(mn_tensor_combine(&features, MN_SUBTRACT, projection->mean, &centred, error));
+
+    mn_matrix part = mn_dense_matrix(centred->data, rows, centred->shape[1]);
+    float *positions = work->positions->data + batch * MN_MODEL_BATCH * dimensions;
+    memset(positions, 0, (size_t)(rows * dimensions) * sizeof *positions);
     for (int block = 0; block < projection->lengths->count; block++) {
         const mn_tensor *components = projection->components[block];
-        project_block(features, mean, components, projection->lengths->data[block], position);
-        features += components->shape[0];
-        mean += components->shape[0];
-        position += components->shape[1];
+        const long long kept = components->shape[1];
+        part.columns = components->shape[0];
+        mn_add_terms(MN_TERM_PRODUCT, part, components->data, kept, positions, dimensions);
+        for (long long row = 0; row < rows; row++) {
+            set_length(positions + row * dimensions, kept, projection->lengths->data[block]);
+        }
+        part.data += part.columns;
+        positions += kept;
     }
     return MN_OK;
 }
@@ -111,7 +99,7 @@ int mn_projection_apply(const mn_projection *projection, const mn_tensor *featur
     MN_OWNED(mn_tensor) positions = NULL;
     MN_TRY(mn_tensor_new_matrix(features->shape[0], projection->dimensions, &positions, error));
     projecting work = {projection, features, positions};
-    MN_TRY(mn_parallel(features->shape[0], project_row, &work, task, error));
+    MN_TRY(mn_parallel(mn_model_batches(features), project_batch, &work, task, error));
     *out = MN_TAKE(positions);
     return MN_OK;
 }

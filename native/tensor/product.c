@@ -4,6 +4,7 @@
 
 #include "base/vectorise.h"
 #include "tensor/lanes.h"
+#include "tensor/ordered.h"
 
 void mn_mirror_lower(float *matrix, long long size) {
     enum { BAND = 32 };
@@ -26,6 +27,9 @@ typedef struct {
     bool transposed;
 } factor;
 
+/* BLAS would take longer to copy the left factor than to multiply it by so few columns. */
+enum { NARROW = 8 };
+
 static CBLAS_TRANSPOSE flag(bool transposed) {
     return transposed ? CblasTrans : CblasNoTrans;
 }
@@ -43,6 +47,12 @@ static void multiply(factor left, factor right, int rows, int depth, int columns
         cblas_ssyrk(CblasRowMajor, CblasLower, flag(left.transposed), rows, depth, 1, left.data,
                     left.columns, 0, product, rows);
         mn_mirror_lower(product, rows);
+    } else if (columns <= NARROW && !right.transposed) {
+        memset(product, 0, (size_t)rows * columns * sizeof *product);
+        const mn_matrix turned = {left.data, rows, depth, 1, rows};
+        mn_add_terms(MN_TERM_PRODUCT,
+                     left.transposed ? turned : mn_dense_matrix(left.data, rows, depth), right.data,
+                     columns, product, columns);
     } else {
         cblas_sgemm(CblasRowMajor, flag(left.transposed), flag(right.transposed), rows, columns,
                     depth, 1, left.data, left.columns, right.data, right.columns, 0, product,
@@ -89,8 +99,7 @@ int mn_tensor_outer(const mn_tensor *left, const mn_tensor *right, mn_tensor **o
 
 /* The order of these additions is written out, so that neither alignment nor the compiler chooses
  * it. */
-static inline __attribute__((always_inline)) float distance(const float *a, const float *b,
-                                                            long long count, bool squared) {
+MN_VECTORISED float mn_squared_distance(const float *a, const float *b, long long count) {
     enum { WIDTH = 16 };
     float parts[WIDTH] = {0};
     long long i = 0;
@@ -98,26 +107,18 @@ static inline __attribute__((always_inline)) float distance(const float *a, cons
 #pragma omp simd
         for (int j = 0; j < WIDTH; j++) {
             const float gap = a[i + j] - b[i + j];
-            parts[j] += squared ? gap * gap : fabsf(gap);
+            parts[j] += gap * gap;
         }
     }
     float total = 0;
     for (; i < count; i++) {
         const float gap = a[i] - b[i];
-        total += squared ? gap * gap : fabsf(gap);
+        total += gap * gap;
     }
     for (int j = 0; j < WIDTH / 4; j++) {
         total += (parts[j] + parts[j + 4]) + (parts[j + 8] + parts[j + 12]);
     }
     return total;
-}
-
-MN_VECTORISED float mn_squared_distance(const float *a, const float *b, long long count) {
-    return distance(a, b, count, true);
-}
-
-MN_VECTORISED float mn_manhattan_distance(const float *a, const float *b, long long count) {
-    return distance(a, b, count, false);
 }
 
 int mn_check_rows(const mn_tensor *left, const mn_tensor *right, mn_error *error) {

@@ -47,9 +47,8 @@ void mn_mirror_lower(float *matrix, long long size);
 /* Fails unless the distances between the rows of the two can be measured. */
 int mn_check_rows(const mn_tensor *left, const mn_tensor *right, mn_error *error);
 
-/* These depend on nothing but the two rows, to the bit. */
+/* This depends on nothing but the two rows, to the bit. */
 float mn_squared_distance(const float *a, const float *b, long long count);
-float mn_manhattan_distance(const float *a, const float *b, long long count);
 
 /* What a .npy file holds before its floats. */
 void mn_npy_write_header(FILE *stream, int rank, const long long *shape);
