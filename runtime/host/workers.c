@@ -7,6 +7,7 @@
 #include <string.h>
 #include <sys/wait.h>
 
+#include "base/memory.h"
 #include "base/parallel.h"
 #include "host/fork.h"
 #include "modules.h"
@@ -35,11 +36,19 @@ static void free_crew(void *object) {
 
 static const object_type crew_type = {"mn.host.Crew", NULL, free_crew, NULL};
 
+/* A new worker spends a seventh of its time faulting in its heap, page by page. A large block is
+ * marked for huge pages, and the heap keeps that mark once the block is freed. */
+static void prepare_heap(void) {
+    mn_error ignored;
+    free(mn_allocate(96, 1 << 20, &ignored));
+}
+
 static void hire(lua_State *L, worker_crew *crew, int index) {
     forked *worker = &crew->workers[crew->busy];
     if (fork_start(L, worker)) {
         signal(SIGINT, SIG_IGN); /* it stays in the terminal's group, so that it can print */
         state_of(L)->threads = 1;
+        prepare_heap();
         lua_pushvalue(L, WORK);
         lua_pushinteger(L, index);
         fork_answer(L, 1, worker->pipe);

@@ -18,7 +18,8 @@ local tensor = require "meniscus.tensor"
 ---@field held_out mn.Tensor each label's regressed scores, had it been left out with the rest of its group
 ---@field testable mn.Tensor 0 for a label whose class is unknown without it
 ---@field novelty_threshold number the most raw novelty that is usual
----@field package groups mn.Indices|false
+---@field package groups_of fun(items: mn.Indices): mn.Indices?
+---@field package trial { scores: mn.Tensor, testable: mn.Tensor } of holding each label out
 ---@field package balance mn.Tensor
 ---@field package at_landmarks mn.Tensor the regressed scores
 local Classifier = {}
@@ -78,13 +79,19 @@ function fields.landmark_scores(self)
 end
 
 ---@param self mn.RidgeClassifier
+function fields.trial(self)
+  local scores, testable = ridge.hold_out(self.fitted, self.groups_of(self.fitted.items))
+  return { scores = scores, testable = testable }
+end
+
+---@param self mn.RidgeClassifier
 function fields.held_out(self)
-  return ridge.hold_out(self.fitted, self.groups or nil) * self.balance
+  return self.trial.scores * self.balance
 end
 
 ---@param self mn.RidgeClassifier
 function fields.testable(self)
-  return (select(2, ridge.hold_out(self.fitted, self.groups or nil)))
+  return self.trial.testable
 end
 
 ---Where the regression and the means often name different classes, the classes are poorly separated. Held-out labels
@@ -142,7 +149,7 @@ function Classifier.fit(learner, answers, situation)
     classes = answers.classes,
     weights = fit.weights * balance,
     fitted = fit,
-    groups = learner.groups(fit.items) or false,
+    groups_of = learner.groups,
     balance = balance,
     at_landmarks = scores * balance,
   }, CLASSIFIER)
