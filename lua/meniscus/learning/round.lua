@@ -27,7 +27,7 @@ local text = require "meniscus.text"
 ---@field predicted mn.Indices each image's likeliest class
 ---@field margin mn.Tensor the largest probability minus the second largest; 0 until two classes are known
 ---@field entropy mn.Tensor of each image's probabilities
----@field uncertainty mn.Tensor from 0 to 1, by the margin against the pool's median; 0 for an answered image
+---@field uncertainty mn.Tensor from 0 to 1, by the margin against the pool's median; `doubt` until there are two classes
 ---@field doubt mn.Tensor from 0 to 1: high where classes compete, and where no label reaches; 0 for an answered image
 ---@field variance mn.Tensor how unlike all answered images each one is, from 0 to 1
 ---@field package _situation mn.Situation
@@ -121,7 +121,7 @@ end
 
 function fields.uncertainty(round)
   if #round.classes < 2 then
-    return round.open:copy()
+    return round.doubt:copy()
   end
   local gap = top_gap(round._classifier.scores)
   return (gap / -math.max(weighted_median(gap, round._situation.weights) / 2, 1e-6)):exp() * round.open
