@@ -13,7 +13,7 @@ local viewing = {}
 viewing.STEPS = { "region", "mask", "background", "flatten", "polarity", "threshold", "rig", "silhouette", "follow" }
 local STEPS = viewing.STEPS
 local KEYS = { "auto", "reset", "black", "white", table.unpack(STEPS) }
-local PROPOSAL_IMAGES, SHEET_IMAGES, SHEET_PIXELS = 24, 24, 1 << 18
+local PROPOSAL_IMAGES, TRIAL_IMAGES, SHEET_IMAGES, SHEET_PIXELS = 24, 60, 24, 1 << 18
 
 ---Changes to a view. `reset` and `auto` come first, and the rest are added to what they leave.
 ---@class mn.ViewOptions: mn.ViewSteps
@@ -89,9 +89,9 @@ function viewing.change(pool, options)
   end
   view = view:with(steps)
 
-  local fitting, problems = sample.each(pool, SHEET_IMAGES // 4, function(picture)
+  local fitting, problems = sample.each(pool, 1, function(picture)
     return view:render(picture, 1, 1)
-  end)
+  end, TRIAL_IMAGES)
   if not fitting[1] then
     fail("this view fits none of the %s tried. %s. Nothing was changed.", text.count(#problems, "image"), problems[1])
   end
@@ -147,10 +147,9 @@ end
 function Viewing:sheet()
   local plain, steps, pictures, captions = viewing.scales_of(self.view), json.decode(self.view:text()), {}, {}
   local _, problems = sample.each(self.pool, SHEET_IMAGES, function(picture, name)
-    local after, empty = self.view:render(picture), false
-    if steps.silhouette or steps.follow then
-      empty = select(2, self.view:silhouette(picture):range()) == 0
-    end
+    local after = self.view:render(picture)
+    local objects = steps.silhouette and after or steps.follow and self.view:silhouette(picture)
+    local empty = objects and select(2, objects:range()) == 0
     local before = plain:render(picture, sample.fit(picture, SHEET_PIXELS))
     table.move({ before, after:resize(sample.fit(after, SHEET_PIXELS)) }, 1, 2, #pictures + 1, pictures)
     table.move({ name, empty and "no object found" or "as the model sees it" }, 1, 2, #captions + 1, captions)

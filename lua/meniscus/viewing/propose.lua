@@ -32,12 +32,17 @@ end
 ---Looks for objects in each picture.
 ---@param pictures mn.Image[]
 ---@param steps mn.ViewSteps
+---@param earlier? table a survey that differed only in its polarity, whose frames stand where they have this one
 ---@return table survey a list of the plain frames, with `all` of the frames and the `steps`
-local function survey(pictures, steps)
+local function survey(pictures, steps, earlier)
   local view, plain = views.new():with(steps), { all = {}, steps = steps }
   for index, picture in ipairs(pictures) do
-    local mask, facts = view:objects(picture)
-    local frame = { mask = mask, facts = facts, objects = mask:measure() }
+    local frame = earlier and earlier.all[index]
+    if not frame or frame.facts.polarity ~= steps.polarity then
+      local mask, facts = view:objects(picture)
+      frame = { mask = mask, facts = facts, objects = mask:measure() }
+    end
+    local facts = frame.facts
     local clear = facts.contrast > math.max(LEAST_CONTRAST, CLEAR_OF_NOISE * facts.noise)
     if clear and frame.objects.area:sum() < MOST_COVER * facts.area then
       plain[#plain + 1] = frame
@@ -50,23 +55,18 @@ end
 ---The polarity that most frames show by themselves. A dark nozzle may outvote bright drops, so if no objects go
 ---with it, the other gets its turn.
 local function survey_best(pictures, steps, polarity)
-  local function under(wanted)
-    return survey(pictures, { region = steps.region, rig = steps.rig, polarity = wanted })
+  local function under(wanted, earlier)
+    return survey(pictures, { region = steps.region, rig = steps.rig, polarity = wanted }, earlier)
   end
   local first = under(polarity)
   local dark = quantile(first.all, 0.5, function(frame)
     return frame.facts.polarity == "dark" and 1 or 0
   end) >= 0.5
-  local agreed = true
-  for _, frame in ipairs(first.all) do
-    agreed = agreed and (frame.facts.polarity == "dark") == dark
-  end
-  first.steps.polarity = dark and "dark" or "bright"
-  local best = agreed and first or under(first.steps.polarity)
+  local best = under(dark and "dark" or "bright", first)
   if polarity or 2 * #best >= #pictures then
     return best
   end
-  local other = under(dark and "bright" or "dark")
+  local other = under(dark and "bright" or "dark", first)
   return #other > #best and other or best
 end
 

@@ -12,11 +12,12 @@ local MEDIAN_IMAGES, MEDIAN_PIXELS = 31, 1 << 19
 ---@param pool mn.Pool
 ---@param count integer
 ---@param work fun(picture: mn.Image, name: string): any
+---@param most? integer how many to try; ten times `count` by default
 ---@return any[] results
 ---@return string[] problems
-function sample.each(pool, count, work)
+function sample.each(pool, count, work, most)
   local results, problems = {}, {}
-  for item = 1, math.min(#pool, 10 * count) do
+  for item = 1, math.min(#pool, most or 10 * count) do
     local name = pool:names({ item })[1]
     local done, result = pcall(function()
       local picture <close> = pool:image(item)
