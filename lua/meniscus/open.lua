@@ -3,6 +3,7 @@ local fail = require "meniscus.fail"
 local location = require "meniscus.project.location"
 local new_project = require "meniscus.project"
 local option = require "meniscus.options"
+local process = require "meniscus.host.process"
 local settings = require "meniscus.project.settings"
 
 ---@class mn.ProjectOptions
@@ -38,7 +39,8 @@ local function open(path, options)
   local store = options.project and Store.open(options.project) or Store.open(location.choose(path))
   store:check()
   settings.keep(store, pool, options)
-  return new_project(store, pool, options.author or os.getenv("USER") or os.getenv("LOGNAME") or "unknown")
+  local author = options.author or (os.getenv("USER") or ""):match(".+") or process.account() or "unknown"
+  return new_project(store, pool, author)
 end
 
 return open

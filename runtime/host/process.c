@@ -1,5 +1,6 @@
 /* Facts about this process, and its top-level error handling. */
 #include <poll.h>
+#include <pwd.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -80,6 +81,12 @@ static int process_set_variable(lua_State *L) {
     return luaL_fileresult(L, setenv(check_text(L, 1), check_text(L, 2), true) == 0, NULL);
 }
 
+static int process_account(lua_State *L) {
+    const struct passwd *account = getpwuid(getuid());
+    lua_pushstring(L, account ? account->pw_name : NULL);
+    return 1;
+}
+
 static int process_version(lua_State *L) {
     lua_pushstring(L, mn_version());
     return 1;
@@ -96,6 +103,7 @@ int open_process(lua_State *L) {
         {"is_heard", process_is_heard},
         {"catch_termination", process_catch_termination},
         {"set_variable", process_set_variable},
+        {"account", process_account},
         {"version", process_version},
         {0},
     };

@@ -45,6 +45,10 @@ function process.catch_termination() end
 ---@param value string
 function process.set_variable(name, value) end
 
+---The name of the user's account, if the system knows one.
+---@return string?
+function process.account() end
+
 ---The version of Meniscus.
 ---@return string
 function process.version() end
