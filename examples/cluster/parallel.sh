@@ -6,5 +6,5 @@ set -euo pipefail
 count=$1 folder=$2
 shift 2
 # One at a time on each machine, since a shard uses all of its cores. The merge names any that failed.
-seq "$count" | parallel --jobs 1 --quote meniscus "$@" --shard "{}/$count" --shards "$folder" || true
+seq "$count" | parallel --jobs 1 --quote meniscus "$@" --shard "{}/$count" --shard-folder "$folder" || true
 exec meniscus merge "$folder"

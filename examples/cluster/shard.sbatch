@@ -9,4 +9,4 @@ set -euo pipefail
 
 count=$1 folder=$2
 shift 2
-exec meniscus "$@" --shard "$SLURM_ARRAY_TASK_ID/$count" --shards "$folder"
+exec meniscus "$@" --shard "$SLURM_ARRAY_TASK_ID/$count" --shard-folder "$folder"

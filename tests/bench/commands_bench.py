@@ -22,7 +22,7 @@ COMMANDS = [
     ("frames", FRAMES, "view frames{n} --auto --project viewed{n}"),
     ("frames", FRAMES, "cut frames{n} --out crops{n}"),
     ("frames", FRAMES, "embed frames{n} --encoder shape --out embedded{n}.csv"),
-    ("frames", FRAMES, "embed frames{n} --encoder shape --out shared{n}.csv --shard 1/1 --shards shards{n}"),
+    ("frames", FRAMES, "embed frames{n} --encoder shape --out shared{n}.csv --shard 1/1 --shard-folder shards{n}"),
     ("frames", FRAMES, "merge shards{n}"),
     ("frames", FRAMES, "teach frames{n} --from-folders --encoder shape"),
     ("frames", FRAMES, "map frames{n} frames{n}/settings.csv --out map{n}"),

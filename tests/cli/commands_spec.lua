@@ -39,6 +39,7 @@ describe("the command line", function()
       ["next"] = { 2, "missing argument" },
       ["next x -n 0"] = { 2, "whole number" },
       ["teach x"] = { 2, "either LABELS or --from-folders" },
+      ["embed x --out f.txt --shard 1/2"] = { 2, "must end in .npy or .csv" },
       ["next absent"] = { 1, "meniscus: cannot open absent: No such file" },
       ["run absent.lua"] = { 1, "cannot open absent.lua" },
     } do
@@ -83,6 +84,19 @@ describe("the command line", function()
     local summary = json.decode(output("embed %s --out f.npy --json", folder))
     local pool = mn.open(folder).pool:encode()
     assert.equal(pool:features({ (pool:find(summary.files[3])) })[1], mn.tensor.load(here .. "/f.npy")[3])
+  end)
+
+  it("prints as JSON what it cut, and the studies", function()
+    local cut = json.decode(output("cut %s --out crops --json", fixtures.frames(3)))
+    assert.same({ 3, #mn.pool.open(here .. "/crops", { encode = false }):listing() }, { cut.images, cut.objects })
+    assert.is_string(json.decode(output("study --json"))["train-agent"])
+  end)
+
+  it("takes the account's name as the author where USER is not set", function()
+    local path = fixtures.table(3, 3)
+    support.must("echo 1,a | env -u USER %s teach %s -", support.program, path)
+    local store = require "meniscus.project.store".open(path .. ".meniscus")
+    assert.equal(support.must("id -un || echo unknown"):match("([^\n]*)\n$"), store:answers()[1].author)
   end)
 
   it("keeps labels when the hub cannot be reached", function()

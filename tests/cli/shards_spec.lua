@@ -26,7 +26,7 @@ local function new_place()
 end
 
 local function sharded(command, count)
-  local script = 'for i in $(seq %d); do meniscus %s --shard $i/%d --shards work || exit; done'
+  local script = 'for i in $(seq %d); do meniscus %s --shard $i/%d --shard-folder work || exit; done'
   return script:format(count, command, count)
 end
 
@@ -99,9 +99,9 @@ describe("a merge", function()
   it("names each faulty shard, with a command that mends it", function()
     local run, try = new_place()
     run(sharded(EMBED, 6) .. " && rm -r work/2-of-6 && truncate -s 100 work/3-of-6/cache/features/*/*")
-    run("truncate -s 100 work/4-of-6/record.json && meniscus " .. EMBED .. " --shard 1/7 --shards work")
-    run("meniscus " .. EMBED .. " --white 9 --shard=5/6 --shards=work")
-    try("mv frames away; meniscus " .. EMBED .. " --shard 6/6 --shards work; mv away frames")
+    run("truncate -s 100 work/4-of-6/record.json && meniscus " .. EMBED .. " --shard 1/7 --shard-folder work")
+    run("meniscus " .. EMBED .. " --white 9 --shard=5/6 --shard-folder=work")
+    try("mv frames away; meniscus " .. EMBED .. " --shard 6/6 --shard-folder work; mv away frames")
     local result = try("meniscus merge work")
     assert.equal(1, result.status)
     assert.matches("1%-of%-7 is passed over.* 2/6 is missing.* 3/6 is damaged.* 4/6 is damaged"
@@ -133,7 +133,7 @@ describe("a merge", function()
 
   it("refuses what is no job", function()
     local _, try = new_place()
-    for _, option in ipairs { "--shard 0/2", "--shard 3/2", "--shard 2", "--shard 1/99999", "--shards work" } do
+    for _, option in ipairs { "--shard 0/2", "--shard 3/2", "--shard 2", "--shard 1/99999", "--shard-folder work" } do
       assert.equal(2, try("meniscus " .. EMBED .. " " .. option).status)
     end
     assert.matches("holds no shards", try("meniscus merge frames").err)

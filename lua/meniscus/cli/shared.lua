@@ -164,7 +164,7 @@ function shared.shard_options(parser)
       return sound and { index = index, count = count } or nil,
         ("'%s' is not I/N, with I from 1 to N, and N up to %d"):format(word, MOST_SHARDS)
     end)
-  parser:option("--shards", "Where the shards put their work; COMMAND-shards by default."):argname("FOLDER")
+  parser:option("--shard-folder", "Where the shards put their work; COMMAND-shards by default."):argname("FOLDER")
 end
 
 ---@param parser any

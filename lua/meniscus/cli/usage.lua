@@ -57,7 +57,7 @@ function usage.parse(name, words)
   local parsed, result = parser:pparse(words)
   local check = usage.command(name).check
   local problem = not parsed and result
-    or result.shards and not result.shard and "--shards needs --shard I/N"
+    or result.shard_folder and not result.shard and "--shard-folder needs --shard I/N"
     or check and check(result)
   if not problem then
     return result

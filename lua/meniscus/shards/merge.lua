@@ -58,7 +58,7 @@ local function check_each(home, example, fault_of)
   for index = 1, example.count do
     local fault, shard = fault_of(index), ("%d/%d"):format(index, example.count)
     if fault then
-      local again = ("%s --shard %s --shards %s"):format(command_of(example), shard, text.shell_word(home))
+      local again = ("%s --shard %s --shard-folder %s"):format(command_of(example), shard, text.shell_word(home))
       faulty[#faulty + 1], lines[#lines + 1] = index, ("shard %s %s. Run:\n  %s\n"):format(shard, fault, again)
     end
   end

@@ -23,7 +23,7 @@ local records = {}
 records.NAME = "record.json"
 
 local LARGEST_DIGESTED = 1 << 26
-local NOT_DECISIVE = { shard = true, shards = true, jobs = true }
+local NOT_DECISIVE = { shard = true, shard_folder = true, jobs = true }
 
 ---@param words string[]
 ---@param convert fun(word: string): string
@@ -43,7 +43,8 @@ end
 function records.new(folder, words, arguments)
   local plain, options, skipped = {}, {}, 0
   for place, word in ipairs(words) do
-    skipped = word:find("^%-%-shards?$") and place + 1 or word:find("^%-%-shards?=") and place or skipped
+    local name, equals = word:match("^([^=]*)(=?)")
+    skipped = (name == "--shard" or name == "--shard-folder") and place + 1 - #equals or skipped
     plain[#plain + 1] = place > skipped and word or nil
   end
   for name, value in pairs(arguments) do

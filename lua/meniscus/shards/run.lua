@@ -86,9 +86,10 @@ end
 ---Runs one shard of a command. It writes in its own folder alone.
 ---@param command mn.Command
 ---@param words string[] the command line
----@param arguments table with `shard`, and perhaps `shards`
+---@param arguments table with `shard`, and perhaps `shard_folder`
 local function run_shard(command, words, arguments)
-  local index, count, home = arguments.shard.index, arguments.shard.count, arguments.shards or words[1] .. "-shards"
+  local index, count = arguments.shard.index, arguments.shard.count
+  local home = arguments.shard_folder or words[1] .. "-shards"
   local record = records.new(("%s/%d-of-%d"):format(home, index, count), words, arguments)
   if words[1] == "study" then
     keep_apart(home, arguments.data) -- a study may draw its own images

@@ -16,10 +16,12 @@ return {
     parser:option("--least-area", "Leave out smaller objects."):argname("PIXELS"):convert(shared.whole_number(1))
     parser:option("--margin", "Around each object; 4 by default."):argname("PIXELS"):convert(shared.whole_number(0))
     parser:option("--project", "The images' project, if it is not with them."):argname("FOLDER")
+    shared.json_flag(parser)
   end,
 
   run = function(arguments)
     local options = shared.pick(arguments, "out um_per_px polarity threshold least_area margin project")
-    print(mn.cut(arguments.images, options))
+    local cut = mn.cut(arguments.images, options)
+    shared.report(arguments, { out = cut.out, images = #cut.parents, objects = #cut.files }, tostring(cut))
   end,
 }

@@ -16,6 +16,12 @@ return {
     shared.json_flag(parser)
   end,
 
+  -- Shards write no features, and would leave this for the merge to find.
+  check = function(arguments)
+    local extension = arguments.out:lower():match("%.(%w+)$")
+    return extension ~= "npy" and extension ~= "csv" and "--out must end in .npy or .csv" or nil
+  end,
+
   run = function(arguments)
     require "meniscus.shards.images".for_project(arguments.images, shared.settings(arguments))
     local pool = settings.peek(arguments.images, shared.settings(arguments))

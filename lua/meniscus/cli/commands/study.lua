@@ -3,13 +3,15 @@ local scripts = require "meniscus.scripts"
 local shared = require "meniscus.cli.shared"
 local text = require "meniscus.text"
 
----@return string
+---@return table<string, string> summaries by name
+---@return string words
 local function catalogue()
-  local rows = {}
+  local summaries, rows = {}, {}
   for index, name in ipairs(scripts.names("studies")) do
-    rows[index] = { name, (scripts.load("studies", "study", name)).summary }
+    summaries[name] = (scripts.load("studies", "study", name)).summary
+    rows[index] = { name, summaries[name] }
   end
-  return text.columns(rows, "l")
+  return summaries, text.columns(rows, "l")
 end
 
 ---@type mn.Command
@@ -28,11 +30,12 @@ return {
     parser:option("--out", "The folder for the results; the study's name by default."):argname("FOLDER")
     parser:option("--with", "Changes one of the study's own settings."):argname("KEY=VALUE"):count("*")
     parser:option("--ontology", "Short for --with ontology=FILE."):argname("FILE")
-    parser:option("--reward", "Short for --with reward=NAME|PATH."):argname("NAME|PATH")
+    parser:option("--reward", "Short for --with reward=A+B."):argname("A+B")
     shared.group_option(parser)
     parser:flag("--quick", "A small form of the study, to see that it works.")
     shared.shard_options(parser)
     parser:flag("--script", "Print the study's script, to make a copy of your own.")
+    shared.json_flag(parser)
   end,
 
   check = function(arguments)
@@ -46,7 +49,7 @@ return {
 
   run = function(arguments)
     if not arguments.name then
-      print(catalogue())
+      shared.report(arguments, catalogue())
     elseif arguments.script then
       io.write((scripts.read("studies", "study", arguments.name)))
     else
@@ -58,7 +61,8 @@ return {
       local options = shared.pick(arguments, "data methods replications quick group seed jobs out")
       options.with = changes
       local folder = mn.study(arguments.name, options)
-      print(("%s/results.csv\n%s/report.html"):format(folder, folder))
+      local written = { results = folder .. "/results.csv", report = folder .. "/report.html" }
+      shared.report(arguments, written, written.results .. "\n" .. written.report)
     end
   end,
 }

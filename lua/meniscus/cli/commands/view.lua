@@ -1,3 +1,4 @@
+local json = require "meniscus.host.json"
 local mn = require "meniscus"
 local shared = require "meniscus.cli.shared"
 local viewing = require "meniscus.viewing"
@@ -43,8 +44,9 @@ return {
     parser:option("--black", "The value that counts as black in 16-bit and float images."):argname("LEVEL")
       :convert(tonumber)
     parser:option("--white", "The value that counts as white in them."):argname("LEVEL"):convert(tonumber)
-    parser:option("--sheet", "Save the pictures here, not as view.png in the project."):argname("FILE")
+    parser:option("--out", "Save the pictures here, not as view.png in the project."):argname("PICTURE")
     shared.project_option(parser)
+    shared.json_flag(parser)
   end,
 
   check = function(arguments)
@@ -53,22 +55,22 @@ return {
         return ("give --%s or --without %s, not both"):format(step, step)
       end
     end
-    local format = arguments.sheet and (arguments.sheet:match("%.%a+$") or "")
-    return format and format ~= ".png" and format ~= ".svg" and "--sheet must end in .png or .svg" or nil
+    local format = arguments.out and (arguments.out:match("%.%a+$") or "")
+    return format and format ~= ".png" and format ~= ".svg" and "--out must end in .png or .svg" or nil
   end,
 
   run = function(arguments)
-    if arguments.sheet then
-      shared.figure_stem(arguments.sheet, "view", arguments.pool)
+    if arguments.out then
+      shared.figure_stem(arguments.out, "view", arguments.pool)
     end
     local changes = shared.pick(arguments, "auto reset black white " .. table.concat(viewing.STEPS, " "))
     for _, step in ipairs(arguments.without) do
       changes[step] = false
     end
     local shown = mn.open(arguments.pool, { project = arguments.project }):view(changes)
-    local sheet = arguments.sheet or shown.folder .. "/view.png"
-    print(shown)
+    local sheet = arguments.out or shown.folder .. "/view.png"
     shown:sheet():save(sheet)
-    print("Before and after: " .. sheet)
+    local data = { view = json.decode(shown.view:text()), notes = shown.notes, out = sheet }
+    shared.report(arguments, data, ("%s\nBefore and after: %s"):format(shown, sheet))
   end,
 }
