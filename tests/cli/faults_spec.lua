@@ -196,7 +196,8 @@ describe("a damaged project", function()
     for _, command in ipairs { "next %s", "export %s --labels -" } do
       assert.matches("damaged; `meniscus repair POOL`", support.shell("%s " .. command, support.program, pool).err)
     end
-    local original = support.must("%s repair %s", support.program, pool):match("^Kept 184 answers[^\n]*\n.* now (.*)\n")
+    local said = support.must("%s repair %s", support.program, pool)
+    local original = said:match("^Kept 184 answers, up to %d+%-%d+%-%d+T[^\n]*\n.* now (.*)\n")
     assert.is_true(damaged == support.read(original))
     assert.same(labels, labels_now())
     assert.equal(1, #mn.open(pool):audits())

@@ -92,7 +92,7 @@ end
 ---@param author string
 ---@return mn.Audit
 local function draw(store, pool, model, options, author)
-  local last, hash = audits.latest(store), model:hash()
+  local last, hash = audits.latest(store, pool), model:hash()
   local count = options.count and option.count("the number of images", options.count)
   if count and count > MOST_COUNT then
     fail("an audit holds at most %d images, not %d", MOST_COUNT, count)
@@ -143,7 +143,7 @@ local function draw(store, pool, model, options, author)
       notify("audit %d was of %s, so this is a new sample", last.id, other)
     end
   end)
-  return audits.latest(store) --[[@as mn.Audit]]
+  return audits.latest(store, pool) --[[@as mn.Audit]]
 end
 
 return draw

@@ -1,7 +1,10 @@
 ---A project's audits. Nothing here needs more than the store, so the page's server can use all of it.
 local draws = require "meniscus.project.draws"
 local fail = require "meniscus.fail"
+local files = require "meniscus.host.files"
 local import = require "meniscus.project.import"
+local lists = require "meniscus.lists"
+local pools = require "meniscus.pool"
 local spelling = require "meniscus.spelling"
 local text = require "meniscus.text"
 
@@ -16,26 +19,44 @@ local text = require "meniscus.text"
 ---@field classes string[] those that the model knew
 ---@field project string the folder that holds its answers
 ---@field package store mn.Store
+---@field package pool? mn.Pool the project's
 local Audit = {}
 Audit.__index = Audit
 
 local audits = {}
 
 ---@param store mn.Store
+---@param pool? mn.Pool lets answers name its images in any way that labels may
 ---@return mn.Audit[] audits oldest first
-function audits.all(store)
+function audits.all(store, pool)
   local rows = draws.audits(store)
   for _, row in ipairs(rows) do
     setmetatable(row, Audit)
-    row.store, row.project = store, store.folder
+    row.store, row.pool, row.project = store, pool, store.folder
   end
   return rows
 end
 
 ---@param store mn.Store
+---@param pool? mn.Pool
 ---@return mn.Audit?
-function audits.latest(store)
-  return table.remove(audits.all(store))
+function audits.latest(store, pool)
+  return table.remove(audits.all(store, pool))
+end
+
+---A camera may use the same names every day, so the list of another folder's images could pass for the pool's labels.
+---@param store mn.Store
+---@param rows mn.LabelRow[] about to be taught
+function audits.refuse_list(store, rows)
+  local function names(list)
+    return table.concat(lists.keys(lists.set(lists.field(list, "file"))), "\n")
+  end
+  local audit = audits.latest(store)
+  local given = audit and audit.source and rows[1] and names(rows)
+  if audit and given and (given == names(audit:images()) or given == names(audit:pending())) then
+    fail("this is audit %d's list of images in %s. Nothing was changed. Hand it in with:\n"
+      .. "  meniscus audit POOL --answers FILE", audit.id, audit.source)
+  end
 end
 
 ---Every drawn image, with its prediction and its answer.
@@ -54,27 +75,41 @@ function Audit:pending()
   return pending
 end
 
+---The list's own names need no images, which may be gone by now. Any other is looked up where they were drawn.
+---@param self mn.Audit
+---@return fun(row: mn.LabelRow): mn.AuditImage
+local function finder(self)
+  local images, known, source = self:images(), {}, not self.source and self.pool or nil
+  for _, image in ipairs(images) do
+    known[image.file], known[image.item] = image, image
+  end
+  local function look_up(name)
+    source = source or self.source and files.resolve(self.source) and pools.open(self.source, { encode = false }) or nil
+    local item = source and source:find(name, { hint = false })
+    return source and item and known[source:ids({ item })[1]]
+  end
+  return function(row)
+    return known[row.file] or look_up(row.file) or fail('%saudit %d did not ask about "%s"%s. Nothing was changed.',
+      row.place and row.place .. ": " or "", self.id, row.file, spelling.hint(row.file, lists.field(images, "file")))
+  end
+end
+
 ---Records what the drawn images really show: all of the answers, or on any fault none.
 ---Besides a class, a label may be "can't tell" (or "?"), "bad image", or "no label" to withdraw one.
 ---@param labels string|table<string, string> a CSV with the columns file and label, or labels by image name or hash
 ---@param author? string by default, whoever drew the audit
 ---@return mn.Taught
 function Audit:answer(labels, author)
-  local by_name, by_key, names, answers = {}, {}, {}, {}
-  for index, image in ipairs(self:images()) do
-    by_name[image.file], by_name[image.item], names[index] = image, image, image.file
-    local key = text.path_key(image.file)
-    by_key[key] = by_key[key] == nil and image
-  end
+  local find, answers, places = finder(self), {}, {}
   for _, row in ipairs(import.rows(labels)) do
     if text.tidy(row.label) ~= "" then
-      local image = by_name[row.file] or by_key[text.path_key(row.file)]
-      if not image then
-        local place, hint = row.place and row.place .. ": " or "", spelling.hint(row.file, names)
-        fail('%saudit %d did not ask about "%s"%s. Nothing was changed.', place, self.id, row.file, hint)
+      local image, kind, class = find(row), import.meaning(import.checked(row))
+      local place = places[image] or #answers + 1
+      if places[image] and text.key(answers[place].label) ~= text.key(row.label) then
+        import.mention_repeat(row)
       end
-      local kind, class = import.meaning(import.checked(row))
-      answers[#answers + 1] = { item = image.item, file = image.file, kind = class and "audit" or kind, class = class }
+      kind, places[image] = class and "audit" or kind, place
+      answers[place] = { item = image.item, file = image.file, kind = kind, class = class, label = row.label }
     end
   end
   return self.store:record(answers, author or self.author) --[[@as mn.Taught]]

@@ -64,8 +64,9 @@ local function caveats_of(self, audit, counts, renamed)
   end
   for _, class in ipairs(self.classes) do
     found[text.key(class.name)] = true
+    local meant = not known[text.key(class.name)] and spelling.nearest(class.name, audit.classes)
     note(class.recall and class.recall.high == 0, 'The model never answered "%s"%s, so each of those is a mistake.',
-      class.name, known[text.key(class.name)] and "" or spelling.hint(class.name, audit.classes))
+      class.name, meant and (' (did you mean "%s"?)'):format(meant) or "")
   end
   for _, name in ipairs(audit.classes) do
     local key = text.key(name)

@@ -1,4 +1,5 @@
 ---A project's labels, in and out: as CSV, as class folders, and as Label Studio's JSON.
+local audits = require "meniscus.audit"
 local fail = require "meniscus.fail"
 local files = require "meniscus.host.files"
 local gather = require "meniscus.project.gather"
@@ -20,14 +21,19 @@ local labels = {}
 
 ---@param pool mn.Pool
 ---@param source any
+---@param store? mn.Store whose audit's list is not to be taken for labels
 ---@return mn.Assignment[]
-function labels.read(pool, source)
+function labels.read(pool, source, store)
   if type(source) == "string" and lfs.attributes(source, "mode") == "directory" then
     return require "meniscus.labels.folders".read(pool, source)
   elseif type(source) == "string" and source:lower():find("%.json$") then
     return require "meniscus.labels.label_studio".read(pool, source)
   end
-  return import.resolve(pool, import.rows(source))
+  local rows = import.rows(source)
+  if store and type(source) == "string" then
+    audits.refuse_list(store, rows)
+  end
+  return import.resolve(pool, rows)
 end
 
 ---@param pool mn.Pool

@@ -26,6 +26,7 @@ local SPECIAL = {
 ---@field new integer images that had no answer
 ---@field changed integer images that had another
 ---@field unchanged integer images that had this one
+---@field classes string[] those that had no label before, among which a misspelling shows
 ---@field conflicts string[][] the names of each image that was given different labels, and so got none
 
 ---@param label string
@@ -72,6 +73,12 @@ function import.checked(row)
   return row.label
 end
 
+---@param row mn.LabelRow
+function import.mention_repeat(row)
+  local place = row.place and row.place .. ": " or ""
+  notify("%s%s is listed again with another label, and the later one counts", place, row.file)
+end
+
 ---@param pool mn.Pool
 ---@param rows mn.LabelRow[]
 ---@return mn.Assignment[]
@@ -92,7 +99,7 @@ function import.resolve(pool, rows)
       by_file[row.file] = { item = item, file = row.file, label = row.label }
       assignments[#assignments + 1] = by_file[row.file]
     elseif labelled and text.key(row.label) ~= text.key(by_file[row.file].label) then
-      notify("%s%s is listed again with another label, and the later one counts", place, row.file)
+      import.mention_repeat(row)
       by_file[row.file].label = row.label
     end
   end

@@ -26,6 +26,22 @@ local function new_project(store, pool, author)
   return setmetatable({ pool = pool, store = store, author = author }, Project)
 end
 
+---@param self mn.Project
+---@param assignments mn.Assignment[]
+---@return mn.Taught
+local function record(self, assignments)
+  local before = {}
+  for _, class in ipairs(gather(self.store, self.pool).classes) do
+    before[text.key(class)] = true
+  end
+  local taught = import.record(self.store, self.pool, assignments, self.author)
+  taught.classes = {}
+  for _, class in ipairs(gather(self.store, self.pool).classes) do
+    taught.classes[#taught.classes + 1] = not before[text.key(class)] and class or nil
+  end
+  return taught
+end
+
 ---The folder that holds its labels.
 ---@return string
 function Project:folder()
@@ -68,7 +84,7 @@ end
 ---label, of Label Studio's JSON, or of a folder with copies of the images in a subfolder for each class
 ---@return mn.Taught
 function Project:teach(source)
-  return import.record(self.store, self.pool, labels.read(self.pool, source), self.author)
+  return record(self, labels.read(self.pool, source, self.store))
 end
 
 ---The answers about the pool's images, without those that an audit drew. The classes come first, oldest first.
@@ -95,7 +111,7 @@ end
 ---Labels each image with the name of the pool's subfolder that it is in.
 ---@return mn.Taught
 function Project:teach_from_folders()
-  return import.record(self.store, self.pool, labels.of_subfolders(self.pool), self.author)
+  return record(self, labels.of_subfolders(self.pool))
 end
 
 ---Gives a class another name, which its description and the "no event" setting follow.
@@ -280,7 +296,7 @@ end
 ---The audits so far, oldest first.
 ---@return mn.Audit[]
 function Project:audits()
-  return require "meniscus.audit".all(self.store)
+  return require "meniscus.audit".all(self.store, self.pool)
 end
 
 ---@class mn.StatusOptions

@@ -10,6 +10,7 @@ local settings = require "meniscus.project.settings"
 
 ---@class mn.Repair
 ---@field answers integer how many were kept, overruled ones included
+---@field latest? string when the last of them was given, in UTC
 ---@field lost string[] what is known to be missing, in words
 ---@field original string where the damaged file is now
 
@@ -107,14 +108,15 @@ local function repair(pool, folder)
         UNION SELECT merged_into FROM class) WHERE class NOT NULL RETURNING name]])
     lost[#lost + 1] = nameless[1] and ('some classes\' names, so that one is now "%s"'):format(nameless[1].name) or nil
   end)
-  local answers = new:query("SELECT count(*) AS count FROM answer")[1].count
+  local kept = new:query("SELECT count(*) AS count, max(time) AS latest FROM answer")[1]
+  local answers = kept.count
   lost[#lost + 1] = answers < store:revision() and ("%d or more answers"):format(store:revision() - answers) or nil
 
   local original = ("%s/damaged-%s.sqlite"):format(folder, files.digest(tostring(files.stamp(path))):sub(1, 8))
   files.copy(path, original)
   os.rename(path .. "-journal", original .. "-journal") -- or SQLite would apply it to the new file
   assert(os.rename(draft.path .. location.DATABASE, path))
-  return { answers = answers, lost = lost, original = original }
+  return { answers = answers, latest = kept.latest, lost = lost, original = original }
 end
 
 return repair

@@ -138,6 +138,8 @@ end
 local function new_report(path, title)
   if lfs.attributes(path, "mode") == "directory" then
     fail("%s is a folder; name a file", path)
+  elseif path:lower():find("%.pdf$") then
+    fail("a report is HTML; name it .html, and print it to PDF from a browser")
   end
   spare(path, '<!DOCTYPE html>.-<meta name="generator" content="Meniscus">', "a report")
   return setmetatable({ path = path, title = title, parts = {} }, Report)

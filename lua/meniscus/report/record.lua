@@ -102,11 +102,11 @@ local function add_labels(page, store, pool, status)
     page:paragraph("Labels in the table's own column count too, and have no author or time.")
   end
   add_history(page, "Who gave answers, and when.", "lllllr", history(store, "days", MOST_EVENTS))
-  if not add_history(page, "Answers that were changed afterwards.", "rl", history(store, "changes", MOST_EVENTS)) then
+  if not add_history(page, "Answers that were changed afterwards.", "l", history(store, "changes", MOST_EVENTS)) then
     page:paragraph("No answer was changed afterwards.")
   end
   local words = "Classes that were renamed or merged. Elsewhere they go by their present names."
-  add_history(page, words, "rl", history(store, "renames", MOST_EVENTS))
+  add_history(page, words, "l", history(store, "renames", MOST_EVENTS))
 end
 
 ---@param page mn.Report
@@ -261,7 +261,7 @@ local function write_record(project, store, path)
   local places = { { "", "name", "date", "signature" }, { "Prepared by", "", "", "" }, { "Approved by", "", "", "" } }
   page:table(places, "lw"):heading("Appendix: the labels")
   local words = "The training answers as they stand. The project's database keeps every one."
-  add_history(page, words, "rl", history(store, "labels", MOST_LISTED_LABELS))
+  add_history(page, words, "l", history(store, "labels", MOST_LISTED_LABELS))
   page:save()
 end
 

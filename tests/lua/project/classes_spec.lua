@@ -25,7 +25,8 @@ describe("a project's classes", function()
 
   it("still answer to a former name, until another class takes it", function()
     project:merge_classes("b", "a")
-    assert.same({ new = 1, changed = 0, unchanged = 1, conflicts = {} }, project:teach { ["2"] = "b", ["5"] = "b" })
+    local taught = project:teach { ["2"] = "b", ["5"] = "b" }
+    assert.same({ new = 1, changed = 0, unchanged = 1, conflicts = {}, classes = {} }, taught)
     project:rename_class("c", "b")
     project:teach { ["6"] = "b" }
     assert.same({ a = 4, b = 2 }, fixtures.counts(project))
@@ -56,8 +57,14 @@ describe("a project's classes", function()
 
   it("change in a table's own label column too, from the command line", function()
     local rows = fixtures.file("rows.csv", "label,x\na,1\nb,2\nc,3\n")
-    local said = support.must("%s teach %s --rename a first --merge c b", support.program, rows)
-    assert.equal("Now 3 labels in 2 classes.\n", said)
+    support.must("%s teach %s --rename a first", support.program, rows)
+    assert.equal("Now 3 labels in 2 classes.\n", support.must("%s teach %s --merge c b", support.program, rows))
     assert.same({ first = 1, b = 2 }, fixtures.counts(mn.open(rows)))
+  end)
+
+  it("are named when an import adds them, so that a misspelling shows", function()
+    local rows = fixtures.file("rows.csv", "label,x\npore,1\n,2\n,3\n,4\n")
+    local said = support.must("printf '2,Pore\\n3,poer\\n' | %s teach %s -", support.program, rows)
+    assert.matches("\nNew classes: poer\n$", said)
   end)
 end)

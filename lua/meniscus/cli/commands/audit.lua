@@ -28,7 +28,7 @@ return {
   summary = "Measure the classifier on a random sample",
   details = "Prints the images to look at, as CSV. Fill in their labels and give the file back with --answers, which "
     .. "prints accuracy and recall with their intervals. The sample is kept out of training for good. "
-    .. "While the model stays the same, running it again prints what is still to answer, or else the result.",
+    .. "Until a label or setting changes, running it again prints what is still to answer, or else the result.",
   example = "meniscus audit frames/ tomorrow/ >audit.csv\nmeniscus audit frames/ --answers audit.csv",
 
   arguments = function(parser)
@@ -59,11 +59,15 @@ return {
       if audit:pending()[1] then
         return ask(arguments, project, audit)
       end
+      notify("audit %d has all of its answers. To extend it, give a larger -n.", audit.id)
       return shared.report(arguments, audit:result(audit.model))
     end
     local audit = table.remove(project:audits())
       or fail("there is no audit to answer. Draw one with: meniscus audit POOL >audit.csv")
     local taught = audit:answer(arguments.answers, project.author)
+    if taught.new + taught.changed + taught.unchanged == 0 then
+      fail("%s has nothing in its label column; fill that in, and save it as CSV", arguments.answers)
+    end
     notify("%d new, %d changed, %d unchanged", taught.new, taught.changed, taught.unchanged)
     local status = project:status()
     shared.report(arguments, status.audit, ("%s\n\n%s"):format(status.audit, status.advice))

@@ -15,7 +15,8 @@ return {
 
   run = function(arguments)
     local repair = require "meniscus.project.repair"(arguments.pool, arguments.project)
-    local lines = { ("Kept %s; check that the latest are among them."):format(text.count(repair.answers, "answer")) }
+    local latest = repair.latest and (", up to %s. Any later ones are lost"):format(repair.latest) or ""
+    local lines = { ("Kept %s%s."):format(text.count(repair.answers, "answer"), latest) }
     for _, part in ipairs(repair.lost) do
       lines[#lines + 1] = ("Lost %s."):format(part)
     end

@@ -1,3 +1,4 @@
+local lists = require "meniscus.lists"
 local shared = require "meniscus.cli.shared"
 local text = require "meniscus.text"
 
@@ -25,17 +26,15 @@ return {
   end,
 
   check = function(arguments)
-    local teaches = arguments.labels or arguments.from_folders or arguments.rename or arguments.merge
-    local unclear = not teaches or arguments.labels and arguments.from_folders
-    return unclear and "give either LABELS or --from-folders" or nil
+    local given = lists.keys(shared.pick(arguments, "labels from_folders rename merge"))
+    return #given ~= 1 and "give one of LABELS, --from-folders, --rename and --merge" or nil
   end,
 
   run = function(arguments)
     local project = shared.open(arguments)
     if arguments.rename then
       project:rename_class(table.unpack(arguments.rename))
-    end
-    if arguments.merge then
+    elseif arguments.merge then
       project:merge_classes(table.unpack(arguments.merge))
     end
     local taught = arguments.from_folders and project:teach_from_folders() or project:teach(arguments.labels or {})
@@ -46,6 +45,7 @@ return {
       text.count(status.labelled, "label"),
       text.count(#status.classes, "class")
     )
-    shared.report(arguments, { taught = taught, labelled = status.labelled, classes = status.classes }, words)
+    local novel = taught.classes[1] and ("\nNew classes: %s"):format(table.concat(taught.classes, ", ")) or ""
+    shared.report(arguments, { taught = taught, labelled = status.labelled, classes = status.classes }, words .. novel)
   end,
 }
