@@ -64,6 +64,14 @@ describe("sign-off", function()
     assert.matches("use --labels l.json", run("export %s l.json", pool).err, 1, true)
   end)
 
+  it("sees that a new view makes the audit stale, before anything is encoded", function()
+    local project = mn.open(pool)
+    project:view { flatten = true }
+    assert.same({ 60, true }, { project:status().unencoded, project:status().audit.stale })
+    project:view { flatten = false }
+    assert.is_false(json.decode(output("describe %s --remove --json", pool)).audit.stale)
+  end)
+
   it("writes a record in which users' text stays text, and which says when the audit is stale", function()
     local project = mn.open(pool)
     local audit = project:audits()[1]
@@ -81,6 +89,17 @@ describe("sign-off", function()
     assert.matches("Stale: audit 1.*changed afterwards.*<td>other</td>", support.read(record))
     assert.matches("audit 1 is stale", run("export %s %s", pool, model).err)
     assert.matches("audit 1 drew from .*, which is gone", run("audit %s", pool).err)
+  end)
+
+  it("lists the images of the pool by their present names", function()
+    local folder = fixtures.frames(8)
+    local project = mn.open(folder, { encoder = "shape" })
+    project:teach { [project.pool:names()[1]] = "any" }
+    project:audit { count = 2 }
+    support.must("cd %s && mkdir .all && mv * .all && mv .all moved", folder)
+    local filled, rows = output("audit %s", folder):gsub("\nmoved/[^\n]+", "%0any")
+    assert.equal(2, rows)
+    assert.matches("2 of 2 answered", output("audit %s --answers %s", folder, fixtures.file("a.csv", filled)))
   end)
 
   it("replaces no file but a report", function()

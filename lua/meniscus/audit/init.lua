@@ -68,9 +68,11 @@ end
 ---The images that have no answer yet, in random order and without their predictions.
 ---@return { item: string, file: string }[] images each one's hash and name
 function Audit:pending()
-  local pending = {}
+  local pending, pool = {}, not self.source and self.pool or nil
   for _, image in ipairs(self:images()) do
-    pending[#pending + 1] = not image.kind and { item = image.item, file = image.file } or nil
+    local item = pool and pool:find_id(image.item) -- it may have been renamed since
+    local file = pool and item and pool:names({ item })[1] or image.file
+    pending[#pending + 1] = not image.kind and { item = image.item, file = file } or nil
   end
   return pending
 end

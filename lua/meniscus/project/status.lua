@@ -109,11 +109,10 @@ local function new_status(project, store, counts_only)
     if missing > MOST_TO_ENCODE or not ready then
       self.unencoded = missing
     else
-      -- Encoding may find that a labelled image cannot be read, so only now does a difference show another model.
-      pool:encode()
-      self.outlook, model = #answers.classes > 1 and project:outlook() or nil, "another"
+      pool:encode() -- which may find that a labelled image cannot be read
+      self.outlook = #answers.classes > 1 and project:outlook() or nil
     end
-    model = ready and audited.model(store, pool) and audit.model or model
+    model = audit and ready and (audited.model(store, pool) and audit.model or "another") or nil
   end
 
   self.pool, self.project, self.images, self.copies = pool.path, store.folder, #pool, pool:copies()

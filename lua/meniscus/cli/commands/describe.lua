@@ -30,6 +30,6 @@ return {
     else
       project:describe(arguments.ontology, shared.pick(arguments, "about seen language_encoder"))
     end
-    shared.report(arguments, project:status { counts_only = true })
+    shared.report(arguments, project:status())
   end,
 }
