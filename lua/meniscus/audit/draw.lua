@@ -117,7 +117,7 @@ local function draw(store, pool, model, options, author)
     return current
   end
 
-  if path and not files.resolve(path) then
+  if last and path and not files.resolve(path) then
     fail("audit %d drew from %s, which is gone. Name the images: meniscus audit POOL IMAGES", last.id, path)
   end
   local frame = frame_of(store, pool, model:predict(path or pool))

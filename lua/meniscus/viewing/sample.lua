@@ -17,7 +17,7 @@ local MEDIAN_IMAGES, MEDIAN_PIXELS = 31, 1 << 19
 ---@return string[] problems
 function sample.each(pool, count, work, most)
   local results, problems = {}, {}
-  for item = 1, math.min(#pool, most or 10 * count) do
+  for item = 1, math.min(#pool, most or (10 * count)) do
     local name = pool:names({ item })[1]
     local done, result = pcall(function()
       local picture <close> = pool:image(item)
