@@ -1,5 +1,6 @@
 -- What the specs share: scratch folders, real data, and running programs.
 local lfs = require "lfs"
+local process = require "meniscus.host.process"
 
 local support = {}
 
@@ -36,6 +37,14 @@ end
 function support.read(path)
   local file <close> = assert(io.open(path, "rb"))
   return file:read("a")
+end
+
+-- Waits until every file written so far is old enough for the cache to trust that it stays the same.
+function support.settle()
+  local written = lfs.attributes(support.folder(), "change")
+  while os.time() < written + 2 do
+    process.sleep(50)
+  end
 end
 
 -- Runs a shell command, formatted with its quoted arguments. Returns { status, out, err }.

@@ -48,6 +48,7 @@ function tiny.write(settings, tensors)
   for key, value in pairs(SETTINGS) do
     fields[#fields + 1] = ('"%s": %s'):format(key, settings and settings[key] or value)
   end
+  table.sort(fields)
   for name, tensor in pairs(tensors or {}) do
     weights[name] = tensor
   end

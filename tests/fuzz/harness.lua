@@ -17,15 +17,14 @@ for _, library in ipairs { string, table, math, utf8, io } do
   end
 end
 
-require "meniscus.host.process".set_variable("MENISCUS_CACHE", support.folder())
-
 -- A changed model may name any encoder.
 rawset(require "meniscus.encoder.hub", "fetch", function(name)
   fail("%s is not on this machine", name)
 end)
 
--- Returns a target's readers in order, and by name too.
+-- Returns a target's readers in order, and by name too. Each starts with an empty cache, where it may find seeds.
 function harness.readers(target)
+  require "meniscus.host.process".set_variable("MENISCUS_CACHE", support.folder())
   local readers, names = select(2, fixtures.notices(require, "fuzz.targets." .. target)), {}
   for name in pairs(readers) do
     names[#names + 1] = name

@@ -2,7 +2,6 @@
 local labels = require "meniscus.labels"
 local lfs = require "lfs"
 local mn = require "meniscus"
-local process = require "meniscus.host.process"
 local support = require "support"
 
 local scratch, frames, random = support.folder(), support.folder(), mn.random(1)
@@ -62,11 +61,12 @@ readers.wrapped_image = reader("image", read_image, {
   (converted("b.jpg", ""):gsub("^..", "%0\xFF\xE1\0\34Exif\0\0MM\0*\0\0\0\8\0\1\1\18\0\3\0\0\0\1\0\6\0\0\0\0\0\0")),
   converted("a.tif", "-compress none -depth 16 -orient right-top +clone"),
   converted("b.tif", "-compress none -type Palette -depth 4"),
-  converted("c.tif", "-compress lzw -define tiff:tile-geometry=16x16 -interlace plane -depth 8"),
+  -- A whole tile, since ImageMagick pads one with whatever is in its memory.
+  converted("c.tif", "-scale 16x16! -compress lzw -define tiff:tile-geometry=16x16 -interlace plane -depth 8"),
   converted("d.tif", "-compress zip -colorspace gray -define quantum:format=floating-point -depth 32"),
 })
 
-process.sleep(1100) -- or the files would be too new for the index
+support.settle() -- or the files would be too new for the index
 local pool = mn.pool.open(frames, { encoder = "shape" })
 
 local function read_labels(path)

@@ -89,7 +89,7 @@ describe("a model in a folder", function()
     local function weights()
       return printed("MENISCUS_CACHE=" .. cache, ("mn.encoder.open(%q):weights()"):format(folder))
     end
-    support.must("sleep 2") -- a younger file is hashed every time
+    support.settle()
     local real, notes = weights(), support.must("ls -i %s/hashes", cache)
     assert.equal(real, weights())
     assert.equal(notes, support.must("ls -i %s/hashes", cache)) -- a note that is written again is another file

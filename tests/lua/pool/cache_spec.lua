@@ -64,7 +64,8 @@ describe("what has not changed since it was read", function()
     rows:save(folder .. "/changing.npy")
     rows:save(folder .. "/rows.csv")
     support.must("sed -i -e '1i file,'$(seq -s, -f x%%g 2000) -e = %s", folder .. "/rows.csv")
-    support.must("cd %s && (read -r head; echo $head; paste -d, - -) <rows.csv >named.csv && sleep 2.1", folder)
+    support.must("cd %s && (read -r head; echo $head; paste -d, - -) <rows.csv >named.csv", folder)
+    support.settle()
   end)
 
   -- Bytes that this process has been given by read calls, as Linux counts them.
