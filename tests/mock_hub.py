@@ -1,18 +1,19 @@
-"""A model hub on the loopback interface, for hub_spec.lua. Prints its process id and its port.
+"""A model hub on the loopback interface, for hub_spec.lua.
 
 usage: mock_hub.py MODEL_FOLDER [CERTIFICATE_AND_KEY]
 
 It serves that one model under every name. The name after the owner chooses a fault.
+It prints its port and one that refuses connections, and ends when the pipe that it printed to is closed.
 """
 
 import hashlib
-import os
-import signal
+import select
+import socket
 import ssl
 import sys
-import time
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
+from threading import Thread
 from urllib.parse import urlsplit
 
 
@@ -43,7 +44,8 @@ class Hub(BaseHTTPRequestHandler):
             self.answer(200, {"ETag": '"1234"'}, body)
         elif fault in ("cut", "stalled"):
             self.answer(200, {"ETag": tag, "Content-Length": len(body)}, body[:1000] if fault == "cut" else b"")
-            time.sleep(30 if fault == "stalled" and self.command == "GET" else 0)
+            if fault == "stalled":
+                self.rfile.read()  # until the client hangs up
         else:
             self.answer(200, {"ETag": tag}, body[::-1] if fault == "garbled" else body)
 
@@ -55,6 +57,10 @@ if sys.argv[2:]:
     context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
     context.load_cert_chain(sys.argv[2])
     server.socket = context.wrap_socket(server.socket, server_side=True)
-print(os.getpid(), server.server_port, flush=True)
-signal.alarm(120)  # in case the spec dies first
-server.serve_forever()
+deaf = socket.socket()
+deaf.bind(("127.0.0.1", 0))  # held, so that no other test's server gets it
+print(server.server_port, deaf.getsockname()[1], flush=True)
+Thread(target=server.serve_forever, daemon=True).start()
+output = select.poll()
+output.register(sys.stdout, select.POLLERR)
+output.poll()

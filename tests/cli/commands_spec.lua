@@ -100,16 +100,6 @@ describe("the command line", function()
     assert.equal(support.must("id -un || echo unknown"):match("([^\n]*)\n$"), store:answers()[1].author)
   end)
 
-  it("keeps labels when the hub cannot be reached", function()
-    local folder, models = fixtures.frames(6), support.folder()
-    local offline = "HF_ENDPOINT=http://127.0.0.1:1 no_proxy=127.0.0.1 MENISCUS_MODELS=%s %s "
-    support.must(offline .. "teach %s --from-folders", models, support.program, folder)
-    local result = support.shell(offline .. "predict %s", models, support.program, folder)
-    assert.equal(1, result.status)
-    assert.matches("--encoder shape", result.err, 1, true)
-    assert.matches("6 labelled", output("status %s", folder))
-  end)
-
   it("loses nothing when processes teach at once", function()
     local path = fixtures.table(12, 3)
     support.must("for i in $(seq 12); do echo $i,a | %s teach %s - & done; wait", support.program, path)

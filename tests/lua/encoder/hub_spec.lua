@@ -1,4 +1,5 @@
 local download = require "meniscus.host.download"
+local fixtures = require "fixtures"
 local support = require "tests.support"
 local tiny = require "tests.tiny_model"
 
@@ -8,11 +9,11 @@ local script = support.write(support.folder() .. "/s.lua", [[io.write(require("m
 local function start_hub(certificate, folder)
   local command = ("exec python3 tests/mock_hub.py %s %s 2>/dev/null"):format(folder or model, certificate or "")
   local pipe = assert(io.popen(command))
-  local process, port = pipe:read("n", "n")
+  local port, deaf_port = pipe:read("n", "n")
   return {
     url = ("%s://127.0.0.1:%d"):format(certificate and "https" or "http", port),
+    unreachable = "http://127.0.0.1:" .. deaf_port,
     stop = function()
-      support.must("kill %s", process)
       pipe:close()
     end,
   }
@@ -90,21 +91,25 @@ describe("the hub", function()
 
   it("says what to do when it lacks the model or cannot be reached", function()
     assert.matches("no such file.*HTTP 404", support.shell(command("lab/missing")).err)
-    local gone = start_hub()
-    gone.stop()
-    local message = support.shell(command("dinov2-small", "HF_ENDPOINT=" .. gone.url)).err
+    local message = support.shell(command("dinov2-small", "HF_ENDPOINT=" .. hub.unreachable)).err
     assert.matches(models .. "/facebook/dinov2-small by hand, or use --encoder shape", message, 1, true)
   end)
 
+  it("is not needed to keep labels", function()
+    local frames, offline = fixtures.frames(6), "env -i HOME=%s HF_ENDPOINT=%s %s "
+    support.must(offline .. "teach %s --from-folders", models, hub.unreachable, support.program, frames)
+    local result = support.shell(offline .. "predict %s", models, hub.unreachable, support.program, frames)
+    assert.equal(1, result.status)
+    assert.matches("--encoder shape", result.err, 1, true)
+    assert.matches("6 labelled", support.must(offline .. "status %s", models, hub.unreachable, support.program, frames))
+  end)
+
   it("advises an exported model's user to bring its encoder, since it takes no other", function()
-    local frames = support.folder()
-    require "meniscus.droplets".write(frames, { count = 4 })
+    local frames = fixtures.frames(4)
     local run = "MENISCUS_MODELS=%s HF_ENDPOINT=%s %s "
     support.must(run .. "teach %s --from-folders --encoder lab/sound", models, hub.url, support.program, frames)
     support.must(run .. "export %s %s", models, hub.url, support.program, frames, models .. "/model")
-    local gone = start_hub()
-    gone.stop()
-    local result = support.shell(run .. "predict %s %s", support.folder(), gone.url, support.program,
+    local result = support.shell(run .. "predict %s %s", support.folder(), hub.unreachable, support.program,
       models .. "/model", frames)
     assert.matches("by hand, or export the model again with --with-encoder", result.err, 1, true)
   end)
@@ -117,9 +122,7 @@ describe("the hub", function()
   end)
 
   it("is reached through a proxy", function()
-    local gone = start_hub()
-    gone.stop()
-    support.must(command("lab/sound", ("HF_ENDPOINT=%s http_proxy=%s"):format(gone.url, hub.url)))
+    support.must(command("lab/sound", ("HF_ENDPOINT=%s http_proxy=%s"):format(hub.unreachable, hub.url)))
     assert_whole("lab/sound")
   end)
 
@@ -138,7 +141,7 @@ describe("the hub", function()
 
   it("leaves nothing half done on Ctrl-C", function()
     local downloading = "until find %s -name config.json | grep -q . && find %s -name '.draft*' | grep -q ."
-    local steps = "timeout 20 " .. command("lab/stalled") .. " & timeout 20 sh -c %s; kill -INT $!; wait $!"
+    local steps = command("lab/stalled") .. " & timeout 60 sh -c %s; kill -INT $!; wait $!"
     local result = support.shell(steps, downloading:format(models, models) .. "; do sleep 0.05; done")
     assert.matches("interrupted", result.err)
     assert.equal("config.json\n", files("lab/stalled"))
