@@ -31,24 +31,31 @@ local function lines_of(predictions)
 end
 
 describe("a watch", function()
-  local clock, sleep, now, folder, watch, written, printed = process.clock, process.sleep, 0, "", nil, 0, ""
+  local clock, sleep, processor_time = process.clock, process.sleep, os.clock
+  local now, folder, watch, written, printed = 0, "", nil, 0, ""
 
-  -- Time passes only while the watch sleeps.
+  -- Time passes only while the watch sleeps, and its work costs nothing, or it would sleep longer.
   before_each(function()
     folder, printed = support.folder(), ""
     rawset(process, "clock", function() return now end)
     rawset(process, "sleep", function(milliseconds) now = now + math.max(milliseconds, 1) / 1000 end)
+    rawset(os, "clock", function() return 0 end)
   end)
   after_each(function()
     rawset(process, "clock", clock)
     rawset(process, "sleep", sleep)
+    rawset(os, "clock", processor_time)
   end)
 
   -- The server's clock is years out, and runs backwards.
+  local function stamp(path)
+    written = written + 1
+    assert(lfs.touch(path, 0, 4e9 // 1 - written))
+  end
+
   local function put(name, bytes)
     mn.folders.make((folder .. "/" .. name):match("^.*/"))
-    written = written + 1
-    assert(lfs.touch(support.write(folder .. "/" .. name, bytes), 0, 4e9 // 1 - written))
+    stamp(support.write(folder .. "/" .. name, bytes))
   end
 
   local function start(options)
@@ -57,6 +64,10 @@ describe("a watch", function()
 
   -- Returns the names that are printed within so many seconds, and the notices.
   local function during(seconds)
+    -- Minutes pass here within one tick of the real clock, so a folder that has changed gets the server's time too.
+    for changed in support.shell("find %s -type d ! -newermt @3000000000", folder).out:gmatch("[^\n]+") do
+      stamp(changed)
+    end
     local found, ending = {}, now + seconds
     local notices = fixtures.notices(function()
       while now < ending do
