@@ -3,7 +3,6 @@ local database = require "meniscus.host.database"
 local fixtures = require "fixtures"
 local lfs = require "lfs"
 local mn = require "meniscus"
-local process = require "meniscus.host.process"
 local repair = require "meniscus.project.repair"
 local support = require "support"
 
@@ -129,7 +128,7 @@ describe("a cache", function()
       print(table.concat(mn.pool.open(%q):features():reshape(-1):totable(), " "))
       print(mn.encoder.text(%q):embed { "a crack" }:sum(), mn.encoder.open(%q):weights())
     ]]):format(frames, large, require "tests.tiny_towers".bert(), require "tiny_model".write()))
-    process.sleep(2100) -- younger files are not trusted to stay the same
+    support.settle()
     right = run()
     assert.equal("features\nhashes\npools\nsentences\nspaces\ntables\n", support.must("ls %s", cache))
     for path in support.must("find %s -type f -size +0", cache):gmatch("[^\n]+") do
@@ -141,6 +140,7 @@ describe("a cache", function()
     it("gives the same results when its files are " .. name, function()
       -- The second time, a table's record is sound, and leads to a damaged copy of its rows.
       for _, start in ipairs { "", "\x93NUMPY" } do
+        support.must("find %s -type f -delete", cache) -- or what the last run mended would hide the damage
         for path, bytes in pairs(files) do
           support.write(path, bytes:sub(1, #start) == start and damage(bytes) or bytes)
         end
@@ -178,7 +178,7 @@ describe("a damaged project", function()
     for row = 1, ROWS - 20 do
       labels[tostring(row)] = classes[row]
     end
-    local project = mn.open(pool, { classifier = "ridge" })
+    local project = mn.open(pool, { classifier = "ridge", author = "kim" }) -- whose length decides what a page holds
     project:teach(labels)
     project:teach { ["1"] = "b", ["2"] = "bad image", ["3"] = "no label" }
     local audit = project:audit { count = 4 }

@@ -66,7 +66,8 @@ describe("merged shards", function()
 
   it("leave the features and the files' hashes in the cache", function()
     local run = new_place()
-    run("rm frames/broken.png && sleep 2.1 && " .. sharded(EMBED, 2))
+    support.settle()
+    run("rm frames/broken.png && " .. sharded(EMBED, 2))
     local made = run("cd work && sha256sum */cache/features/*/* | cut -c -64 | sort")
     run("meniscus merge work && meniscus next frames --encoder shape")
     assert.equal(made, run("sha256sum cache/features/*/* | cut -c -64 | sort"))
@@ -117,7 +118,7 @@ describe("a merge", function()
     local run, try = new_place()
     run(sharded("predict model frames", 3) .. " && cp frames/stack.tif frames/new.tif && echo >frames/slurm-1.out")
     assert.matches("^meniscus: shard %d/3 differs from what is here in: the images in frames. Run:\n[^\n]*\nThen",
-      try("meniscus merge work").err)
+      try("meniscus merge work").err:match("meniscus: .*")) -- after any lines of progress
     run("meniscus teach frames --from-folders --encoder shape --classifier mlp && meniscus export frames model")
     assert.matches("here in: model.*%-%-array=1,2,3", try("meniscus merge work").err)
   end)

@@ -62,8 +62,8 @@ describe("Ctrl-C in the REPL", function()
   end)
 
   it("keeps the session when pressed again and again during a call that cannot stop", function()
-    -- Closing a pipe waits for its command, and goes on waiting after a signal.
-    start([[io.popen("trap '' INT; echo busy; until [ -e done ]; do sleep 0.1; done", "w"):close()]])
+    -- Closing a pipe ends `cat`, then waits for the rest of the command, and goes on waiting after a signal.
+    start([[io.popen("trap '' INT; cat; echo busy; until [ -e done ]; do sleep 0.1; done", "w"):close()]])
     terminal:press("C-c")
     terminal:await("%^C")
     os.execute("sleep 2") -- the time after which a script would be ended

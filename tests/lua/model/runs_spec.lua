@@ -22,7 +22,8 @@ end
 
 local function write_video(path, seed, events)
   local frames = write_frames(support.folder(), seed, events)
-  support.must("ffmpeg -loglevel error -i %s -codec:v ffv1 %s", frames .. "/%d.png", "file:" .. path)
+  -- Without bitexact the file holds a random id, and its hash decides the order of the pool.
+  support.must("ffmpeg -loglevel error -i %s -codec:v ffv1 -fflags bitexact %s", frames .. "/%d.png", "file:" .. path)
   return frames
 end
 

@@ -75,7 +75,8 @@ describe("a pool", function()
   end)
 
   it("notices a file that was overwritten, even with its size and time kept", function()
-    support.must("cd %s && convert a.png a.bmp && convert a.png -flip ../other.bmp && sleep 2", folder)
+    support.must("cd %s && convert a.png a.bmp && convert a.png -flip ../other.bmp", folder)
+    support.settle()
     local before = open(folder)
     support.must("cd %s && touch -r a.bmp ../other.bmp && cp -p ../other.bmp a.bmp", folder)
     local after = open(folder)
@@ -89,9 +90,10 @@ describe("a pool", function()
       cache = support.folder()
     end)
 
-    local function run(source)
+    local function run(source, launcher)
       local script = fixtures.file("s.lua", source)
-      return support.shell("MENISCUS_CACHE=%s %s run %s %s", cache, support.program, script, folder)
+      local command = "MENISCUS_CACHE=%s " .. (launcher or "") .. " %s run %s %s"
+      return support.shell(command, cache, support.program, script, folder)
     end
 
     local function segments()
@@ -126,15 +128,17 @@ describe("a pool", function()
     end)
 
     it("keeps what was encoded before Ctrl-C", function()
-      support.must("cd %s && convert a.png -resize 900x big.bmp", folder)
-      support.must("cd %s && for i in $(seq 150); do (cat big.bmp; echo $i) >$i.bmp; done", folder)
-      local result = run [[
-        local pool = mn.pool.open(..., { encoder = mn.encoder.open("shape"), encode = false })
-        io.popen("sleep 0.5; kill -INT $PPID")
-        pool:encode()
-        while true do end
-      ]]
-      assert.same({ 130, 1 }, { result.status, segments() })
+      -- On one core, the two images come before the video's five frames, and starting on those sends the signal.
+      support.must("cd %s && ffmpeg -v error -f lavfi -i testsrc=16x12:rate=5:duration=1 -c:v ffv1 film.avi", folder)
+      local tools, ffmpeg = support.folder(), support.must("command -v ffmpeg"):match("%C+")
+      local wrapper = ('#!/bin/sh\nkill -INT $PPID\nexec %s "$@"'):format(ffmpeg)
+      support.must("chmod +x %s", support.write(tools .. "/ffmpeg", wrapper))
+      local OPEN = 'local pool = mn.pool.open(..., { encoder = "shape", encode = false }) '
+      local script = OPEN .. ('require "meniscus.host.process".set_variable("PATH", %q) pool:encode()'):format(tools)
+      local one_core = "taskset -c " .. support.read("/proc/self/status"):match("Cpus_allowed_list:%s*(%d+)")
+      assert.equal(130, run(script, one_core).status)
+      local encoded = tonumber(run(OPEN .. "print(#pool:encoded())").out)
+      assert.is_true(encoded >= 2 and encoded < 7)
     end)
   end)
 
