@@ -82,7 +82,8 @@ end
 function measures.rare(set, random, run)
   local class, training, test = (run - 1) % #set.classes + 1, split(set, random)
   local common = of_class(set, training, class, false)
-  local rare = of_class(set, training, class, true):slice(1, (#common + 49) // 99)
+  local members = of_class(set, training, class, true)
+  local rare = members:take(random:sample(#members, (#common + 49) // 99))
   local pool = mn.indices.concat { common, rare }
   local episode = new_episode(set, random, nil, pool:take(random:permutation(#pool)), test)
   while true do

@@ -44,7 +44,7 @@ MEASURES = {
         novelty,
         ["Absent: AUROC", "Flagged", "False alarms", "Unlabelled: AUROC", "Flagged", "False alarms", "First group"],
     ),
-    "rare": (-3, means, ["Labels until a class at 1% is met", "Random"]),
+    "rare": (-12, means, ["Labels until a class at 1% is met", "Random"]),
 }
 
 

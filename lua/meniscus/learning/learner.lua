@@ -6,6 +6,7 @@ local focus = require "meniscus.learning.focus"
 local graph = require "meniscus.graph"
 local indices = require "meniscus.indices"
 local lazy = require "meniscus.learning.lazy"
+local projection = require "meniscus.learning.projection"
 local random = require "meniscus.random"
 local screen = require "meniscus.learning.screen"
 local tensor = require "meniscus.tensor"
@@ -38,6 +39,8 @@ local MOST_LABELLED, NEWEST = 2048, 256
 ---@field distances mn.Tensor
 ---@field kernel mn.Tensor
 ---@field neighbours mn.Graph
+---@field oddness mn.Tensor
+---@field package features fun(items: mn.Indices): mn.Tensor
 local Shortlist = {}
 
 ---How strongly the graph links each two of some rows.
@@ -76,15 +79,24 @@ local SHORTLIST = {
     neighbours = function(self)
       return graph.connect(self.focused, { metric = "manhattan", weights = "heat" }):symmetrise("union")
     end,
+    -- From the features, since a position keeps only the ways in which many images differ.
+    oddness = function(self)
+      local features <close> = self.features(self.items)
+      local centred <close> = features - features:mean(1)
+      local squares <close> = centred * centred
+      local scales = projection.reciprocal(centred:std(1)) ^ 2
+      return squares:matmul(scales) / math.max(scales:gt(0):sum(), 1)
+    end,
   }),
 }
 
+---@private
 ---@param space mn.Space
 ---@param items mn.Indices
 ---@param points mn.Points
 ---@return mn.Shortlist
-local function shortlist_of(space, items, points)
-  return setmetatable({ space = space, items = items, points = points }, SHORTLIST)
+function Learner:shortlist(space, items, points)
+  return setmetatable({ space = space, items = items, points = points, features = self.features }, SHORTLIST)
 end
 
 ---The answers, by their rows in a shortlist.
@@ -152,10 +164,10 @@ function Learner:situation(answers, generator, sample)
   audited[answers.withheld] = 1
   if self.size == #space.diffusion then
     local whole, labelled, labels = self.whole, indices(answers.items), indices(answers.labels)
-    whole[""] = whole[""] or shortlist_of(space, indices.range(self.size), { positions = space.parts.landmarks })
+    whole[""] = whole[""] or self:shortlist(space, indices.range(self.size), { positions = space.parts.landmarks })
     if not (self.last and self.last.labelled == labelled and self.last.labels == labels) then
       local focused, name = focus(whole[""], labelled, labels)
-      whole[name] = whole[name] or shortlist_of(focused, whole[""].items, whole[""].points)
+      whole[name] = whole[name] or self:shortlist(focused, whole[""].items, whole[""].points)
       self.last = { labelled = labelled, labels = labels, shortlist = whole[name] }
     end
     return {
@@ -184,7 +196,7 @@ function Learner:situation(answers, generator, sample)
   end
   local items = indices.concat { answered, candidates }
   local features <close> = self.features(items)
-  local shortlist = shortlist_of(space, items, space:place(features))
+  local shortlist = self:shortlist(space, items, space:place(features))
   local labelled, labels = indices.range(#few.items), indices(few.labels)
   shortlist.space = focus(shortlist, labelled, labels)
   return {

@@ -23,11 +23,12 @@ local text = require "meniscus.text"
 ---@field kernel mn.Tensor how alike the classifier finds each two images, from 0 to 1
 ---@field neighbours mn.Graph each image's 10 nearest by Manhattan distance, in both directions
 ---@field density mn.Tensor how close each image is to its neighbours, from 0 for the loneliest to 1
+---@field oddness mn.Tensor the mean square of each image's standardised raw features; 1 on average
 ---@field probabilities mn.Tensor a row for each image and a column for each class; one column until there is a label
 ---@field predicted mn.Indices each image's likeliest class
 ---@field margin mn.Tensor the largest probability minus the second largest; 0 until two classes are known
 ---@field entropy mn.Tensor of each image's probabilities
----@field uncertainty mn.Tensor from 0 to 1, by the margin against the pool's median; `doubt` until there are two classes
+---@field uncertainty mn.Tensor from 0 to 1, by the margin against the pool's median; `doubt` below two classes
 ---@field doubt mn.Tensor from 0 to 1: high where classes compete, and where no label reaches; 0 for an answered image
 ---@field variance mn.Tensor how unlike all answered images each one is, from 0 to 1
 ---@field package _situation mn.Situation
@@ -73,7 +74,7 @@ function fields.open(round)
   return open
 end
 
--- These four are copies, so that a script which changes one cannot affect a later round.
+-- These five are copies, so that a script which changes one cannot affect a later round.
 function fields.weights(round)
   return round._situation.weights:copy()
 end
@@ -88,6 +89,10 @@ end
 
 function fields.kernel(round)
   return round._situation.shortlist.kernel:copy()
+end
+
+function fields.oddness(round)
+  return round._situation.shortlist.oddness:copy()
 end
 
 function fields.neighbours(round)

@@ -1,7 +1,7 @@
 -- Asks about the image whose label would tell the most about the images that the classifier is unsure of.
 -- Each pick counts as seen before the next is made, so a batch does not repeat itself.
 
--- That favours crowds, so after every ten answers it asks about the least familiar image, in case of a very rare class.
+-- That favours crowds, so after every ten answers it asks about an odd, unfamiliar image, in case of a rare class.
 local EXPLORE_EVERY = 10
 
 ---@param round mn.Round
@@ -14,7 +14,10 @@ local function choose(round, count)
       posterior:see(last)
       answered = answered + 1
     end
-    return answered > 0 and answered % EXPLORE_EVERY == 0 and posterior.variance or weight * posterior:gain()
+    if answered > 0 and answered % EXPLORE_EVERY == 0 then
+      return posterior.variance * round.doubt * round.oddness ^ 2
+    end
+    return weight * posterior:gain()
   end)
 end
 

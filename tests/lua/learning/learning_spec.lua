@@ -1,5 +1,9 @@
+local Answers = require "meniscus.learning.answers"
+local Learner = require "meniscus.learning.learner"
+local Space = require "meniscus.learning.space"
 local fixtures = require "fixtures"
 local mn = require "meniscus"
+local new_round = require "meniscus.learning.round"
 local scripts = require "meniscus.scripts"
 
 local NOISE = 0.03
@@ -92,6 +96,20 @@ describe("a round", function()
     assert.same({ episode.size, 1 }, round.probabilities:shape())
     episode:step("default", 9)
     assert.same({ 1, 3 }, { #round.classes, #episode:round().classes })
+  end)
+
+  it("measures oddness in each feature's own deviations, passing over constant ones", function()
+    local pool = mn.pool.open(mn.tensor { { 0, 500, 7 }, { 0, -500, 7 }, { 0, 501, 7 }, { 0, -501, 7 }, { 1, 0, 7 } })
+    local learner = Learner.new(Space.fit(pool:features(), pool:blocks()), pool, mn.indices.range(5))
+    local oddness = new_round(learner, Answers.new(), mn.random(1)).oddness
+    assert.near((4 + 0) / 2, oddness[pool:find("5")], 1e-3)
+    assert.near((0.25 + 1.25) / 2, oddness[pool:find("1")], 1e-2)
+  end)
+
+  it("is uncertain of what is far from the labels while they are all of one class", function()
+    local round = round_after(1)
+    local _, order = round.kernel[round.labelled[1]]:top(round.size)
+    assert.is_true(round.uncertainty[order[2]] < round.uncertainty[order[round.size]] / 2)
   end)
 
   it("suggests the field that was meant", function()
