@@ -32,6 +32,10 @@ class Hub(BaseHTTPRequestHandler):
         tag = f'"{hashlib.sha256(body).hexdigest()}"'
         if fault == "missing":
             self.answer(404)
+        elif fault == "undecided":
+            self.answer(300, body=b"<p>Choose a mirror</p>")
+        elif fault == "plain":
+            self.answer(302, {"Location": f"http://127.0.0.1:{self.server.server_port}/lab/sound/{file}"})
         elif file == "config.json":
             self.answer(200, body=body.replace(b"dinov2", b"bert") if fault == "bert" else body)
         elif fault == "linked" and owner != "store":
@@ -40,6 +44,10 @@ class Hub(BaseHTTPRequestHandler):
             self.answer(403)  # as a store does whose addresses are signed for GET
         elif fault == "linked":
             self.answer(200, {"ETag": f'"{"f" * 64}"'}, body)
+        elif fault == "moved":
+            self.answer(302, {"ETag": f'"{"f" * 64}"', "Location": f"/store/untagged/{file}"})
+        elif fault == "untagged":
+            self.answer(200, body=body)
         elif fault == "unhashed":
             self.answer(200, {"ETag": '"1234"'}, body)
         elif fault in ("cut", "stalled"):

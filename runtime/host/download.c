@@ -13,6 +13,7 @@
 
 static const int USUAL_PATIENCE = 30; /* seconds */
 static const long MOST_REDIRECTS = 10;
+static const long HTTP_OK = 200;
 static const long long MEGABYTE = 1000000;
 
 typedef struct {
@@ -23,11 +24,14 @@ typedef struct {
 } request;
 
 /* The hub gives a large file's hash as X-Linked-ETag when it redirects, and the ETag of the server
- * behind it is then something else. */
+ * behind it is then something else. The headers of every response come here, a proxy's too. */
 static size_t note_tag(char *line, size_t size, size_t count, void *context) {
     request *self = context;
     char text[256];
     snprintf(text, sizeof text, "%.*s", (int)(size * count), line);
+    if (!self->tag_is_linked && strncmp(text, "HTTP/", 5) == 0) {
+        self->tag[0] = '\0';
+    }
     const bool linked = strncasecmp(text, "X-Linked-ETag:", 14) == 0;
     if (linked || (!self->tag_is_linked && strncasecmp(text, "ETag:", 5) == 0)) {
         sscanf(text, "%*[^\"]\"%127[^\"]", self->tag);
@@ -54,15 +58,22 @@ static void trust_certificates(CURL *curl) {
     }
 }
 
-/* With a null stream, asks only for the headers. The first curl_easy_init() starts libcurl. */
+/* With a null stream, asks only for the headers. */
 static int perform(request *self, const char *url, FILE *stream, long patience, const mn_task *task,
                    mn_error *error) {
-    CURL *curl = curl_easy_init();
+    static bool started; /* only when it is needed, and for good */
+    started = started || curl_global_init(CURL_GLOBAL_DEFAULT) == CURLE_OK;
+    CURL *curl = started ? curl_easy_init() : NULL;
     if (!curl) {
         return MN_FAIL(error, MN_SYSTEM, "cannot start libcurl");
     }
     trust_certificates(curl);
     curl_easy_setopt(curl, CURLOPT_URL, url);
+    /* Only an address that says so is read in the clear, and only then may its redirects be. */
+    curl_easy_setopt(curl, CURLOPT_DEFAULT_PROTOCOL, "https");
+    curl_easy_setopt(curl, CURLOPT_PROTOCOLS_STR, "https,http,file");
+    curl_easy_setopt(curl, CURLOPT_REDIR_PROTOCOLS_STR,
+                     strncasecmp(url, "http:", 5) == 0 ? "https,http" : "https");
     curl_easy_setopt(curl, CURLOPT_USERAGENT, "meniscus");
     curl_easy_setopt(curl, CURLOPT_FOLLOWLOCATION, 1L);
     curl_easy_setopt(curl, CURLOPT_MAXREDIRS, MOST_REDIRECTS);
@@ -83,6 +94,11 @@ static int perform(request *self, const char *url, FILE *stream, long patience, 
     curl_easy_cleanup(curl);
     if (outcome == CURLE_ABORTED_BY_CALLBACK) {
         return MN_FAIL(error, MN_STOPPED, "interrupted");
+    }
+    /* libcurl fails only from status 400 on, and not always then. A file has no status. */
+    if (outcome == CURLE_OK && self->status != 0 && self->status != HTTP_OK) {
+        return MN_FAIL(error, MN_SYSTEM, "the server answered with HTTP %ld, and not with the file",
+                       self->status);
     }
     return outcome == CURLE_OK
                ? MN_OK

@@ -73,6 +73,7 @@ describe("the hub", function()
     { "lab/garbled", "not the published" },
     { "lab/cut", "bytes" },
     { "lab/unhashed", "publishes no SHA-256" },
+    { "lab/moved", "publishes no SHA-256" },
     { "lab/bert", 'type "bert"' },
     { "facebook/dinov2-small", "not the published ae1e99fc" },
   } do
@@ -83,6 +84,11 @@ describe("the hub", function()
       assert.equal("config.json\n", files(case[1]))
     end)
   end
+
+  it("has no other answer saved as a file", function()
+    assert.matches("answered with HTTP 300", support.shell(command("lab/undecided")).err)
+    assert.equal("", files("lab/undecided"))
+  end)
 
   it("has its weights refused if they are damaged later", function()
     support.must("mkdir %s/facebook && cp -r %s %s/facebook/dinov2-small", models, model, models)
@@ -126,7 +132,7 @@ describe("the hub", function()
     assert_whole("lab/sound")
   end)
 
-  it("needs a trusted certificate, which either variable may name", function()
+  it("needs a trusted certificate, which either variable may name, and then stays on HTTPS", function()
     local pem = support.folder() .. "/hub.pem"
     local request = "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=hub"
     support.must(request .. " -addext subjectAltName=IP:127.0.0.1 -keyout %s -out - >%s.public", pem, pem)
@@ -137,6 +143,9 @@ describe("the hub", function()
     assert.matches("certificate", support.shell(command("lab/first", endpoint)).err)
     support.must(command("lab/first", ("%s SSL_CERT_FILE=%s.public"):format(endpoint, pem)))
     support.must(command("lab/second", ("%s CURL_CA_BUNDLE=%s.public"):format(endpoint, pem)))
+    local bare = ("HF_ENDPOINT=%s SSL_CERT_FILE=%s.public"):format(secure.url:match("//(.*)"), pem)
+    support.must(command("lab/third", bare))
+    assert.matches('Protocol "http"', support.shell(command("lab/plain", bare)).err)
   end)
 
   it("leaves nothing half done on Ctrl-C", function()
