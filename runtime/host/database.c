@@ -37,8 +37,11 @@ static sqlite3 *check_database(lua_State *L) {
     return check_object(L, 1, &database_type);
 }
 
-static const char *advice_for(int code) {
-    switch (code) {
+static const char *advice_for(sqlite3 *database) {
+    if (sqlite3_extended_errcode(database) == SQLITE_READONLY_DBMOVED) {
+        return ". It has been moved, deleted or repaired since it was opened; start again.";
+    }
+    switch (sqlite3_errcode(database)) {
     case SQLITE_FULL:
         return ". Free some space and try again. The labels from before are safe.";
     case SQLITE_CORRUPT:
@@ -60,7 +63,7 @@ static void push_problem_at(lua_State *L, sqlite3 *database, const char *path) {
     const int cause =
         code == SQLITE_IOERR || code == SQLITE_CANTOPEN ? sqlite3_system_errno(database) : 0;
     lua_pushfstring(L, "%s: %s%s%s%s", path, sqlite3_errmsg(database), cause ? ": " : "",
-                    cause ? strerror(cause) : "", advice_for(code));
+                    cause ? strerror(cause) : "", advice_for(database));
 }
 
 static void push_problem(lua_State *L, sqlite3 *database) {
@@ -88,12 +91,18 @@ static void push_row(lua_State *L, sqlite3_stmt *statement) {
     const int columns = sqlite3_column_count(statement);
     lua_createtable(L, 0, columns);
     for (int i = 0; i < columns; i++) {
-        if (sqlite3_column_type(statement, i) == SQLITE_INTEGER) {
+        const int type = sqlite3_column_type(statement, i);
+        const char *name = sqlite3_column_name(statement, i);
+        if (type == SQLITE_INTEGER) {
             lua_pushinteger(L, sqlite3_column_int64(statement, i));
         } else {
             lua_pushstring(L, (const char *)sqlite3_column_text(statement, i));
         }
-        lua_setfield(L, -2, sqlite3_column_name(statement, i));
+        /* Without memory SQLite gives null for either, and a value would pass for NULL. */
+        if (!name || (type == SQLITE_TEXT && lua_isnil(L, -1))) {
+            luaL_error(L, "not enough memory");
+        }
+        lua_setfield(L, -2, name);
     }
 }
 
@@ -156,8 +165,10 @@ static int wait_for_lock(void *context, int tries) {
 static int database_open(lua_State *L) {
     check_owner(L);
     const char *path = check_text(L, 1);
+    /* Debian's SQLite takes such a name for a URI, whatever the flags. */
+    const char *plain = strncmp(path, "file:", 5) == 0 ? lua_pushfstring(L, "./%s", path) : path;
     sqlite3 **database = (sqlite3 **)push_object(L, &database_type);
-    if (sqlite3_open(path, database) != SQLITE_OK) {
+    if (sqlite3_open(plain, database) != SQLITE_OK) {
         push_problem_at(L, *database, path);
         return lua_error(L);
     }

@@ -81,6 +81,23 @@ describe("a project's and a cache's files", function()
   end)
 end)
 
+describe("a project's database", function()
+  it("is in the folder that was named, though SQLite would take that for a URI", function()
+    local folder, labels = support.folder(), fixtures.file("labels.csv", "1,a\n")
+    support.must("cd %s && %s teach %s %s --project 'file:a?mode=memory&'", folder, support.program,
+      fixtures.table(4, 1), labels)
+    local connection <close> = database.open(folder .. "/file:a?mode=memory&/project.sqlite")
+    assert.same({ { file = "1" } }, connection:query("SELECT file FROM answer"))
+  end)
+
+  it("takes no label once it has been replaced, and says so", function()
+    local path = fixtures.table(4, 1)
+    local project = mn.open(path)
+    support.must("%s repair %s", support.program, path)
+    fixtures.refused("repaired since it was opened", project.teach, project, { ["1"] = "a" })
+  end)
+end)
+
 describe("a read-only project", function()
   it("keeps what another process added to its copy in the meantime", function()
     local path = fixtures.table(4, 1)

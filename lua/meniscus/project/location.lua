@@ -92,7 +92,8 @@ function location.choose(pool)
     go_away()
     local original <close> = database.open(beside .. location.DATABASE)
     local draft <close> = scratch(files.make_private(away .. "/draft-"))
-    original:query("VACUUM INTO ?", draft.path .. location.DATABASE)
+    original:query("VACUUM INTO ?", files.resolve(draft.path) .. "/snapshot")
+    files.copy(draft.path .. "/snapshot", draft.path .. location.DATABASE) -- which syncs it, as SQLite does not
     for name in lfs.dir(beside) do
       if name:find("%.safetensors$") then -- audited models, and a tuned GCN
         files.copy(beside .. "/" .. name, away .. "/" .. name)

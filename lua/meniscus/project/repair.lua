@@ -114,7 +114,9 @@ local function repair(pool, folder)
 
   local original = ("%s/damaged-%s.sqlite"):format(folder, files.digest(tostring(files.stamp(path))):sub(1, 8))
   files.copy(path, original)
-  os.rename(path .. "-journal", original .. "-journal") -- or SQLite would apply it to the new file
+  for _, journal in ipairs { "-journal", "-wal" } do
+    os.rename(path .. journal, original .. journal) -- or SQLite would apply it to the new file
+  end
   assert(os.rename(draft.path .. location.DATABASE, path))
   return { answers = answers, latest = kept.latest, lost = lost, original = original }
 end

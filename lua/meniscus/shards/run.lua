@@ -46,17 +46,24 @@ local function borrow_cache(own)
   return setmetatable({}, { __close = unlink })
 end
 
----SQLite is not to be shared over a network, so a shard reads a copy on its own machine.
+---SQLite is not to be shared over a network, so a shard reads a copy on its own machine. Copies of a database and
+---its journal belong together only if the database did not change while they were made.
 ---@param place string
 ---@return fun(folder: string): string
 local function project_copier(place)
   return function(folder)
     local copy = folders.make(place .. "/" .. files.digest(folder))
-    for _, ending in ipairs { "", "-journal", "-wal" } do
-      local name = location.DATABASE .. ending
-      if (lfs.attributes(folder .. name, "size") or 0) > 0 and not lfs.attributes(copy .. name) then
-        files.copy(folder .. name, copy .. name)
+    local from, to = folder .. location.DATABASE, copy .. location.DATABASE
+    local done = lfs.attributes(to) ~= nil
+    while not done do
+      local stamp = files.stamp(from)
+      for _, ending in ipairs { "", "-journal", "-wal" } do
+        os.remove(to .. ending)
+        if (lfs.attributes(from .. ending, "size") or 0) > 0 then
+          files.copy(from .. ending, to .. ending)
+        end
       end
+      done = files.stamp(from) == stamp
     end
     return copy
   end
