@@ -144,6 +144,46 @@ static bool hides_pages(TIFF *tiff) {
            file_size(tiff) >= page_size * (double)promised;
 }
 
+/* The bytes around the last number that was read. */
+typedef struct {
+    TIFF *tiff;
+    uint64_t start, size;
+    uint8_t bytes[512];
+} window;
+
+/* 0 past the end of the file. */
+static uint64_t number_at(window *self, uint64_t offset, unsigned size) {
+    if (offset - self->start >= self->size || offset - self->start + size > self->size) {
+        self->start = offset;
+        self->size = mn_most(
+            0, pread(TIFFFileno(self->tiff), self->bytes, sizeof self->bytes, (off_t)offset));
+    }
+    uint64_t number = 0;
+    if (size <= self->size) {
+        memcpy(&number, self->bytes + (offset - self->start), size);
+    }
+    return TIFFIsBigEndian(self->tiff) ? __builtin_bswap64(number) >> (64 - 8 * size) : number;
+}
+
+/* Follows only the links between directories; TIFFNumberOfDirectories() takes four system calls for
+ * each. A chain that is broken, or comes back to a `marked` directory, is left for libtiff to name.
+ */
+static int check_page_count(TIFF *tiff, mn_error *error) {
+    const bool big = TIFFIsBigTIFF(tiff);
+    const unsigned count_size = big ? 8 : 2, entry_size = big ? 20 : 12, link_size = big ? 8 : 4;
+    window near = {.tiff = tiff};
+    uint64_t offset = TIFFCurrentDirOffset(tiff), marked = 0;
+    for (int pages = 1; offset && offset != marked; pages++) {
+        if (pages > MN_IMAGE_MOST_PAGES) {
+            return MN_FAIL(error, MN_TOO_LARGE, "it is past the limit of %d pages", pages - 1);
+        }
+        marked = pages & (pages - 1) ? marked : offset;
+        const uint64_t entries = number_at(&near, offset, count_size);
+        offset = number_at(&near, offset + count_size + entries * entry_size, link_size);
+    }
+    return MN_OK;
+}
+
 int mn_list_tiff_pages(FILE *stream, mn_page **pages, int *count, mn_error *error) {
     SCOPED_READER self = {0};
     MN_TRY(open_reader(stream, "rmO", &self, error));
@@ -152,13 +192,11 @@ int mn_list_tiff_pages(FILE *stream, mn_page **pages, int *count, mn_error *erro
                        "it is a stack that lists only its first page, as ImageJ's largest do; "
                        "save it as BigTIFF, with a page for each image");
     }
+    MN_TRY(check_page_count(self.tiff, error));
     long long capacity = 0;
     while (true) {
         const long long role = long_field(self.tiff, TIFFTAG_SUBFILETYPE, 0);
         if (!(role & (FILETYPE_REDUCEDIMAGE | FILETYPE_MASK))) {
-            if (*count == MN_IMAGE_MOST_PAGES) {
-                return MN_FAIL(error, MN_TOO_LARGE, "it is past the limit of %d pages", *count);
-            }
             MN_TRY(MN_RESERVE(*pages, capacity, *count + 1, error));
             const layout page = layout_of(self.tiff);
             (*pages)[(*count)++] =
@@ -296,8 +334,14 @@ static void store_row(const layout *page, int plane, const uint8_t *row, int cou
 static int read_block(reader *self, uint32_t index, void *block, long long size, mn_error *error) {
     TIFF *tiff = self->tiff;
     const bool tiled = TIFFIsTiled(tiff);
+    const int compression = short_field(tiff, TIFFTAG_COMPRESSION, COMPRESSION_NONE);
+    /* For a plain block that is absent or short, libtiff would give whatever bytes lie there. */
+    if (compression == COMPRESSION_NONE && (TIFFGetStrileOffset(tiff, index) == 0 ||
+                                            TIFFGetStrileByteCount(tiff, index) < (uint64_t)size)) {
+        return fail_damaged(self, error);
+    }
     bool whole = false;
-    if (short_field(tiff, TIFFTAG_COMPRESSION, COMPRESSION_NONE) != COMPRESSION_CCITTRLE) {
+    if (compression != COMPRESSION_CCITTRLE) {
         whole =
             (tiled ? TIFFReadEncodedTile : TIFFReadEncodedStrip)(tiff, index, block, size) == size;
     } else {
@@ -358,9 +402,10 @@ static int read_converted(reader *self, mn_raster *raster, mn_error *error) {
                               long_field(self->tiff, TIFFTAG_IMAGELENGTH, 0), 4, MN_SAMPLES_U8,
                               error));
     MN_TRY(mn_raster_allocate(raster, error));
-    /* Asked for the file's own orientation, libtiff leaves the rows as they are stored. */
+    /* libtiff knows only four of the orientations, so it is made to leave the rows as they are. */
+    TIFFSetField(self->tiff, TIFFTAG_ORIENTATION, ORIENTATION_TOPLEFT);
     const bool done = TIFFReadRGBAImageOriented(self->tiff, image->width, image->height,
-                                                image->samples, raster->orientation, 1);
+                                                image->samples, ORIENTATION_TOPLEFT, 1);
     return done && !self->complaint[0] ? MN_OK : fail_damaged(self, error);
 }
 

@@ -90,7 +90,7 @@ describe("reading an image", function()
     { "tiff", GREY, "-depth 32", "grey, float", 2 ^ 32 },
     { "tiff", GREY, FLOAT .. 16, "grey, float", 1 },
     { "tiff", COLOUR, FLOAT .. 32, "colour, float", 1 },
-    { "tiff", GREY, FLOAT .. 64, "grey, float", 1 },
+    { "tiff", GREY, FLOAT .. "64 -define tiff:endian=msb", "grey, float", 1 },
     { "tiff", COLOUR, "-colors 16 -type Palette", "colour, u8" },
     { "tiff", COLOUR, "-colors 200 -type Palette", "colour, u8" },
     { "tiff", COLOUR, "-depth 8 -colorspace CMYK", "colour, u8" },
@@ -135,6 +135,8 @@ describe("reading an image", function()
   it("reads YCbCr JPEG in a TIFF as the colours that went in", function()
     local path = convert(COLOUR, "-depth 8 -colorspace YCbCr -compress JPEG -quality 100", "tiff")
     assert.near(0, difference(mn.image.read(path), COLOUR, 255), 6)
+    path = convert(COLOUR, "-depth 8 -colorspace YCbCr -compress JPEG -quality 100 -orient RightTop", "tiff")
+    assert.near(0, difference(mn.image.read(path), convert(COLOUR, "-rotate 90", "miff"), 255), 6)
   end)
 
   it("keeps signed samples, and turns min-is-white over", function()
@@ -217,6 +219,26 @@ describe("reading an image", function()
     assert_refused(tiff(100, { { 258, 8 }, { 262, 1 } }, "1234", 100), "cut short")
     local jpeg = support.read(convert(COLOUR, "-resize 800%% -quality 95", "jpeg"))
     assert_refused(write(jpeg:sub(1, #jpeg // 2) .. "\xff\xd9"), "JPEG data is damaged")
+  end)
+
+  it("refuses a strip that is absent or short, in place of which libtiff reads other bytes", function()
+    local function strips(offsets, counts)
+      local bytes = support.read(tiff(4, { { 258, 8 }, { 262, 1 }, { 278, 1 } }, "abcdefgh", 2))
+      for tag, pair in pairs { [273] = offsets, [279] = counts } do
+        local start = bytes:find(string.pack("<I2I2I4", tag, 4, 1), 1, true)
+        local entry = string.pack("<I2I2I4I2I2", tag, 3, 2, pair[1], pair[2])
+        bytes = bytes:sub(1, start - 1) .. entry .. bytes:sub(start + #entry)
+      end
+      return write(bytes)
+    end
+    assert.same({ ("abcdefgh"):byte(1, -1) }, samples(mn.image.read(strips({ 8, 12 }, { 4, 4 }))))
+    assert_refused(strips({ 0, 12 }, { 0, 4 }), "a part is missing")
+    assert_refused(strips({ 8, 12 }, { 4, 2 }), "a part is missing")
+  end)
+
+  it("takes a stack that goes in a circle for damaged, and not for too long", function()
+    local bytes = support.read(tiff(1, { { 258, 8 }, { 262, 1 } }, "12"))
+    assert_refused(write(bytes:sub(1, -5) .. bytes:sub(5, 8)), "damaged")
   end)
 
   it("refuses a stack that would pass for its first page", function()
