@@ -149,6 +149,13 @@ int mn_view_set_steps(mn_view *view, mn_view_steps steps, mn_error *error) {
                        "not %d,%d,%d,%d",
                        region.left, region.top, region.width, region.height);
     }
+    /* Every image is padded to this size, however small it is. */
+    if ((long long)steps.follow_width * steps.follow_height > MN_VIEW_MOST_FOLLOWED_PIXELS) {
+        return MN_FAIL(error, MN_TOO_LARGE,
+                       "a crop of %dx%d is past the limit of %d megapixels for following objects",
+                       steps.follow_width, steps.follow_height,
+                       MN_VIEW_MOST_FOLLOWED_PIXELS / 1000000);
+    }
     if (steps.follow_width || steps.follow_height) {
         MN_TRY(mn_image_check_size(steps.follow_width, steps.follow_height, error));
     }

@@ -197,7 +197,8 @@ local function propose(pool, scales, options)
     return shown.facts.contrast
   end) + 0.5) / 100
   steps.flatten, steps.silhouette = true, true
-  steps.follow = crop and { math.ceil(crop[1] * zoom), math.ceil(crop[2] * zoom) }
+  crop = crop and { math.ceil(crop[1] * zoom), math.ceil(crop[2] * zoom) }
+  steps.follow = crop and crop[1] * crop[2] <= views.MOST_FOLLOWED_PIXELS and crop or nil
   return steps, notes
 end
 
