@@ -152,7 +152,8 @@ const char *check_text(lua_State *L, int index) {
 
 int check_int(lua_State *L, int index) {
     const lua_Integer value = luaL_checkinteger(L, index);
-    luaL_argcheck(L, value > INT_MIN && value < INT_MAX, index, "the number is too large");
+    luaL_argcheck(L, value > INT_MIN && value < INT_MAX, index,
+                  "the number must be below 2147483647 in size");
     return (int)value;
 }
 

@@ -89,8 +89,9 @@ static int look_at_image(const char *path, mn_file_facts *facts, mn_error *error
 static int look_at_video(const char *path, const mn_task *task, mn_file_facts *facts,
                          mn_error *error) {
     MN_OWNED(mn_video) video = NULL;
-    MN_TRY(mn_video_open(path, 0, &video, error));
-    for (; facts->pages <= MN_IMAGE_MOST_PAGES; facts->pages++) {
+    const bool too_long = mn_video_is_too_long(path);
+    MN_TRY(too_long ? MN_OK : mn_video_open(path, 0, &video, error));
+    for (; !too_long && facts->pages <= MN_VIDEO_MOST_FRAMES; facts->pages++) {
         MN_OWNED(mn_image) frame = NULL;
         MN_TRY(mn_video_read(video, &frame, error));
         if (!frame) {
@@ -99,7 +100,8 @@ static int look_at_video(const char *path, const mn_task *task, mn_file_facts *f
         widen_range(facts, frame);
         MN_TRY(mn_task_report(task, facts->pages, 0, error));
     }
-    return MN_FAIL(error, MN_TOO_LARGE, "%s has over %d frames", path, MN_IMAGE_MOST_PAGES);
+    return MN_FAIL(error, MN_TOO_LARGE, "%s is past the limit of %d frames; split it", path,
+                   MN_VIDEO_MOST_FRAMES);
 }
 
 static int read_facts(const char *path, const mn_task *task, mn_file_facts *out, mn_error *error) {

@@ -10,6 +10,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -30,16 +31,13 @@ bool mn_is_video(const char *path) {
     return mn_has_extension(path, EXTENSIONS, MN_COUNT(EXTENSIONS));
 }
 
-/* The lists of formats and protocols keep a playlist in disguise from opening anything else. The
- * process gets a group of its own, or Ctrl-C would make a sound video look damaged. */
-static int spawn(mn_video *video, char *input, char *filters, int output) {
-    /* clang-format off */
-    char *words[] = {
-        "ffmpeg", "-nostdin", "-loglevel", "error", "-xerror",
-        "-protocol_whitelist", "file", "-format_whitelist", "asf,avi,matroska,mov,mpeg,mpegts",
-        "-i", input, "-map", "0:v:0", "-vf", filters, "-fps_mode", "passthrough",
-        "-codec:v", "pam", "-f", "image2pipe", "pipe:1", NULL};
-    /* clang-format on */
+/* The lists of formats and protocols keep a playlist in disguise from opening anything else. */
+#define READING(input)                                                        \
+    "-loglevel", "error", "-protocol_whitelist", "file", "-format_whitelist", \
+        "asf,avi,matroska,mov,mpeg,mpegts", "-i", input
+
+/* The process gets a group of its own, or Ctrl-C would make a sound video look damaged. */
+static int spawn(mn_video *video, char *const *words, int output) {
     posix_spawn_file_actions_t actions;
     posix_spawn_file_actions_init(&actions);
     posix_spawn_file_actions_adddup2(&actions, output, STDOUT_FILENO);
@@ -56,23 +54,18 @@ static int spawn(mn_video *video, char *input, char *filters, int output) {
     return cause;
 }
 
-int mn_video_open(const char *path, int first, mn_video **out, mn_error *error) {
+static int start(const char *path, char *const *words, mn_video **out, mn_error *error) {
     MN_OWNED(mn_video) video = NULL;
-    MN_SCOPED char *input = NULL;
-    MN_SCOPED char *filters = NULL;
     MN_TRY(MN_NEW(video, 1, error));
-    *video = (mn_video){.position = first, .complaints = memfd_create("ffmpeg", MFD_CLOEXEC)};
+    *video = (mn_video){.complaints = memfd_create("ffmpeg", MFD_CLOEXEC)};
     MN_TRY(MN_FORMAT(video->path, error, "%s", path));
-    MN_TRY(MN_FORMAT(input, error, "file:%s", path));
-    MN_TRY(
-        MN_FORMAT(filters, error, "select=gte(n\\,%d),format=gray|gray16be|rgb24|rgb48be", first));
 
     int ends[2];
     if (video->complaints < 0 || pipe2(ends, O_CLOEXEC) != 0) {
         return MN_FAIL_SYSTEM(error, "read", path);
     }
     video->frames = fdopen(ends[0], "r");
-    const int cause = video->frames ? spawn(video, input, filters, ends[1]) : errno;
+    const int cause = video->frames ? spawn(video, words, ends[1]) : errno;
     close(ends[1]);
     if (!video->frames) {
         close(ends[0]);
@@ -84,6 +77,54 @@ int mn_video_open(const char *path, int first, mn_video **out, mn_error *error) 
     }
     *out = MN_TAKE(video);
     return MN_OK;
+}
+
+int mn_video_open(const char *path, int first, mn_video **out, mn_error *error) {
+    MN_SCOPED char *input = NULL;
+    MN_SCOPED char *filters = NULL;
+    MN_TRY(MN_FORMAT(input, error, "file:%s", path));
+    MN_TRY(
+        MN_FORMAT(filters, error, "select=gte(n\\,%d),format=gray|gray16be|rgb24|rgb48be", first));
+    /* clang-format off */
+    char *words[] = {
+        "ffmpeg", "-nostdin", "-xerror", READING(input), "-map", "0:v:0", "-vf", filters,
+        "-fps_mode", "passthrough", "-codec:v", "pam", "-f", "image2pipe", "pipe:1", NULL};
+    /* clang-format on */
+    MN_TRY(start(path, words, out, error));
+    (*out)->position = first;
+    return MN_OK;
+}
+
+/* The frames that the header gives, or else the packets, up to one past the limit. Any trouble
+ * gives 0, and is left for decoding to name. */
+static long probe(const char *path, bool counting) {
+    MN_SCOPED char *input = NULL;
+    MN_OWNED(mn_video) answer = NULL;
+    char packets[32];
+    char line[32];
+    snprintf(packets, sizeof packets, "%%+#%d", MN_VIDEO_MOST_FRAMES + 1);
+    if (MN_FORMAT(input, NULL, "file:%s", path) != MN_OK) {
+        return 0;
+    }
+    /* clang-format off */
+    char *words[] = {
+        "ffprobe", READING(input), "-select_streams", "v:0", "-read_intervals", packets,
+        "-of", "csv=p=0", "-show_entries", counting ? "stream=nb_read_packets" : "stream=nb_frames",
+        counting ? "-count_packets" : NULL, NULL};
+    /* clang-format on */
+    const bool told =
+        start(path, words, &answer, NULL) == MN_OK && fgets(line, sizeof line, answer->frames);
+    return told ? strtol(line, NULL, 10) : 0;
+}
+
+bool mn_video_is_too_long(const char *path) {
+    struct stat facts;
+    /* A frame takes a byte at least, so a small file need not wait for ffprobe. */
+    if (stat(path, &facts) != 0 || facts.st_size <= MN_VIDEO_MOST_FRAMES) {
+        return false;
+    }
+    const long promised = probe(path, false);
+    return (promised ? promised : probe(path, true)) > MN_VIDEO_MOST_FRAMES;
 }
 
 /* Whether ffmpeg succeeded. */

@@ -9,8 +9,13 @@
 
 typedef struct mn_video mn_video;
 
+enum { MN_VIDEO_MOST_FRAMES = 500000 };
+
 /* By its extension. */
 bool mn_is_video(const char *path);
+
+/* Whether it is known to have too many frames, without decoding any. */
+bool mn_video_is_too_long(const char *path);
 
 /* Starts at frame `first`, from 0. The frames before it are decoded and dropped. */
 int mn_video_open(const char *path, int first, mn_video **out, mn_error *error);

@@ -106,7 +106,9 @@ int mn_check_finite(const mn_tensor *tensor, const char *name, mn_error *error) 
     const double norm = mn_reduce_run(MN_NORM, tensor->data, tensor->count);
     if (!(norm < 1e18)) {
         return MN_FAIL(error, MN_INVALID, "found %s in %s",
-                       isfinite(norm) ? "values too large for 32-bit floats" : "NaN or infinity",
+                       isfinite(norm)
+                           ? "values too large for 32-bit floats (a length of 1e18 or more)"
+                           : "NaN or infinity",
                        name);
     }
     return MN_OK;

@@ -268,5 +268,7 @@ int open_ontology(lua_State *L) {
     static const luaL_Reg FUNCTIONS[] = {{"new", new_ontology}, {0}};
     define_type(L, &ontology_type, METHODS);
     luaL_newlib(L, FUNCTIONS);
+    lua_pushinteger(L, MN_ONTOLOGY_MOST_CLASSES);
+    lua_setfield(L, -2, "MOST_CLASSES");
     return 1;
 }

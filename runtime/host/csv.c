@@ -16,13 +16,14 @@ typedef struct {
 } csv_row;
 
 typedef struct {
-    mn_string text; /* every cell, each ending in a zero */
+    mn_string text; /* every cell, then a zero, then whether it was quoted */
     csv_row *rows;  /* those that hold something */
     long long count, row_capacity;
 
     /* While parsing: */
     csv_row row;
     int cells, line, status;
+    bool quoted;
 } csv_cells;
 
 static void free_cells(void *object) {
@@ -45,7 +46,8 @@ static void on_cell(void *data, size_t size, void *context) {
         cells->status = mn_string_append(&cells->text, data, (long long)size, NULL);
     }
     if (cells->status == MN_OK) {
-        cells->text.size++; /* keeps the zero */
+        cells->status = mn_string_append(&cells->text, (char[]){0, (char)cells->quoted}, 2, NULL);
+        cells->quoted = false;
         cells->cells++;
         cells->row.width = size > 0 ? cells->cells : cells->row.width;
     }
@@ -68,16 +70,22 @@ static int is_blank(unsigned char character) {
     return character == ' ';
 }
 
-/* Feeds the parser line by line, so that each row knows where it starts. */
-static bool parse_lines(struct csv_parser *parser, const char *text, csv_cells *cells) {
-    for (cells->line = 1; *text && cells->status == MN_OK; cells->line++) {
-        size_t size = strcspn(text, "\r\n");
+/* Feeds the parser up to each line's end or quote, since it tells neither a row's line nor whether
+ * a cell was quoted. */
+static bool parse_lines(struct csv_parser *parser, const char *text, lua_Integer most_rows,
+                        csv_cells *cells) {
+    for (cells->line = 1; *text && cells->status == MN_OK && cells->count < most_rows;) {
+        size_t size = *text == '"';
+        cells->quoted |= *text == '"';
+        size += strcspn(text + size, "\"\r\n");
+        const bool ends_line = text[size] != '"';
         size += text[size] == '\r';
         size += text[size] == '\n';
         if (csv_parse(parser, text, size, on_cell, on_row, cells) != size) {
             return false;
         }
         text += size;
+        cells->line += ends_line;
     }
     return csv_fini(parser, on_cell, on_row, cells) == 0;
 }
@@ -85,6 +93,7 @@ static bool parse_lines(struct csv_parser *parser, const char *text, csv_cells *
 static int parse(lua_State *L) {
     const char *text = check_text(L, 1);
     const char *delimiter = check_text(L, 2);
+    const lua_Integer most_rows = luaL_optinteger(L, 3, LUA_MAXINTEGER);
     csv_cells *cells = push_zeroed(L, &cells_type, sizeof *cells);
     cells->row.line = 1;
 
@@ -92,7 +101,7 @@ static int parse(lua_State *L) {
     csv_init(&parser, CSV_STRICT | CSV_STRICT_FINI | CSV_REPALL_NL);
     csv_set_delim(&parser, (unsigned char)*delimiter);
     csv_set_space_func(&parser, is_blank);
-    const bool sound = parse_lines(&parser, text, cells);
+    const bool sound = parse_lines(&parser, text, most_rows, cells);
     csv_free(&parser);
     if (cells->status != MN_OK) {
         return luaL_error(L, "not enough memory");
@@ -113,7 +122,15 @@ static long long check_row(lua_State *L, const csv_cells *cells, int index) {
 
 /* The cell after `cell`, or "" past the row's end. */
 static const char *cell_after(const csv_row *row, const char *cell, int column) {
-    return column + 1 < row->width ? cell + strlen(cell) + 1 : "";
+    return column + 1 < row->width ? cell + strlen(cell) + 2 : "";
+}
+
+static const char *cell_at(const csv_cells *cells, long long row, int wanted) {
+    const char *cell = cells->text.data + cells->rows[row].start;
+    for (int column = 0; column < wanted && column < cells->rows[row].width; column++) {
+        cell = cell_after(&cells->rows[row], cell, column);
+    }
+    return cell;
 }
 
 static int cells_length(lua_State *L) {
@@ -141,13 +158,16 @@ static int cells_column(lua_State *L) {
     const long long first = check_row(L, cells, 3);
     lua_newtable(L);
     for (long long i = first; i < cells->count; i++) {
-        const char *cell = cells->text.data + cells->rows[i].start;
-        for (int column = 0; column < wanted && column < cells->rows[i].width; column++) {
-            cell = cell_after(&cells->rows[i], cell, column);
-        }
-        lua_pushstring(L, cell);
+        lua_pushstring(L, cell_at(cells, i, wanted));
         lua_rawseti(L, -2, i - first + 1);
     }
+    return 1;
+}
+
+static int cells_is_quoted(lua_State *L) {
+    const csv_cells *cells = check_object(L, 1, &cells_type);
+    const char *cell = cell_at(cells, check_row(L, cells, 2), check_int(L, 3) - 1);
+    lua_pushboolean(L, *cell && cell[strlen(cell) + 1]);
     return 1;
 }
 
@@ -236,9 +256,14 @@ static bool needs_apostrophe(const char *text) {
     return first && strchr("=+-@\t\r", first) && !number;
 }
 
+/* Unquoted, these would read back as missing values. */
+static bool looks_missing(const char *text) {
+    return strcmp(text, "NA") == 0 || strcmp(text, "NaN") == 0 || strcmp(text, "nan") == 0;
+}
+
 static void add_text(luaL_Buffer *out, const char *text, size_t size) {
     const bool padded = size > 0 && (text[0] == ' ' || text[size - 1] == ' ');
-    const bool quoted = padded || strpbrk(text, ",;\t\"\r\n");
+    const bool quoted = padded || looks_missing(text) || strpbrk(text, ",;\t\"\r\n");
     luaL_addstring(out, quoted ? "\"" : "");
     luaL_addstring(out, needs_apostrophe(text) ? "'" : "");
     luaL_addgsub(out, text, "\"", "\"\"");
@@ -293,11 +318,9 @@ static int format(lua_State *L) {
 
 int open_csv(lua_State *L) {
     static const luaL_Reg FUNCTIONS[] = {{"parse", parse}, {"format", format}, {0}};
-    static const luaL_Reg METHODS[] = {{"__len", cells_length},
-                                       {"row", cells_row},
-                                       {"column", cells_column},
-                                       {"numbers", cells_numbers},
-                                       {0}};
+    static const luaL_Reg METHODS[] = {{"__len", cells_length},    {"row", cells_row},
+                                       {"column", cells_column},   {"is_quoted", cells_is_quoted},
+                                       {"numbers", cells_numbers}, {0}};
     define_type(L, &cells_type, METHODS);
     luaL_newlib(L, FUNCTIONS);
     return 1;

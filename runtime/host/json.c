@@ -96,7 +96,14 @@ static int encode(lua_State *L) {
     return 1;
 }
 
-static void push_value(lua_State *L, json_t *json) {
+static int refuse_depth(lua_State *L) {
+    return luaL_error(L, "the JSON is nested more than %d deep, which is the limit", DEEPEST);
+}
+
+static void push_value(lua_State *L, json_t *json, int depth) {
+    if (depth > DEEPEST) {
+        refuse_depth(L);
+    }
     luaL_checkstack(L, 3, NULL);
     size_t index = 0;
     const char *key = NULL;
@@ -105,14 +112,14 @@ static void push_value(lua_State *L, json_t *json) {
     case JSON_OBJECT:
         lua_newtable(L);
         json_object_foreach(json, key, child) {
-            push_value(L, child);
+            push_value(L, child, depth + 1);
             lua_setfield(L, -2, key);
         }
         break;
     case JSON_ARRAY:
         lua_newtable(L);
         json_array_foreach(json, index, child) {
-            push_value(L, child);
+            push_value(L, child, depth + 1);
             lua_rawseti(L, -2, (lua_Integer)index + 1);
         }
         break;
@@ -140,9 +147,11 @@ static int decode(lua_State *L) {
     json_error_t problem;
     *root = json_loadb(text, length, JSON_DECODE_ANY | JSON_ALLOW_NUL, &problem);
     if (!*root) {
-        return luaL_error(L, "bad JSON at line %d: %s", problem.line, problem.text);
+        return json_error_code(&problem) == json_error_stack_overflow
+                   ? refuse_depth(L)
+                   : luaL_error(L, "bad JSON at line %d: %s", problem.line, problem.text);
     }
-    push_value(L, *root);
+    push_value(L, *root, 0);
     return 1;
 }
 

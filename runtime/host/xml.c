@@ -45,7 +45,7 @@ static void on_start(void *parser, const xmlChar *name, const xmlChar *prefix, c
     reading *self = reading_of(parser);
     recording *to = self->recording;
     if (self->depth == MOST_DEPTH || to->error.code) {
-        refuse(parser, "elements are nested too deeply");
+        refuse(parser, "elements are nested more than 256 deep");
         return;
     }
     if (!spend(parser, 1)) {
@@ -96,9 +96,14 @@ static void on_entity(void *parser, const xmlChar *name, int type, const xmlChar
     }
 }
 
-/* The error is const from libxml2 2.12 on, hence the cast where this is installed. */
+/* The error is const from libxml2 2.12 on, hence the casts where this is installed. */
 static void on_error(void *parser, const xmlError *error) {
-    if (error->level == XML_ERR_FATAL && reading_of(parser)) {
+    if (error->domain == XML_FROM_I18N && reading_of(parser)) {
+        record_failure(
+            reading_of(parser)->recording,
+            "this is not in the encoding that it declares; save it as UTF-8, and declare that", 0,
+            0);
+    } else if (error->level == XML_ERR_FATAL && reading_of(parser)) {
         record_failure(reading_of(parser)->recording, error->message ? error->message : "not XML",
                        error->line, error->int2);
     }
@@ -126,9 +131,12 @@ static void run_parser(recording *to, const char *text, int size) {
                                    .cdataBlock = on_text,
                                    .serror = (xmlStructuredErrorFunc)on_error};
     number_string(to, "", 0); /* so that a text of 0 is the empty one */
+    /* Errors of encoding belong to no parser, and would be printed. */
+    xmlSetStructuredErrorFunc(parser, (xmlStructuredErrorFunc)on_error);
     if (xmlParseDocument(parser) != 0) {
         record_failure(to, "this cannot be read as XML", 0, 0);
     }
+    xmlSetStructuredErrorFunc(NULL, NULL);
     xmlFreeDoc(parser->myDoc);
     xmlFreeParserCtxt(parser);
     free(self.text.data);

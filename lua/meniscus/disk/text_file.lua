@@ -5,6 +5,9 @@ local text_file = {}
 
 local CHUNK_BYTES = 1 << 20
 
+-- A pipe has to be held in memory before it can be refused.
+local MOST_PIPED_MEGABYTES = 256
+
 -- .xlsx and .ods are zip archives, and .xls is a compound file.
 local DOCUMENTS = { ["PK\3\4"] = true, ["\xD0\xCF\x11\xE0"] = true }
 
@@ -39,11 +42,15 @@ function text_file.read(path, most_megabytes, purpose)
     size = file:seek("end") - start
     file:seek("set", start)
   end
-  -- A pipe has no size, and may have no end.
+  if size == 0 and most_megabytes > MOST_PIPED_MEGABYTES then
+    most_megabytes, purpose = MOST_PIPED_MEGABYTES, "a pipe; save it as a file first"
+  end
   while math.max(size, total) <= most_megabytes << 20 do
-    local part, cause = file:read(CHUNK_BYTES)
-    if not part then
-      return cause and fail("cannot read %s: %s", text_file.name(path), cause) or table.concat(parts)
+    local part, cause = file:read(math.max(size - total, CHUNK_BYTES))
+    if cause then
+      fail("cannot read %s: %s", text_file.name(path), cause)
+    elseif not part then
+      return #parts == 1 and parts[1] or table.concat(parts)
     end
     parts[#parts + 1], total = total == 0 and text_file.without_mark(part) or part, total + #part
   end

@@ -1,5 +1,4 @@
 ---From the cells of a table, or the pieces of a path, to the values of a setting.
-local Sheet = require "meniscus.tables.sheet"
 local check_marks = require "meniscus.tables.decimal_marks"
 local fail = require "meniscus.fail"
 local text = require "meniscus.text"
@@ -13,16 +12,15 @@ local cells = {}
 ---@field guessed? boolean the user did not ask for this column, so it is left out if it does not look like a setting
 
 local MOST_COLUMNS, MOST_TEXTS = 32, 30
-local MISSING = { [""] = 1, ["?"] = 1, na = 1, ["n/a"] = 1, ["#n/a"] = 1, nan = 1, null = 1 }
+local MISSING = { [""] = 1, ["?"] = 1, ["n/a"] = 1, ["#n/a"] = 1, nan = 1, null = 1 }
 
--- Among numbers a dash is a gap; elsewhere it may be the low level of a factorial design.
+-- Among numbers a dash is a gap, like "na"; elsewhere it may be the low level of a factorial design.
 local DASHES = { ["-"] = true, ["–"] = true, ["—"] = true }
 
 ---@param cell any
 ---@return boolean
 local function is_missing(cell)
-  local short = type(cell) == "string" and #cell < 8
-  return cell == nil or cell ~= cell or short and (Sheet.is_gap(cell) or MISSING[text.key(cell)] ~= nil)
+  return cell == nil or cell ~= cell or type(cell) == "string" and #cell < 8 and MISSING[text.key(cell)] ~= nil
 end
 
 ---@param heading string such as "dwell (µs)" or "dwell [µs]"
@@ -63,7 +61,7 @@ local function distinct(given, count)
   for row = 1, count do
     local cell = given[row]
     local entry = by_cell[cell]
-    if not entry and not is_missing(cell) and not (DASHES[cell] and numeric) then
+    if not entry and not is_missing(cell) and not (numeric and (DASHES[cell] or tostring(cell):lower() == "na")) then
       entry = { cell = cell, row = row, rows = 0 }
       entry.value, entry.unit, entry.digits = parse(cell)
       entries[#entries + 1], by_cell[cell] = entry, entry

@@ -33,7 +33,7 @@ end
 ---@param names string[] columns that are expected
 ---@return mn.map.Table
 function Table.read(path, names)
-  local sheet = Sheet.read(path)
+  local sheet = Sheet.read(path, MOST_ROWS)
   local self = setmetatable({ sheet = sheet, name = sheet.name, delimiter = sheet.delimiter, header = 0 }, Table)
   local best = 0
   for row = 1, math.min(#sheet.cells, Sheet.TOP_ROWS) do
@@ -74,7 +74,7 @@ end
 ---@param column integer
 ---@return mn.map.Cells
 function Table:column(column)
-  return { heading = self.headings[column], cells = self.sheet:texts(column, self.header + 1) }
+  return { heading = self.headings[column], cells = self.sheet:categories(column, self.header + 1) }
 end
 
 ---@param names string[]

@@ -5,6 +5,7 @@ local check_marks = require "meniscus.tables.decimal_marks"
 local fail = require "meniscus.fail"
 local lists = require "meniscus.lists"
 local lpeg = require "lpeg"
+local native = require "meniscus.native.ontology"
 local words = require "meniscus.ontology.words"
 
 local CLASS_HEADINGS = { "class", "classname", "defect", "defectname", "name", "label" }
@@ -60,6 +61,17 @@ end
 ---A cell's number, or its yes or no.
 local function amount_of(cell, sheet)
   return cell:lower() == "x" or words.amount(sheet.delimiter ~= "," and cell:gsub("^([+-]?%d+),", "%1.") or cell)
+end
+
+---Empties the cells of a column that stand for a missing value.
+local function clear_gaps(sheet, header, rows, column)
+  local meant
+  for _, row in ipairs(rows) do
+    if Sheet.is_gap(row[column]) then
+      meant = meant or sheet:categories(column, header + 1)
+      row[column] = words.tidy(meant[row.place])
+    end
+  end
 end
 
 ---Spells out Y and N. They are a yes and a no only where a column has nothing else, since Y may be an axis.
@@ -161,7 +173,7 @@ local function read_rows(draft, sheet, header, headings, class_column)
       if STATISTICS[name:lower()] then
         draft:warn('"%s" on line %d is taken for a class; delete the line if it sums up the others', name, line)
       end
-      row.line, rows[#rows + 1] = line, row
+      row.line, row.place, rows[#rows + 1] = line, index - header, row
       draft.ontology:add_class(name)
     end
   end
@@ -171,11 +183,14 @@ end
 ---@param source mn.OntologySource
 ---@return mn.Ontology
 return function(source)
-  local sheet, draft = Sheet.parse(source.text, source.name), Draft.new(source.name)
+  local sheet, draft = Sheet.parse(source.text, source.name, native.MOST_CLASSES), Draft.new(source.name)
   if #sheet.cells == 0 then
     return draft.ontology
   end
   local header, headed = find_header(sheet)
+  if #sheet.cells - header > native.MOST_CLASSES then
+    fail("%s is over the limit of %d rows for an ontology", sheet.name, native.MOST_CLASSES)
+  end
   local headings, header_line = tidy_row(sheet, header)
   local class_column = headed or guess_class_column(sheet, header, headings)
   local rows = read_rows(draft, sheet, header, headings, class_column)
@@ -187,6 +202,7 @@ return function(source)
       draft:warn('column %d, "%s", is left out; give it another heading if it describes the classes', index, heading)
     elseif index ~= class_column then
       local role = role_of(heading)
+      clear_gaps(sheet, header, rows, index)
       spell_answers(rows, index)
       local numeric = not role and is_numeric(sheet, rows, index, heading)
       local is_data = not headed

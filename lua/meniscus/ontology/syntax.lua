@@ -1,4 +1,5 @@
 -- Tells an ontology's syntax from how it starts, since ".owl" stands for any of five.
+local check_class_count = require "meniscus.ontology.class_count"
 local lpeg = require "lpeg"
 local text_file = require "meniscus.disk.text_file"
 
@@ -39,10 +40,10 @@ local absolute = #("<" * name * ":") * iri
 local literal = '"' * ((1 - S '"\\\r\n') ^ 1 + "\\" * P(1)) ^ 0 * '"'
   * ("@" * (R("az", "AZ", "09") + "-") ^ 1 + "^^" * absolute) ^ -1
 local term = (absolute + "_:" * R("az", "AZ", "09") ^ 1) * pad
-local n_triples = gap * (term * term * (term + literal * pad) * "." * pad
-  * (S "\r\n" + -1) * gap) ^ 1 * -1
+local triple = term * term * (term + literal * pad) * "." * pad * (S "\r\n" + -1) * gap
+local N_TRIPLES = gap * triple ^ 1 * -1
 
-local OWL = n_triples * Cc "N-Triples"
+local OWL = gap * triple * Cc "N-Triples"
   + owl_xml * Cc "OWL/XML"
   + xml * Cc "RDF/XML"
   + gap * ((directive + node * gap * (node + prefix + "a" * space) + "[" * gap * (iri + "]")) * Cc "Turtle"
@@ -55,15 +56,18 @@ local delimited = S " \t" ^ 0 * -P "#" * (quoted + (in_line - S ',;\t:"#')) ^ 0 
 local TABLE = gap * delimited
 local SHEETS = { csv = true, tsv = true, xlsx = true, xls = true, ods = true }
 
+---Refuses what no reader would take.
 ---@param source mn.OntologySource
 ---@return string
 return function(source)
   local syntax, ending = OWL:match(source.text), source.name:lower():match("%.(%a+)$")
+  local own = (SHEETS[ending] or TABLE:match(source.text)) and "CSV" or "notation"
+  check_class_count(source, syntax or own) -- before anything that goes through the whole text
   if syntax ~= "OWL/XML" and syntax ~= "RDF/XML" then
     text_file.check(source.text, source.name, SHEETS[ending] and "CSV UTF-8" or nil) -- XML names its own encoding
   end
   if syntax then
-    return syntax --[[@as string]]
+    return syntax == "N-Triples" and not N_TRIPLES:match(source.text) and "Turtle" or syntax --[[@as string]]
   elseif source.text:find("^%s*[{<]") or source.text:find("^%s*%[%s*{") or source.text:find("^format%-version:") then
     source:fail(1, "Meniscus does not read this syntax; save the ontology as Turtle or RDF/XML")
   elseif source.text:find("^%s*```") then
@@ -71,5 +75,5 @@ return function(source)
   elseif source.text:find("\n[ \t]*|[ :]*%-%-%-") then
     source:fail(1, "this holds a Markdown table; save the table as CSV")
   end
-  return (SHEETS[ending] or TABLE:match(source.text)) and "CSV" or "notation"
+  return own
 end

@@ -8,7 +8,7 @@ local tensor = require "meniscus.tensor"
 ---A table of features as a pool.
 local tables = {}
 
-local MOST_FEATURES = 16384
+local MOST_FEATURES = 20000 -- as many as a CSV may have columns
 local MOST_BLOCKS = 64
 local LARGEST_VALUE = 1e15
 local CHUNK_VALUES = 1 << 20

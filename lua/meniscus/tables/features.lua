@@ -17,8 +17,6 @@ local text = require "meniscus.text"
 ---@field groups? string[] the `group` column
 ---@field line_of? fun(row: integer): integer the line of the file that a row came from
 
-local MOST_COLUMNS = 20000
-
 -- The decimal marks that go with each delimiter, the usual one first.
 local MARKS = { [","] = ".", [";"] = ",.", ["\t"] = ".," }
 local NOT_FEATURES = { ["unnamed: 0"] = true, id = true, index = true, class = true, target = true }
@@ -149,9 +147,6 @@ end
 ---@return mn.FeatureTable
 local function read_features(path, as_pool)
   local sheet = Sheet.read(path)
-  if #sheet.cells > 0 and #sheet.cells:row(#sheet.cells) > MOST_COLUMNS then
-    fail("%s is over the limit of %d columns; each item needs a row, not a column", path, MOST_COLUMNS)
-  end
   local header = find_header(sheet, as_pool or false)
   if header >= #sheet.cells then
     fail("%s has no rows of numbers", path)

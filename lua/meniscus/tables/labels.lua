@@ -23,7 +23,8 @@ local function find_layout(sheet)
   end
   local first, line = sheet.cells:row(1)
   if #first ~= 2 or not first[1]:find("[.%d]") then
-    fail('%s line %d: the header must name the columns "file" and "label"', sheet.name, line)
+    fail('%s line %d: the header must name the columns "file" and "label", in the first %d rows', sheet.name, line,
+      Sheet.TOP_ROWS)
   end
   return 1, 1, 2, 2
 end

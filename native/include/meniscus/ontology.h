@@ -11,7 +11,7 @@ typedef struct mn_tensor mn_tensor;
 typedef struct mn_ontology mn_ontology;
 
 enum {
-    MN_ONTOLOGY_MOST_CLASSES = 1000000,
+    MN_ONTOLOGY_MOST_CLASSES = 150000,
     MN_ONTOLOGY_MOST_STEPS = 8,      /* in a walk */
     MN_ONTOLOGY_MOST_WALKS = 100000, /* from a class */
     MN_ONTOLOGY_MOST_CELLS = 1 << 28 /* in a matrix */

@@ -7,9 +7,10 @@ local csv = {}
 ---Splits text into rows, leaving out the empty ones.
 ---@param text string
 ---@param delimiter string
+---@param most_rows? integer stops after so many
 ---@return mn.host.Cells
 ---@return integer? line where a misplaced quote ended the parse
-function csv.parse(text, delimiter) end
+function csv.parse(text, delimiter, most_rows) end
 
 ---Lines of CSV. Text that a spreadsheet would run as a formula gets an apostrophe in front.
 ---@param digits integer significant digits; 9 keep a float exact
@@ -30,6 +31,12 @@ function Cells:row(row) end
 ---@param first integer the row to start at
 ---@return string[]
 function Cells:column(column, first) end
+
+---Whether a cell holds something, and was written in quotes.
+---@param row integer
+---@param column integer
+---@return boolean
+function Cells:is_quoted(row, column) end
 
 ---Reads columns as numbers, or says where that fails.
 ---@param first integer the row to start at

@@ -2,6 +2,7 @@
 
 ---The core of an ontology, where terms and attributes are numbers. `mn.ontology` is the way to use it.
 ---@class mn.native.ontology
+---@field MOST_CLASSES integer
 local native = {}
 
 ---@return mn.native.Ontology

@@ -1,3 +1,4 @@
+local fixtures = require "fixtures"
 local json = require "meniscus.host.json"
 local mn = require "meniscus"
 local support = require "support"
@@ -142,12 +143,51 @@ describe("OWL", function()
       refuses("nested more than 32", parse,
         "Ontology(SubClassOf(<a> " .. ("ObjectComplementOf("):rep(depth) .. "<b>" .. (")"):rep(depth + 2))
     end
-    refuses("nested too deeply", parse, RDF_ROOT .. ("<Class><unionOf>"):rep(200))
-    refuses("nested too deeply", parse, PREFIXES .. ":a :b " .. ("[ :c "):rep(20000))
+    refuses("nested more than 256 deep", parse, RDF_ROOT .. ("<Class><unionOf>"):rep(200))
+    refuses("nested more than 32", parse, PREFIXES .. ":a :b " .. ("[ :c "):rep(20000))
     refuses("ten times as long", parse,
       ('<!DOCTYPE r [<!ENTITY a "%s">]>%s<Class>%s'):format(("x"):rep(2000), RDF_ROOT, ("&a;"):rep(2000)))
     refuses("has 101 members; the most is 100", parse, "Ontology(EquivalentClasses(" .. ("<a> "):rep(101) .. "))")
     refuses("holds itself", parse, PREFIXES .. ":A rdfs:subClassOf _:x . _:x owl:unionOf ( _:x _:x ) .")
+  end)
+
+  it("says that XML is not in its encoding, and lets libxml2 print nothing", function()
+    for _, syntax in ipairs { "RDF/XML", "OWL/XML" } do
+      local text = SYNTAXES[syntax]:gsub("^<%?xml.-%?>", ""):gsub("split", "\x81")
+      local path = support.write(support.folder() .. "/a.owl", '<?xml version="1.0" encoding="windows-1252"?>' .. text)
+      local result = support.shell("%s ontology show %s", support.program, path)
+      assert.matches("^meniscus: [^\n]*a.owl: this is not in the encoding that it declares[^\n]*\n$", result.err)
+    end
+  end)
+
+  it("leaves nothing behind when a file fails after some of its classes were read", function()
+    local function loaded()
+      local texts = {}
+      for syntax, text in pairs(SYNTAXES) do
+        texts[syntax] = parse(text):text()
+      end
+      return texts
+    end
+    local before, folder = loaded(), support.folder()
+    local GHOST = "Ontology(SubClassOf(<urn:d#Ghost> <urn:d#Pore>) "
+    support.write(folder .. "/part.ofn", GHOST .. "SubClassOf(")
+    local project = mn.open((fixtures.table(4, 1)))
+    project:describe(fixtures.file("sound.csv", "class,size\nsmall,1\nlarge,2\n"))
+    local described = project.store:setting("descriptions")
+    for _, case in ipairs {
+      { "Ghost\n  size: 1\n  size: 2\n", "line 3" },
+      { "class,size\nGhost,1\nGhost,2\n", "line 3" },
+      { PREFIXES .. ":Ghost rdfs:subClassOf :Pore . :Ghost", "a.owl line" },
+      { RDF_ROOT .. '<Class rdf:about="#Ghost"/><Class>', "a.owl line" },
+      { '<Ontology><Declaration><Class IRI="#Ghost"/></Declaration><SubClassOf/></Ontology>', "lacks an argument" },
+      { "Ontology: Class: Ghost Class: Pore SubClassOf: ,", "a.owl line 1" },
+      { GHOST .. "Import(<urn:x/part>))", "part.ofn line 1" },
+    } do
+      refuses(case[2], project.describe, project, support.write(folder .. "/a.owl", case[1]))
+      assert.equal(described, project.store:setting("descriptions"))
+      assert.same(before, loaded())
+    end
+    assert.matches('"small"', described)
   end)
 
   it("reads no file that an entity names", function()

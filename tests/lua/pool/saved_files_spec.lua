@@ -99,9 +99,9 @@ describe("labels as people save them", function()
   end
 
   it("make no class of a missing value, and guess no extension", function()
-    local labels, said = taught("file,label\ncafé.png,#N/A\nb.png,NA\nc.png,Na\nc.tif,cant tell\n")
+    local labels, said = taught("file,label\ncafé.png,#N/A\nb.png,nan\nc.png,Na\nc.tif,cant tell\n")
     assert.same({ ["c.png"] = "Na", ["c.tif"] = "can't tell" }, labels)
-    assert.matches('line 2: "#N/A" stands for a missing value.*line 3: "NA"', said)
+    assert.matches('line 2: "#N/A" stands for a missing value.*line 3: "nan"', said)
     refused('more than one image in ' .. folder .. ' goes by "c"', taught, "file,label\nc,crack\n")
   end)
 
@@ -124,6 +124,49 @@ describe("labels as people save them", function()
     assert.equal(50000, project:teach(file("labels.csv", table.concat(lines, "\n"))).new)
     local classes = project:status { counts_only = true }.classes
     assert.same({ { name = "sound", labels = 49500 }, { name = "flaw", labels = 500 } }, classes)
+  end)
+end)
+
+describe("NA in a table", function()
+  local DOUBT = "line 2, column 2: NA may be a name or a missing value"
+
+  it("is a class in quotes, and missing where R leaves it bare", function()
+    local labels, said = taught('"","file","label"\n"1","b.png","NA"\n"2","c.png",NA\n"3","c.tif", "NaN"\n')
+    assert.same({ ["b.png"] = "NA", ["c.tif"] = "NaN" }, labels)
+    assert.matches('line 3: "NA" stands for a missing value', said)
+  end)
+
+  it("is missing among numbers", function()
+    assert.same({ ["c.png"] = "1" }, (taught("file,label\nb.png,NA\nc.png,1\n")))
+  end)
+
+  it("is refused where it may be either", function()
+    refused(DOUBT, taught, 'file,label\n"b.png",NA\nc.png,pore\n')
+    refused(DOUBT, taught, "file,label\nb.png,NA\n")
+    refused(DOUBT, features, "x,label\n1,NA\n2,pore\n")
+    refused(DOUBT, mn.ontology.parse, "class,parent\nflaw,NA\npore,flaw\n")
+    refused(DOUBT, mn.map.read, file("t.csv", "x,y\n1,NA\n2,b\n"), { class = "y", settings = { "x" } })
+  end)
+
+  it("reads back as the class that was exported", function()
+    local project, path = new_project(), support.folder() .. "/labels.csv"
+    local labels = { ["b.png"] = "NA", ["c.png"] = "nan" }
+    project:teach(labels)
+    project:export_labels(path)
+    assert.same(labels, (taught(support.read(path))))
+  end)
+
+  it("makes no parent, description or attribute in an ontology from R", function()
+    local _, ontology = fixtures.notices(mn.ontology.parse,
+      '"class","parent","description","size","from"\n"flaw",NA,NA,NA,NA\n"pore","flaw","a hole",2,"NA"\n')
+    assert.equal("flaw\n\npore\n  is a: flaw\n  description: a hole\n  size: 2\n  from: NA\n", ontology:text())
+  end)
+
+  it("loses no row of a map as a quoted class, and nor does sodium as a setting", function()
+    local rows = '1,Na,"NA"\n2,K,"NA"\n3,Na,"NA"\n4,K,b\n5,Na,b\n6,K,b\n'
+    local path = file("t.csv", "x,ion,y\n" .. rows:rep(3) .. "NA,K,b\n")
+    local _, map = fixtures.notices(mn.map.read, path, { class = "y", settings = { "x", "ion" } })
+    assert.equal(18, map:summary().rows)
   end)
 end)
 
@@ -151,7 +194,8 @@ describe("a table of groups", function()
   end
 
   it("joins no images by a missing value, and refuses what it could misread", function()
-    assert.equal(3, grouped("file,group\ncafé.png,NA\nb.png,NA\nc.png,x\nc.tif,X\n"))
+    assert.equal(3, grouped('"file","group"\n"café.png",NA\n"b.png",NA\n"c.png","x"\n"c.tif","X"\n'))
+    assert.equal(2, grouped('file,group\ncafé.png,"NA"\nb.png,"NA"\nc.png,EU\nc.tif,EU\n'))
     refused("line 2 has more cells", grouped, "file,group\nb.png,1,5\nc.png,1,7\n")
     refused('line 3: b.png is in the group "x" already', grouped, "file,group\nb.png,x\nb.png,y\n")
   end)

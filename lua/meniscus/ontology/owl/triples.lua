@@ -148,8 +148,10 @@ return function(source, axioms, syntax)
     source:parsed(xml.elements(source.text)) -- raptor sets no limits on nesting or on entities
   end
   local terms, problem, line, column = rdf.parse(source.text, PARSERS[syntax])
-  -- That is what the Turtle parser says when its stack is full.
-  terms = source:parsed(terms, problem == "memory exhausted" and "this is nested too deeply" or problem, line, column)
+  if problem == "memory exhausted" then -- the Turtle parser's stack is full
+    problem = ("an expression is nested more than %d deep"):format(Source.MOST_NESTING)
+  end
+  terms = source:parsed(terms, problem, line, column)
   local parts, defined = {}, {}
   for _, part in pairs(PARTS) do
     parts[part] = {}
