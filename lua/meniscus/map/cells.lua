@@ -27,7 +27,7 @@ end
 ---@return string name
 ---@return string? unit
 function cells.split_heading(heading)
-  local name, unit = text.tidy(heading):match("^(.-[^ ]) ?[(%[] ?([^()%[%]]-) ?[)%]]$")
+  local name, unit = text.tidy(heading):gsub("（", "("):gsub("）", ")"):match("^(.-[^ ]) ?[(%[] ?([^()%[%]]-) ?[)%]]$")
   return name or text.tidy(heading), unit ~= "" and unit or nil
 end
 

@@ -60,7 +60,9 @@ local function describe(column)
       seen[value], levels[#levels + 1] = true, value
     end
   end
-  table.sort(levels)
+  table.sort(levels, type(levels[1]) == "string" and function(a, b)
+    return text.key(a) < text.key(b)
+  end or nil)
   local label = column.unit and ("%s (%s)"):format(column.name, column.unit) or column.name
   local setting = { name = column.name, unit = column.unit, label = label, levels = levels }
   if type(levels[1]) == "number" then

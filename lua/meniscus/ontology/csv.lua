@@ -60,7 +60,7 @@ end
 
 ---A cell's number, or its yes or no.
 local function amount_of(cell, sheet)
-  return cell:lower() == "x" or words.amount(sheet.delimiter ~= "," and cell:gsub("^([+-]?%d+),", "%1.") or cell)
+  return cell:lower() == "x" or words.amount(sheet.delimiter ~= "," and cell:gsub("(%d),", "%1.", 1) or cell)
 end
 
 ---Empties the cells of a column that stand for a missing value.
@@ -99,6 +99,8 @@ local function is_numeric(sheet, rows, column, heading)
     elseif cell:find("^[+-]?%d+,%d+$") then
       fail('%s line %d, column %d: write "%s" with a point if it is a number, or with a semicolon if it is two values',
         sheet.name, row.line, column, cell)
+    elseif cell:find("^[+-]?%d%d?%d?[., ]%d%d%d[%d.,]*$") then
+      fail('%s line %d, column %d: write "%s" without a thousands separator', sheet.name, row.line, column, cell)
     elseif not BLANKS[cell:lower()] then
       others, first = others + 1, first or row
     end

@@ -72,6 +72,7 @@ local TRUTHS = { yes = true, ["true"] = true, no = false, ["false"] = false }
 ---@param spelt string
 ---@return number|boolean|nil
 function words.amount(spelt)
+  spelt = spelt:find("^−") and spelt:gsub("−", "-", 1) or spelt
   return decimal:match(spelt) and tonumber(spelt) or TRUTHS[spelt:lower()]
 end
 

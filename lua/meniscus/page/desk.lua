@@ -153,7 +153,7 @@ end
 ---@return table[] classes
 ---@return integer labelled
 function Desk:classes()
-  local names, described, listed, labelled = classes.names(self.store), self.described, {}, 0
+  local names, described, listed, labelled = self.store:class_names(), self.described, {}, 0
   local by_class = described and select(2, descriptions.join(described, names)) or {}
   for class, name in ipairs(names) do
     local description = described and by_class[class] and described.classes[by_class[class]]

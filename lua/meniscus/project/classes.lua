@@ -11,12 +11,6 @@ local text = require "meniscus.text"
 local classes = {}
 
 ---@param store mn.Store
----@return string[] names in the order in which they were made, whether or not they have labels
-function classes.names(store)
-  return lists.field(store.database:query("SELECT name FROM class WHERE merged_into IS NULL ORDER BY id"), "name")
-end
-
----@param store mn.Store
 ---@param name string
 ---@return { id: integer, name: string }?
 local function find(store, name)
@@ -41,7 +35,7 @@ function classes.add(store, name)
   name = checked(name)
   store:for_writing():transaction(function()
     store.database:query("INSERT OR IGNORE INTO class (name, key) VALUES (?, ?)", name, text.key(name))
-    if #classes.names(store) > Answers.MOST_CLASSES then
+    if #store:class_names() > Answers.MOST_CLASSES then
       fail("there are %d classes already, which is the limit", Answers.MOST_CLASSES)
     end
   end)
@@ -56,7 +50,7 @@ function classes.complete(store, pool)
       store:class_id(name)
     end
     local described = descriptions.load(store)
-    for _, name in ipairs(described and descriptions.join(described, classes.names(store)) or {}) do
+    for _, name in ipairs(described and descriptions.join(described, store:class_names()) or {}) do
       store:class_id(name)
     end
   end)
@@ -87,7 +81,7 @@ end
 ---@return { id: integer, name: string }
 local function existing(store, name)
   name = checked(name)
-  return find(store, name) or fail('there is no class "%s"%s', name, spelling.hint(name, classes.names(store)))
+  return find(store, name) or fail('there is no class "%s"%s', name, spelling.hint(name, store:class_names()))
 end
 
 ---The classes that were merged into this one bear its name too, so that an answer's class is one join away.

@@ -67,7 +67,9 @@ end
 ---@param row { file: string, label: string }
 ---@return string label
 function import.checked(row)
-  if not import.is_label(row.label) then
+  if text.tidy(row.label):find("%c") then
+    fail("the label of %s holds a control character. Nothing was changed.", row.file)
+  elseif not import.is_label(row.label) then
     fail("the label of %s is not text of up to %d characters. Nothing was changed.", row.file, import.LONGEST_CLASS)
   end
   return row.label
@@ -106,6 +108,25 @@ function import.resolve(pool, rows)
   return assignments
 end
 
+---Names each new class that differs only in punctuation from an earlier one, or from an answer that is no class.
+---@param before string[] the classes
+---@param after string[]
+local function mention_twins(before, after)
+  local function loose(name)
+    return (text.key(name):gsub("[ _.,;:!'\"*-]", ""))
+  end
+  local known, first = lists.set(before), {}
+  for _, names in ipairs { { "can't tell", "bad image", "no label" }, before, after } do
+    for _, name in ipairs(names) do
+      local twin = names == after and not known[name] and name:find("%a") and first[loose(name)]
+      if twin then
+        notify('"%s" is a new class (did you mean "%s"?)', name, twin)
+      end
+      first[loose(name)] = first[loose(name)] or name
+    end
+  end
+end
+
 ---@param store mn.Store
 ---@param pool mn.Pool
 ---@param assignments mn.Assignment[]
@@ -124,7 +145,12 @@ function import.record(store, pool, assignments, author)
     local words = "passed over %s that an audit keeps out of training. An audit's answers go to: "
     notify(words .. "meniscus audit POOL --answers FILE", text.count(#agreed - #answers, "image"))
   end
+  local before = store:class_names()
   local taught = store:record(answers, author) --[[@as mn.Taught]]
+  local after = store:class_names()
+  if #after > #before then
+    mention_twins(before, after)
+  end
   taught.conflicts = conflicts
   return taught
 end

@@ -5,6 +5,7 @@ local fail = require "meniscus.fail"
 local folders = require "meniscus.folders"
 local job = require "meniscus.shards.job"
 local lfs = require "lfs"
+local lists = require "meniscus.lists"
 local location = require "meniscus.project.location"
 local notify = require "meniscus.notify"
 local text = require "meniscus.text"
@@ -200,6 +201,11 @@ function Store:changes()
     SELECT (SELECT coalesce(max(id), 0) FROM answer) AS answers,
       (SELECT count(*) FROM class) + (SELECT count(*) FROM class_change) + (SELECT count(*) FROM drawn) AS others]])[1]
   return row.answers + row.others, row.others
+end
+
+---@return string[] names in the order in which they were made, whether or not they have labels
+function Store:class_names()
+  return lists.field(self.database:query("SELECT name FROM class WHERE merged_into IS NULL ORDER BY id"), "name")
 end
 
 ---What has become of each name that was given up in a rename or a merge.

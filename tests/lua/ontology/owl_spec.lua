@@ -130,6 +130,11 @@ describe("OWL", function()
     assert.same({ { "A" }, { "C" } }, { ontology:parents("C"), ontology:leaves() })
   end)
 
+  it("takes a no-break space between names for a space", function()
+    local ontology = manchester "Class: Pore SubClassOf: Flaw,\u{A0}size\u{A0}some\u{A0}µm"
+    assert.same({ { "Flaw" }, { "size: µm" } }, { ontology:parents("Pore"), said(ontology, "Pore") })
+  end)
+
   it("gives the line and column of a mistake", function()
     refuses('line 3, column 22: expected a class, not ","', manchester, "Class: A\n  SubClassOf: p some , B")
     refuses('line 2, column 16: the prefix "x:" is not declared', parse, "Ontology(\nSubClassOf(<a> x:b))")

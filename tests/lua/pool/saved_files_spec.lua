@@ -105,6 +105,13 @@ describe("labels as people save them", function()
     refused('more than one image in ' .. folder .. ' goes by "c"', taught, "file,label\nc,crack\n")
   end)
 
+  it("are told of a new class that only punctuation sets apart, and of a control character", function()
+    local _, said = taught("file,label\ncafé.png,crack\nb.png,Crack.\nc.png,bad_image\nc.tif,cracks\n")
+    assert.equal('meniscus: "Crack." is a new class (did you mean "crack"?)\n'
+      .. 'meniscus: "bad_image" is a new class (did you mean "bad image"?)\n', said)
+    refused("holds a control character", taught, "file,label\nb.png,\27[32mcrack\n")
+  end)
+
   it("answer an audit under respelt names", function()
     local project = new_project()
     project:teach { ["b.png"] = "crack", ["c.png"] = "pore" }
@@ -221,6 +228,20 @@ describe("numbers as people save them", function()
   it("are refused as attributes if a mark may set off thousands", function()
     refused('line 2, column size: the mark in "1,250"', mn.ontology.parse, "class\tsize\na\t1,250\nb\t900\n")
     refused("different decimal marks", mn.ontology.parse, "class;size\na;1.250\nb;2,5\n")
+    refused("without a thousands separator", mn.ontology.parse, 'class,size\na,"1,200.5"\nb,"3,400.5"\n')
+  end)
+
+  it("may have a typeset minus as attributes", function()
+    assert.equal(-2.5, mn.ontology.parse("class;size\na;−2,5\nb;−3\n"):attributes("a")[1].value)
+  end)
+
+  it("give a map the same settings, whatever the case of texts and the width of brackets", function()
+    local function settings(heading, water)
+      local rows = ("1,oil,a\n2,%s,a\n3,oil,b\n4,%s,b\n5,oil,b\n"):format(water, water)
+      local path = file("t.csv", heading .. ",ink,y\n" .. rows:rep(3))
+      return json.encode(mn.map.read(path, { class = "y", settings = { "x", "ink" } }):summary().settings):lower()
+    end
+    assert.equal(settings("x (mm)", "water"), settings("x（mm）", "Water"))
   end)
 
   it("are refused as settings if a sign trails, or only some are percentages", function()

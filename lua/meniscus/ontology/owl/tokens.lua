@@ -7,6 +7,9 @@ local C, Cc, Cp, Cs, Ct, P, R, S = lpeg.C, lpeg.Cc, lpeg.Cp, lpeg.Cs, lpeg.Ct, l
 
 lpeg.setmaxstack(2000)
 
+-- Text that is pasted from a page has these, and they would join the words around them into one name.
+local NO_BREAK_SPACE = P "\u{A0}"
+
 ---@class mn.OwlTokens
 ---@field prefixes table<string, string>
 ---@field gap any spaces and comments; every other pattern takes those after it
@@ -60,8 +63,8 @@ return function(source)
     end
   end
 
-  local gap = (S " \t\r\n" ^ 1 + "#" * (1 - S "\r\n") ^ 0) ^ 0
-  local letter = R("az", "AZ", "09", "\128\255") + S "_-.:%/+&'" + "\\" * P(1)
+  local gap = (S " \t\r\n" ^ 1 + NO_BREAK_SPACE + "#" * (1 - S "\r\n") ^ 0) ^ 0
+  local letter = R("az", "AZ", "09", "\128\193", "\195\255") + S "_-.:%/+&'" + ("\194" - NO_BREAK_SPACE) + "\\" * P(1)
   local full = "<" * C((1 - S "<> \t\r\n") ^ 0) * ">" * gap
   local iri = full + letter ^ 1 / expanded * gap
   local plain = (1 - S '"\\') ^ 0
