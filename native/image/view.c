@@ -150,11 +150,10 @@ int mn_view_set_steps(mn_view *view, mn_view_steps steps, mn_error *error) {
                        region.left, region.top, region.width, region.height);
     }
     /* Every image is padded to this size, however small it is. */
-    if ((long long)steps.follow_width * steps.follow_height > MN_VIEW_MOST_FOLLOWED_PIXELS) {
+    if (steps.follow_width > MN_VIEW_LONGEST_CROP || steps.follow_height > MN_VIEW_LONGEST_CROP) {
         return MN_FAIL(error, MN_TOO_LARGE,
-                       "a crop of %dx%d is past the limit of %d megapixels for following objects",
-                       steps.follow_width, steps.follow_height,
-                       MN_VIEW_MOST_FOLLOWED_PIXELS / 1000000);
+                       "a crop of %dx%d is past the limit of %d pixels on a side",
+                       steps.follow_width, steps.follow_height, MN_VIEW_LONGEST_CROP);
     }
     if (steps.follow_width || steps.follow_height) {
         MN_TRY(mn_image_check_size(steps.follow_width, steps.follow_height, error));

@@ -91,7 +91,7 @@ static int look_at_video(const char *path, const mn_task *task, mn_file_facts *f
     MN_OWNED(mn_video) video = NULL;
     const bool too_long = mn_video_is_too_long(path);
     MN_TRY(too_long ? MN_OK : mn_video_open(path, 0, &video, error));
-    for (; !too_long && facts->pages <= MN_VIDEO_MOST_FRAMES; facts->pages++) {
+    for (; !too_long && facts->pages <= MN_IMAGE_MOST_PAGES; facts->pages++) {
         MN_OWNED(mn_image) frame = NULL;
         MN_TRY(mn_video_read(video, &frame, error));
         if (!frame) {
@@ -101,7 +101,7 @@ static int look_at_video(const char *path, const mn_task *task, mn_file_facts *f
         MN_TRY(mn_task_report(task, facts->pages, 0, error));
     }
     return MN_FAIL(error, MN_TOO_LARGE, "%s is past the limit of %d frames; split it", path,
-                   MN_VIDEO_MOST_FRAMES);
+                   MN_IMAGE_MOST_PAGES);
 }
 
 static int read_facts(const char *path, const mn_task *task, mn_file_facts *out, mn_error *error) {

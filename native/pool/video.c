@@ -102,7 +102,7 @@ static long probe(const char *path, bool counting) {
     MN_OWNED(mn_video) answer = NULL;
     char packets[32];
     char line[32];
-    snprintf(packets, sizeof packets, "%%+#%d", MN_VIDEO_MOST_FRAMES + 1);
+    snprintf(packets, sizeof packets, "%%+#%d", MN_IMAGE_MOST_PAGES + 1);
     if (MN_FORMAT(input, NULL, "file:%s", path) != MN_OK) {
         return 0;
     }
@@ -120,11 +120,11 @@ static long probe(const char *path, bool counting) {
 bool mn_video_is_too_long(const char *path) {
     struct stat facts;
     /* A frame takes a byte at least, so a small file need not wait for ffprobe. */
-    if (stat(path, &facts) != 0 || facts.st_size <= MN_VIDEO_MOST_FRAMES) {
+    if (stat(path, &facts) != 0 || facts.st_size <= MN_IMAGE_MOST_PAGES) {
         return false;
     }
     const long promised = probe(path, false);
-    return (promised ? promised : probe(path, true)) > MN_VIDEO_MOST_FRAMES;
+    return (promised ? promised : probe(path, true)) > MN_IMAGE_MOST_PAGES;
 }
 
 /* Whether ffmpeg succeeded. */

@@ -9,8 +9,6 @@
 
 typedef struct mn_video mn_video;
 
-enum { MN_VIDEO_MOST_FRAMES = 500000 };
-
 /* By its extension. */
 bool mn_is_video(const char *path);
 

@@ -214,7 +214,7 @@ int open_view(lua_State *L) {
     static const luaL_Reg FUNCTIONS[] = {{"new", view_new}, {0}};
     define_type(L, &view_type, METHODS);
     luaL_newlib(L, FUNCTIONS);
-    lua_pushinteger(L, MN_VIEW_MOST_FOLLOWED_PIXELS);
-    lua_setfield(L, -2, "MOST_FOLLOWED_PIXELS");
+    lua_pushinteger(L, MN_VIEW_LONGEST_CROP);
+    lua_setfield(L, -2, "LONGEST_CROP");
     return 1;
 }

@@ -2,7 +2,7 @@
 
 ---Views: all that happens to an image between its file and an encoder.
 ---@class mn.view
----@field MOST_FOLLOWED_PIXELS integer in a crop that follows the objects
+---@field LONGEST_CROP integer the most pixels on a side of a crop that follows the objects
 local view = {}
 
 ---An intensity scale for each sample format, the steps that pick out what matters, and resizing.

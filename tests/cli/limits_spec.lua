@@ -90,11 +90,11 @@ describe("under a memory cap, the program", function()
   refuses {
     { "pixels", "limit of 268 megapixels", "next %s", sparse("a.pgm", "P5 40000 40000 255\n", "1601M") },
     { "an image's side", "1000000 on a side", "next %s", sparse("a.pgm", "P5 1000001 1 255\n", "1M") },
-    { "pages", "limit of 1000000 pages", "next %s", stack(1000001) },
+    { "pages", "limit of 500000 pages", "next %s", stack(500001) },
     { "frames that a header counts", "limit of 500000 frames", "next %s", video "mp4" },
     { "frames that none does", "limit of 500000 frames", "next %s", video "mkv" },
     { "objects", "limit of 20000", "cut %s --out crops --least-area 1", dots:match("^.*/") },
-    call("a crop that follows", "limit of 16 megapixels", "mn.view.new():with { follow = { 4097, 4096 } }"),
+    call("a crop that follows", "limit of 4096 pixels", "mn.view.new():with { follow = { 8, 4097 } }"),
     call("a filter's radius", "1000", FRAME .. ":filter('box', 1001)"),
     call("a median's radius", "15", FRAME .. ":filter('median', 16)"),
   }

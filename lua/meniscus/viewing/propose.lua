@@ -198,7 +198,7 @@ local function propose(pool, scales, options)
   end) + 0.5) / 100
   steps.flatten, steps.silhouette = true, true
   crop = crop and { math.ceil(crop[1] * zoom), math.ceil(crop[2] * zoom) }
-  steps.follow = crop and crop[1] * crop[2] <= views.MOST_FOLLOWED_PIXELS and crop or nil
+  steps.follow = crop and math.max(crop[1], crop[2]) <= views.LONGEST_CROP and crop or nil
   return steps, notes
 end
 

@@ -10,7 +10,7 @@ enum { MN_SAMPLE_FORMATS = 3 };
 enum {
     MN_IMAGE_MOST_PIXELS = 1 << 28,
     MN_IMAGE_LONGEST_SIDE = 1000000,
-    MN_IMAGE_MOST_PAGES = 1000000
+    MN_IMAGE_MOST_PAGES = 500000
 };
 
 /* Upright and opaque pixels, row by row from the top left. Samples keep the values that the file

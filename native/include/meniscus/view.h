@@ -26,7 +26,7 @@ _Bool mn_view_scale(const mn_view *view, int format, float *black, float *white)
 
 typedef enum { MN_POLARITY_AUTO, MN_POLARITY_DARK, MN_POLARITY_BRIGHT } mn_polarity;
 
-enum { MN_VIEW_MOST_FOLLOWED_PIXELS = 1 << 24 };
+enum { MN_VIEW_LONGEST_CROP = 4096 }; /* each side of one that follows objects */
 
 /* Zero leaves a step out. Lengths are in the image's own pixels. */
 typedef struct mn_view_steps mn_view_steps;
