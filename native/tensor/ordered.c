@@ -6,7 +6,8 @@
 #include "base/numbers.h"
 #include "base/vectorise.h"
 
-/* A tile of sums stays in registers, and a strip of the right matrix in the nearest cache. */
+/* A tile of sums stays in registers, and a strip of the right matrix in the nearest cache. Summing
+ * each strip apart also keeps a long sum's digits. */
 enum { TILE = 8, STRIP = 512 };
 
 typedef float lanes __attribute__((vector_size(TILE * sizeof(float))));
@@ -14,14 +15,12 @@ typedef int32_t lane_bits __attribute__((vector_size(sizeof(lanes))));
 
 /* `left` has at most TILE rows, and a column for each row of the strip. */
 static inline __attribute__((always_inline)) void add_tile(mn_matrix left, const lanes *strip,
-                                                           size_t bytes, mn_term term, float *sums,
-                                                           long long step) {
+                                                           long long columns, mn_term term,
+                                                           float *sums, long long step) {
     const float *rows[TILE];
     lanes tile[TILE] = {0};
     for (long long i = 0; i < TILE; i++) {
-        const long long row = mn_least(i, left.rows - 1);
-        rows[i] = left.data + row * left.row_step;
-        memcpy(&tile[i], sums + row * step, bytes);
+        rows[i] = left.data + mn_least(i, left.rows - 1) * left.row_step;
     }
     for (long long k = 0; k < left.columns; k++) {
 #pragma GCC unroll 8
@@ -34,7 +33,9 @@ static inline __attribute__((always_inline)) void add_tile(mn_matrix left, const
         }
     }
     for (long long i = 0; i < left.rows; i++) {
-        memcpy(sums + i * step, &tile[i], bytes);
+        for (long long j = 0; j < columns; j++) {
+            sums[i * step + j] += tile[i][j];
+        }
     }
 }
 
@@ -43,18 +44,19 @@ static inline __attribute__((always_inline)) void add_strips(mn_matrix left, con
                                                              float *sums, long long step) {
     lanes strip[STRIP];
     for (long long column = 0; column < columns; column += TILE) {
-        const size_t bytes = (size_t)mn_least(columns - column, TILE) * sizeof(float);
+        const long long width = mn_least(columns - column, TILE);
         for (long long top = 0; top < left.columns; top += STRIP) {
             mn_matrix part = left;
             part.columns = mn_least(left.columns - top, STRIP);
             for (long long k = 0; k < part.columns; k++) {
                 strip[k] = (lanes){0};
-                memcpy(&strip[k], right + (top + k) * columns + column, bytes);
+                memcpy(&strip[k], right + (top + k) * columns + column,
+                       (size_t)width * sizeof(float));
             }
             for (long long row = 0; row < left.rows; row += TILE) {
                 part.data = left.data + row * left.row_step + top * left.column_step;
                 part.rows = mn_least(left.rows - row, TILE);
-                add_tile(part, strip, bytes, term, sums + row * step + column, step);
+                add_tile(part, strip, width, term, sums + row * step + column, step);
             }
         }
     }

@@ -1,4 +1,4 @@
-/* Matrix products in which each cell is summed term by term, in order. BLAS rounds a row
+/* Matrix products in which each cell is summed in one fixed order. BLAS rounds a row
  * differently with its place in a batch; here a cell depends only on its row and column. */
 #pragma once
 

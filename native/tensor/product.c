@@ -27,8 +27,9 @@ typedef struct {
     bool transposed;
 } factor;
 
-/* BLAS would take longer to copy the left factor than to multiply it by so few columns. */
-enum { NARROW = 8 };
+/* BLAS would take longer to copy the left factor than to multiply it by so few columns. For a
+ * large one, its threads make up for that. */
+enum { NARROW = 8, LARGE = 1 << 22 };
 
 static CBLAS_TRANSPOSE flag(bool transposed) {
     return transposed ? CblasTrans : CblasNoTrans;
@@ -47,7 +48,7 @@ static void multiply(factor left, factor right, int rows, int depth, int columns
         cblas_ssyrk(CblasRowMajor, CblasLower, flag(left.transposed), rows, depth, 1, left.data,
                     left.columns, 0, product, rows);
         mn_mirror_lower(product, rows);
-    } else if (columns <= NARROW && !right.transposed) {
+    } else if (columns <= NARROW && (long long)rows * depth <= LARGE && !right.transposed) {
         memset(product, 0, (size_t)rows * columns * sizeof *product);
         const mn_matrix turned = {left.data, rows, depth, 1, rows};
         mn_add_terms(MN_TERM_PRODUCT,

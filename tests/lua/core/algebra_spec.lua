@@ -35,6 +35,14 @@ describe("products", function()
     end
   end)
 
+  it("are exact on whole numbers when one factor is long and narrow", function()
+    local random = mn.random(1)
+    local x, y = (3 * random:normal(19, 1100)):round(), (3 * random:normal(1100, 7)):round()
+    local expected = (x:reshape(19, 1100, 1) * y):sum(2)
+    assert.equal(expected, x:matmul(y))
+    assert.equal(expected, x:transpose():matmul(y, { transpose = "left" }))
+  end)
+
   it("give squared distances, also far from the origin", function()
     local points = T { { 0, 0 }, { 3, 4 }, { 0, 1 } } + 1e5
     close({ { 0, 25, 1 }, { 25, 0, 18 }, { 1, 18, 0 } }, points:squared_distances())

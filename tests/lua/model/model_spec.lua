@@ -118,6 +118,16 @@ describe("a model of a table", function()
     fixtures.refused('lacks the column "y"', model.predict, model, fixtures.file("u.csv", "x,z\n1,2\n"))
   end)
 
+  it("gives a row the same answer, to the bit, wherever it is among many", function()
+    local rows = mn.random(1):normal(150, 2) * 20
+    local probabilities, novelty = model.native:predict(rows)
+    for row = 1, #rows do
+      local own, own_novelty = model.native:predict(rows:take { row })
+      assert.equal(probabilities[row], own[1])
+      assert.equal(novelty[row], own_novelty[1])
+    end
+  end)
+
   it("says that it cannot read images", function()
     fixtures.refused("made from a table", model.predict, model, (fixtures.frames(1)))
   end)
