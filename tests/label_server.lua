@@ -81,7 +81,7 @@ end
 function Server:settled()
   return Server.await(function()
     local state = self:call("api/state")
-    return state.encoded == state.images and state.ranked == state.revision and state
+    return state.ranked_images == state.images and state.ranked == state.revision and state
   end)
 end
 

@@ -95,6 +95,7 @@ describe("the page's server", function()
       { "a region is", "api/region", { region = "all" } },
       { "no audit", "api/audit/answer", { action = "a", answers = { good } } },
       { "whole number", "api/audit/start", { count = 0 } },
+      { "no other folder", "api/audit/start", { count = 10, other_day = true, images = "/" } },
       { "size is", "image/" .. id .. "?size=1e9" },
       { "both black and white", "image/" .. id .. "?black=3" },
     } do
@@ -127,6 +128,23 @@ describe("the page's server", function()
     server:call("api/class/add", { name = "c" })
     assert.same({ "<b>a</b> 0", "d 1", "c 0" }, counts_of(server:call("api/class/rename", { from = "b", to = "d" })))
     assert.same({ "<b>a</b> 0", "c 1" }, counts_of(server:call("api/class/merge", { from = "d", into = "c" })))
+  end)
+
+  it("takes a former name for the class that it became, unless it is meant as a new one", function()
+    local first, second = table.unpack(server:call("api/queue").items)
+    server:answer({ first }, "b")
+    local answers = { { id = second.id, label = "b" } }
+    server:call("api/answer", { action = "anew", answers = answers, new_class = true })
+    local state = server:call("api/state")
+    assert.same({ "<b>a</b> 0", "c 2", "b 1" }, counts_of(state))
+    assert.same({ { from = "b", to = "c" }, { from = "d", to = "c" } }, state.renamed)
+  end)
+
+  it("refuses to audit a folder that is missing, or is the pool", function()
+    local pool = fixtures.frames(2)
+    for folder, words in pairs { [pool .. "/absent"] = "there is no folder", [pool] = "another folder than" } do
+      assert.matches(words, support.shell("%s label %s --port 0 --audit %s", support.program, pool, folder).err)
+    end
   end)
 
   it("says when its port is taken, and that a table has no images", function()
@@ -335,6 +353,24 @@ describe("the page's workers", function()
   end)
 end)
 
+describe("an audit of another folder", function()
+  it("has its images shown by id, and never trained on", function()
+    local folder, later = fixtures.frames(8), fixtures.frames(4, 9)
+    local project = mn.open(folder, { encoder = "shape" })
+    project:teach_from_folders()
+    local server <close> = Server.start(folder)
+    local id = mn.pool.open(later, { encode = false }):ids()[1]
+    assert.equal(404, (server:request("image/" .. id)))
+    project:audit { images = later }
+    assert.equal(4, #server:call("api/audit").pending)
+    assert.equal(200, (server:request("image/" .. id)))
+    assert.matches("blind", server:call("api/evidence/" .. id).reason)
+    assert.equal(400, (server:try("api/answer", { action = "a", answers = { { id = id, label = "a" } } })))
+    server:answer({ { id = id } }, "a", "api/audit/answer")
+    assert.equal(1, server:call("api/state").audit.answered)
+  end)
+end)
+
 describe("a pool that is partly encoded", function()
   it("is ranked on its first images and its labelled ones, until twice as many are ready", function()
     local folder = fixtures.frames(70, 5)
@@ -371,7 +407,7 @@ describe("a pool with unfamiliar images and a damaged one", function()
     server:settled()
     local project = select(2, fixtures.notices(mn.open, folder))
     project:teach(classes)
-    local names = names_of(server:computed("api/unfamiliar").groups[1].items)
+    local names = names_of(server:computed("api/unfamiliar").groups[1])
     table.sort(names)
     assert.same({ "odd/1.png", "odd/2.png", "odd/3.png", "odd/4.png" }, names)
     assert.equal(1, select(2, select(2, server:stop()):gsub("left out: [^\n]*half.png", "")))

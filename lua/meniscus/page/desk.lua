@@ -5,10 +5,12 @@ local Workers = require "meniscus.page.workers"
 local audits = require "meniscus.audit"
 local classes = require "meniscus.project.classes"
 local descriptions = require "meniscus.describe.descriptions"
+local fail = require "meniscus.fail"
 local files = require "meniscus.host.files"
 local indices = require "meniscus.indices"
 local json = require "meniscus.host.json"
 local location = require "meniscus.project.location"
+local pools = require "meniscus.pool"
 local text = require "meniscus.text"
 local views = require "meniscus.view"
 
@@ -18,6 +20,7 @@ local views = require "meniscus.view"
 ---@field author string
 ---@field token string the secret in the page's address
 ---@field ticket? string leads to that address, once
+---@field other_day? string the folder that the user has named for audits
 ---@field board mn.Board
 ---@field workers mn.Workers
 ---@field revision integer
@@ -29,13 +32,14 @@ local views = require "meniscus.view"
 ---@field private settings? string a digest of those that the workers depend on
 ---@field private region? integer[]
 ---@field private described? mn.Descriptions
+---@field private audited? { id: integer, pool: mn.Pool } the folder that an audit was drawn from
 ---@field private judged? { key: string, summary: table? }
 local Desk = {}
 Desk.__index = Desk
 
 local EXAMPLES = 6
 local SPECIAL_LABELS = { cant_tell = "can't tell", bad_image = "bad image" }
-local AUDIT_FIELDS = { "asked", "answered", "model", "stale", "accuracy", "classes", "caveats" }
+local AUDIT_FIELDS = { "id", "asked", "answered", "model", "stale", "accuracy", "classes", "caveats" }
 local WORKERS_SETTINGS = { "view", "encoder", "precision", "classifier", "groups", "descriptions" }
 
 ---@param store mn.Store
@@ -63,7 +67,7 @@ function Desk:follow_settings()
   end
   local settings = files.digest(table.concat(values, "\n"))
   if settings ~= self.settings then
-    self.settings = settings
+    self.settings, self.audited = settings, nil
     self.workers:reset()
     self.pool.view, self.pool.grouping = views.new(store:setting("view")), json.decode(store:setting("groups") or "{}")
     self.region, self.described = json.decode(self.pool.view:text()).region, descriptions.load(store)
@@ -109,10 +113,29 @@ function Desk:refresh()
   self.revision, self.other_changes = revision, other_changes
 end
 
----@param id any
+---The images that the latest audit was drawn from. Another folder is listed anew for each audit, since it may grow.
+---@return mn.Pool
+function Desk:audited_pool()
+  local audit = audits.latest(self.store)
+  if not audit or not audit.source then
+    return self.pool
+  elseif not self.audited or self.audited.id ~= audit.id then
+    if pools.is_table(audit.source) then
+      fail("%s has no images to show; answer its audit with `meniscus audit`", audit.source)
+    end
+    self.audited = { id = audit.id, pool = pools.open(audit.source, { view = self.pool.view, encode = false }) }
+    self.audited.pool.grouping = { pattern = self.pool.grouping.pattern }
+  end
+  return self.audited.pool
+end
+
+---An image to show, which unlike one to train on may be in the audited folder.
+---@param id string
 ---@return integer? item
-function Desk:find(id)
-  return type(id) == "string" and #id == 64 and not id:find("[^0-9a-f]") and self.pool:find_id(id) or nil
+---@return mn.Pool
+function Desk:locate(id)
+  local pool = self.pool:find_id(id) and self.pool or self:audited_pool()
+  return pool:find_id(id), pool
 end
 
 ---Whether an item may be asked about.
@@ -125,11 +148,12 @@ end
 ---An item as the page knows it.
 ---@param item integer
 ---@param known? table what else is known of it
+---@param pool? mn.Pool the item's, if that may be another than the project's
 ---@return mn.PageItem
-function Desk:describe(item, known)
-  known = known or {}
-  known.id, known.name = self.pool:ids({ item })[1], self.pool:names({ item })[1]
-  known.label = self:label(item)
+function Desk:describe(item, known, pool)
+  known, pool = known or {}, pool or self.pool
+  known.id, known.name = pool:ids({ item })[1], pool:names({ item })[1]
+  known.label = pool == self.pool and self:label(item) or nil
   return known
 end
 
@@ -168,7 +192,7 @@ end
 ---@param result mn.AuditResult
 ---@return table
 local function summary_of(result)
-  local summary = { scope = text.valid(result.scope) }
+  local summary = { scope = text.valid(result.scope), source = result.source and text.valid(result.source) }
   for _, field in ipairs(AUDIT_FIELDS) do
     summary[field] = result[field]
   end
@@ -190,20 +214,21 @@ end
 ---@return table state as static/protocol.js has it
 function Desk:state()
   local listed, labelled = self:classes()
-  local outlook, trouble = self.board:get("outlook"), self.workers:trouble()
+  local outlook, queue, trouble = self.board:get("outlook"), self.board:get("queue"), self.workers:trouble()
   return {
     pool = text.valid(self.pool.path),
     arguments = text.valid(location.words(self.pool.path, self.store.folder)),
     project = files.digest(files.resolve(self.store.folder) or self.store.folder),
-    author = text.valid(self.author),
     revision = self.revision,
-    ranked = self.board:get("queue").revision or -1,
+    ranked = queue.revision or -1,
+    ranked_images = queue.finished and #self.pool or queue.images or 0,
     images = #self.pool,
     encoded = math.min(self.board:get("encoded").count or 0, #self.pool),
     labelled = labelled,
     cant_tell = self:tally(SPECIAL_LABELS.cant_tell).count,
     bad_images = self:tally(SPECIAL_LABELS.bad_image).count,
     classes = listed,
+    renamed = classes.renamed(self.store),
     region = self.region,
     view = files.digest(self.pool.view:text()):sub(1, 12),
     trouble = trouble and text.valid(trouble),

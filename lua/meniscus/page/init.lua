@@ -2,9 +2,11 @@
 local Desk = require "meniscus.page.desk"
 local child = require "meniscus.host.child"
 local fail = require "meniscus.fail"
+local files = require "meniscus.host.files"
 local http = require "meniscus.host.http"
 local notify = require "meniscus.notify"
 local option = require "meniscus.options"
+local pools = require "meniscus.pool"
 local process = require "meniscus.host.process"
 local respond = require "meniscus.page.respond"
 local text = require "meniscus.text"
@@ -12,6 +14,7 @@ local text = require "meniscus.text"
 ---@class mn.LabelOptions
 ---@field port? integer 8642 by default, or any if that is taken; 0 for any
 ---@field open? boolean false only prints the address, and opens no browser
+---@field audit? string another day's images, for the page's audits to draw from
 
 ---A request whose work is left to a forked process.
 ---@class mn.PageJob
@@ -94,8 +97,13 @@ local function serve(store, pool, author, options)
     local words = "%s is a table of features, which has no images to show. Label it with `meniscus next` and "
     fail(words .. "`meniscus teach`, or label the folder of images that it was made from.", pool.path)
   end
+  local other_day = options.audit and (files.resolve(options.audit) or fail("there is no folder %s", options.audit))
+  if other_day and (pools.is_table(other_day) or other_day == files.resolve(pool.path)) then
+    fail("the images to audit must be another folder than the pool, which %s is not", options.audit)
+  end
   local server <close>, port = listen(options.port)
   local desk = Desk.new(store, pool, author, port)
+  desk.other_day = other_day
   local _ <close> = desk.workers
   local address, before = ("http://127.0.0.1:%d/%s/"):format(port, desk.token), store:revision()
   notify("labelling %s. Open this address, and press Ctrl-C here when you are done:", pool)

@@ -27,6 +27,7 @@ local REVIEWED_SHARE, FEWEST_REVIEWED, MOST_REVIEWED, MOST_WEAK = 0.1, 10, 200, 
 ---@field label? string
 ---@field predicted? string
 ---@field confidence? number
+---@field unfamiliar? boolean
 ---@field x? number
 ---@field y? number
 
@@ -48,6 +49,7 @@ local function predicted(ranker, items)
       local row = predictions.pool:find_id(id) --[[@as integer]]
       listed[index].predicted = predictions.classes[predictions.labels[row]]
       listed[index].confidence = predictions.confidence[row]
+      listed[index].unfamiliar = predictions.novelty[row] > 1 or nil
     end
   end
   return listed
@@ -155,11 +157,11 @@ function insights.evidence(ranker, id)
 end
 
 ---@param ranker mn.Ranker
----@param count integer
+---@param wanted { count: integer, images: string? } from the pool, unless it names other images
 ---@return integer id
-function insights.audit(ranker, count)
+function insights.audit(ranker, wanted)
   model_of(ranker)
-  return ranker.project:audit({ count = count, images = ranker.project.pool.path }).id
+  return ranker.project:audit({ count = wanted.count, images = wanted.images or ranker.project.pool.path }).id
 end
 
 ---@param ranker mn.Ranker

@@ -53,6 +53,7 @@ function Ranker:rank(revision)
   self.board:put("queue", {
     revision = revision,
     images = #project.pool,
+    finished = self.finished,
     items = insights.queue(self),
     model = self.finished and self.model and self.model:hash() or nil,
   })

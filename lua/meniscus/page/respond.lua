@@ -133,17 +133,24 @@ function respond.to(desk, request)
     return response(200, content_type --[[@as string]], content)
   end
 
-  local stem, id = path:match("^(.*/)(" .. ("%x"):rep(64) .. ")$")
-  local route, item = routes[request.method .. " " .. (stem and stem .. "ID" or path)], desk:find(id)
+  local stem, id = path:match("^(.*/)(" .. ("[0-9a-f]"):rep(64) .. ")$")
+  local route = routes[request.method .. " " .. (stem and stem .. "ID" or path)]
   local given = request.method == "GET" and request.query or body_of(request)
-  if not route or not item and (id or path:find("ID$")) then
-    return refusal(404, route and "there is no such image in this pool" or "there is no such route")
+  if not route or path:find("ID$") then
+    return refusal(404, "there is no such route")
   elseif not given then
     return refusal(400, "the body must be a JSON object, sent as application/json")
   end
   return guarded(desk, function()
     desk:refresh()
-    local data, deferred = route(desk, given, item --[[@as integer]])
+    local item, pool
+    if id then
+      item, pool = desk:locate(id)
+      if not item then
+        return refusal(404, "the image is no longer in " .. pool.path)
+      end
+    end
+    local data, deferred = route(desk, given, item, pool)
     return data and success(data), deferred
   end)
 end

@@ -11,6 +11,7 @@ local pictures = require "meniscus.page.pictures"
 local process = require "meniscus.host.process"
 local runs = require "meniscus.pool.runs"
 local text = require "meniscus.text"
+local trace = require "meniscus.trace"
 
 ---A reply that takes long to make.
 ---@class mn.Deferred
@@ -18,9 +19,9 @@ local text = require "meniscus.text"
 ---@field finish? fun(output: string): table gives the reply's data; without it, the output is the reply
 ---@field content_type? string of that output
 
----@alias mn.Route fun(desk: mn.Desk, given: table, item: integer): table?, mn.Deferred?
+---@alias mn.Route fun(desk: mn.Desk, given: table, item: integer, pool: mn.Pool): table?, mn.Deferred?
 
----`given` is the query of a GET or the body of a POST, and `item` is the image whose id stands for ID.
+---`given` is the query of a GET or the body of a POST, and `item` of `pool` is the image whose id stands for ID.
 ---@type table<string, mn.Route>
 local routes = {}
 
@@ -57,7 +58,7 @@ routes["GET api/queue"] = function(desk)
     item = item + 1
     items[#items + 1] = desk:is_open(item) and not listed[item] and desk:describe(item) or nil
   end
-  return { items = items, ranked = queue.revision or -1 }
+  return { items = items }
 end
 
 ---@param given table
@@ -70,34 +71,41 @@ end
 
 ---@param desk mn.Desk
 ---@param given table
----@param record fun(assignments: mn.Assignment[], labels: table<string, string>)
+---@param record fun(ids: string[], labels: table<string, string>)
 ---@return table saved
 local function take_answers(desk, given, record)
-  local answers, ids, labels, assignments = given.answers, {}, {}, {}
+  local answers, ids, labels = given.answers, {}, {}
   if type(answers) ~= "table" or #answers == 0 or #answers > MOST_ANSWERS then
     fail("a request holds 1 to %d answers", MOST_ANSWERS)
   end
   for index, answer in ipairs(answers) do
     answer = type(answer) == "table" and answer or {}
     local id, label = answer.id, answer.label
-    local item = desk:find(id) or fail("answer %d is about no image of this pool. Nothing was changed.", index)
-    if type(label) ~= "string" or text.tidy(label) == "" or labels[id] then
+    if type(id) ~= "string" or #id ~= 64 or id:find("[^0-9a-f]") then
+      fail("answer %d is about no image. Nothing was changed.", index)
+    elseif type(label) ~= "string" or text.tidy(label) == "" or labels[id] then
       fail("answer %d has no label, or is the second for its image. Nothing was changed.", index)
     end
     ids[index], labels[id] = id, label
-    assignments[index] = { item = item, file = desk:describe(item).name, label = label }
   end
   actions.once(desk.store, action_of(given), ids, function()
-    record(assignments, labels)
+    if given.new_class and import.meaning(labels[ids[1]]) == "training" then
+      classes.add(desk.store, labels[ids[1]])
+    end
+    record(ids, labels)
   end)
   return { revision = (desk.store:changes()) }
 end
 
 routes["POST api/answer"] = function(desk, given)
-  return take_answers(desk, given, function(assignments)
-    for _, assignment in ipairs(assignments) do
-      if desk.withheld[assignment.item] then
-        fail("%s belongs to an audit, which keeps it out of training. Nothing was changed.", assignment.file)
+  return take_answers(desk, given, function(ids, labels)
+    local assignments = {}
+    for index, id in ipairs(ids) do
+      local item = desk.pool:find_id(id)
+        or fail("answer %d is about no image of this pool. Nothing was changed.", index)
+      assignments[index] = { item = item, file = desk:describe(item).name, label = labels[id] }
+      if desk.withheld[item] then
+        fail("%s belongs to an audit, which keeps it out of training. Nothing was changed.", assignments[index].file)
       end
     end
     import.record(desk.store, desk.pool, assignments, desk.author)
@@ -108,7 +116,7 @@ routes["POST api/undo"] = function(desk, given)
   local ids, items = actions.undo(desk.store, action_of(given), desk.author), {}
   desk:refresh()
   for _, id in ipairs(ids) do
-    local item = desk:find(id)
+    local item = desk.pool:find_id(id)
     items[#items + 1] = item and desk:describe(item)
   end
   return { revision = desk.revision, items = items }
@@ -149,33 +157,33 @@ routes["POST api/region"] = function(desk, given)
   }
 end
 
-routes["GET api/item/ID"] = function(desk, _, item)
+routes["GET api/item/ID"] = function(desk, _, item, pool)
   return nil, {
     work = function()
-      return json.encode(pictures.facts(desk.pool, item))
+      return json.encode(pictures.facts(pool, item))
     end,
     finish = function(facts)
-      return desk:describe(item, json.decode(facts))
+      return desk:describe(item, json.decode(facts), pool)
     end,
   }
 end
 
-routes["GET api/neighbours/ID"] = function(desk, _, item)
+routes["GET api/neighbours/ID"] = function(desk, _, item, pool)
   return nil, {
     work = function()
-      return json.encode(runs.neighbours(desk.pool, item))
+      return json.encode(runs.neighbours(pool, item))
     end,
     finish = function(output)
       local neighbours = json.decode(output)
       for index, neighbour in ipairs(neighbours.items) do
-        neighbours.items[index] = desk:describe(neighbour)
+        neighbours.items[index] = desk:describe(neighbour, nil, pool)
       end
       return neighbours
     end,
   }
 end
 
-routes["GET image/ID"] = function(desk, given, item)
+routes["GET image/ID"] = function(_, given, item, pool)
   local size = math.tointeger(tonumber(given.size or USUAL_SIZE))
   local black, white = tonumber(given.black or ""), tonumber(given.white or "")
   if not size or size < SMALLEST_SIZE or size > LARGEST_SIZE then
@@ -189,7 +197,7 @@ routes["GET image/ID"] = function(desk, given, item)
   return nil, {
     content_type = "image/png",
     work = function()
-      pictures.render(desk.pool, item, options):save("/proc/self/fd/1")
+      pictures.render(pool, item, options):save("/proc/self/fd/1")
     end,
   }
 end
@@ -248,14 +256,14 @@ routes["GET api/unfamiliar"] = function(desk)
     local groups = {}
     for _, group in ipairs(listed) do
       local items = present(desk, group)
-      groups[#groups + 1] = items[1] and { items = items, size = #items }
+      groups[#groups + 1] = items[1] and items
     end
     return { groups = groups }
   end)
 end
 
-routes["GET api/evidence/ID"] = function(desk, _, item)
-  if desk.withheld[item] then
+routes["GET api/evidence/ID"] = function(desk, _, item, pool)
+  if pool ~= desk.pool or desk.withheld[item] then
     return { fresh = true, reason = "this image belongs to an audit, whose answers are blind" }
   end
   return computed(desk, "evidence", function(evidence)
@@ -285,23 +293,44 @@ local function errand(desk, kind)
   return true, waiting and "waiting until every image has been read" or nil
 end
 
-routes["GET api/audit"] = function(desk)
+---The page chooses between the pool and this folder, and never names one itself.
+---@param desk mn.Desk
+---@return string? folder
+local function other_day(desk)
+  return desk.other_day or (audits.latest(desk.store) or {}).source
+end
+
+---@param desk mn.Desk
+---@return table audit
+local function audit_of(desk)
   local drawing, reason = errand(desk, "audit")
   desk:refresh() -- after the board, so that a sample which is said to be drawn is seen whole
   local audit, pending = audits.latest(desk.store), {}
-  for _, image in ipairs(audit and audit:pending() or {}) do
-    if desk:find(image.item) then
-      pending[#pending + 1] = { id = image.item, name = image.file }
-    else
-      reason = reason or "some of the audit's images are not in this pool; answer those with `meniscus audit`"
+  for index, image in ipairs(audit and audit:pending() or {}) do
+    pending[index] = { id = image.item, name = image.file }
+  end
+  if pending[1] then
+    local opened, problem = pcall(desk.audited_pool, desk)
+    if not opened then
+      pending, reason = {}, reason or text.valid("the audit's images cannot be shown: " .. trace.bare(problem))
     end
   end
-  return { drawing = drawing, reason = reason, pending = pending, summary = desk:audit_summary() }
+  local folder = other_day(desk)
+  return {
+    drawing = drawing,
+    reason = reason,
+    pending = pending,
+    summary = desk:audit_summary(),
+    other_day = folder and text.valid(folder),
+  }
 end
 
-routes["POST api/audit/start"] = function(desk, given, item)
-  start_errand(desk, "audit", option.count("the number of images", given.count))
-  return routes["GET api/audit"](desk, given, item)
+routes["GET api/audit"] = audit_of
+
+routes["POST api/audit/start"] = function(desk, given)
+  local images = given.other_day == true and (other_day(desk) or fail("no other folder was named for audits")) or nil
+  start_errand(desk, "audit", { count = option.count("the number of images", given.count), images = images })
+  return audit_of(desk)
 end
 
 routes["POST api/audit/answer"] = function(desk, given)
@@ -322,9 +351,9 @@ routes["GET api/download"] = function(desk, given)
   return { busy = busy, reason = reason }
 end
 
-routes["POST api/download"] = function(desk, given, item)
+routes["POST api/download"] = function(desk, given, ...)
   start_errand(desk, file_kind(given))
-  return routes["GET api/download"](desk, given, item)
+  return routes["GET api/download"](desk, given, ...)
 end
 
 routes["GET download"] = function(desk, given)

@@ -11,6 +11,14 @@ local text = require "meniscus.text"
 local classes = {}
 
 ---@param store mn.Store
+---@return { from: string, to: string }[] renamed each name that was given up, in order, and its class's present one
+function classes.renamed(store)
+  return store.database:query([[
+    SELECT old_name AS "from", name AS "to"
+    FROM class_change JOIN class ON class.id = class_change.class ORDER BY class_change.id]])
+end
+
+---@param store mn.Store
 ---@param name string
 ---@return { id: integer, name: string }?
 local function find(store, name)

@@ -141,7 +141,7 @@ end
 ---@param options? mn.LabelOptions
 function Project:label(options)
   local view = self.store:setting("view")
-  require "meniscus.page"(self.store, self.pool, self.author, option.check(options, { "port", "open" }))
+  require "meniscus.page"(self.store, self.pool, self.author, option.check(options, { "port", "open", "audit" }))
   if self.store:setting("view") ~= view then
     self.pool = settings.reopen(self.store, self.pool)
   end

@@ -21,8 +21,8 @@ local VISITS = {
   "GET image/$1?size=64&black=10&white=200.5\nGET api/item/$1\nGET api/neighbours/$4",
   "GET api/grid?class=pore\nGET api/map\nGET api/review\nGET api/unfamiliar\nGET api/evidence/$3",
   'POST api/download {"kind":"labels"}\nGET api/download?kind=model\nGET download?kind=record',
-  'POST api/audit/answer {"action":"b","answers":[{"id":"$9","label":"crack"}]}\nGET api/audit\n'
-    .. 'POST api/audit/start {"count":2}\nGET api/state',
+  'POST api/audit/answer {"action":"b","new_class":true,"answers":[{"id":"$9","label":"crack"}]}\nGET api/audit\n'
+    .. 'POST api/audit/start {"count":2,"other_day":false}\nGET api/state',
 }
 
 local folder = support.folder()
