@@ -1,5 +1,6 @@
 """Runs `meniscus label`, and works its page in headless Chromium as a user would."""
 
+import contextlib
 import os
 import re
 import shutil
@@ -23,7 +24,7 @@ def until(condition, seconds=60):
     while not (value := condition()):
         if time.monotonic() > deadline:
             raise TimeoutError("the page never got there")
-        time.sleep(0.05)
+        time.sleep(0.03)
     return value
 
 
@@ -35,6 +36,9 @@ class Server:
             command, stdout=subprocess.PIPE, text=True, start_new_session=True, restore_signals=False
         )
         self.address, self.port = re.search(r"http://[\d.]+:(\d+)/\S+", self.process.stdout.readline()).group(0, 1)
+
+    def kill_worker(self, role):
+        subprocess.run(["pkill", "--parent", str(self.process.pid), "--full", f"worker {role}"], check=True)
 
     def kill(self):
         """Ends it and its worker with no warning."""
@@ -61,6 +65,15 @@ class Browser:
         self.driver.get(address)
         until(lambda: self.text("#saving"))
 
+    @contextlib.contextmanager
+    def running_first(self, script):
+        """Meanwhile, each page that is opened runs this before its own scripts."""
+        added = self.driver.execute_cdp_cmd("Page.addScriptToEvaluateOnNewDocument", {"source": script})
+        try:
+            yield
+        finally:
+            self.driver.execute_cdp_cmd("Page.removeScriptToEvaluateOnNewDocument", added)
+
     def keep_one_tab(self):
         first, *others = self.driver.window_handles
         for tab in others:
@@ -74,6 +87,10 @@ class Browser:
         script = f"""return [...document.querySelectorAll(arguments[0])]
             .filter((element) => element.checkVisibility()).map((element) => {expression})"""
         return self.driver.execute_script(script, selector)
+
+    def await_frame(self):
+        """Waits until the page has been laid out and painted, and has adapted to that layout."""
+        self.driver.execute_async_script("requestAnimationFrame(() => setTimeout(arguments[0]))")
 
     def texts(self, selector):
         return self.each(selector, "element.textContent")
@@ -92,6 +109,12 @@ class Browser:
                 chain.send_keys(plain)
         chain.perform()
 
+    def strike(self, keys):
+        """Presses some characters' keys at one instant, before the page can paint or the server can reply."""
+        script = """for (const key of arguments[0])
+            document.body.dispatchEvent(new KeyboardEvent("keydown", { key, bubbles: true }))"""
+        self.driver.execute_script(script, keys)
+
     def key_down(self, **event):
         """Sends what WebDriver's own keyboard cannot: a repeat, or a key of another layout."""
         self.driver.execute_cdp_cmd("Input.dispatchKeyEvent", {"type": "keyDown", **event})
@@ -101,12 +124,20 @@ class Browser:
         self.driver.execute_cdp_cmd("Input.insertText", {"text": text})
         self.press(Keys.ENTER)
 
+    def requests(self, words):
+        """How many requests with these words in their address have had their reply."""
+        script = "return performance.getEntries().filter((entry) => entry.name.includes(arguments[0])).length"
+        return self.driver.execute_script(script, words)
+
+    def forget_requests(self):
+        self.driver.execute_script("performance.clearResourceTimings()")
+
     def download_to(self, folder):
         self.driver.execute_cdp_cmd("Page.setDownloadBehavior", {"behavior": "allow", "downloadPath": str(folder)})
 
     def image(self, attribute="aria-label"):
-        """Waits for an image to be on the stage, and returns its name."""
-        return until(lambda: self.each("canvas[data-id]", f"element.getAttribute('{attribute}')"))[0]
+        """Waits for an image to be on the screen, and returns its name."""
+        return until(lambda: self.each("canvas.seen", f"element.getAttribute('{attribute}')"))[0]
 
     def keys(self):
         """Each class's key, as the panel shows it."""

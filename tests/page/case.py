@@ -28,16 +28,17 @@ class PageCase(unittest.TestCase):
         self.page, self.encoder = shared_browser(), "shape"
         self.addCleanup(self.page.driver.delete_network_conditions)
 
-    def serve(self, port=0):
-        self.server = Server(self.pool, "--encoder", self.encoder, "--port", port)
+    def serve(self, *words, port=0):
+        self.server = Server(self.pool, "--encoder", self.encoder, "--port", port, *words)
         self.addCleanup(self.server.kill)
 
-    def start(self, labels=None):
-        """Opens the page on the pool, which has been taught these labels."""
+    def start(self, labels=None, *words):
+        """Opens the page on the pool. Given labels, it is taught and encoded first, so no list is of a part of it."""
         if labels:
             quoted = ['"{}","{}"\n'.format(*(cell.replace('"', '""') for cell in row)) for row in labels.items()]
             self.meniscus("teach", self.pool, "-", stdin="file,label\n" + "".join(quoted))
-        self.serve()
+            self.meniscus("next", self.pool, "--encoder", self.encoder)
+        self.serve(*words)
         self.page.open(self.server.address)
 
     def start_on_shapes(self, labelled=0, **changes):
@@ -73,11 +74,13 @@ class PageCase(unittest.TestCase):
 
     def expect(self, read, expected):
         """Waits for a function to give a value."""
-        with contextlib.suppress(TimeoutError):
+        try:
             until(lambda: read() == expected)
-        self.assertEqual(read(), expected)
+        except TimeoutError:
+            self.assertEqual(read(), expected)
 
     def expect_text(self, selector, words):
-        with contextlib.suppress(TimeoutError):
+        try:
             until(lambda: words in self.page.text(selector))
-        self.assertIn(words, self.page.text(selector))
+        except TimeoutError:
+            self.assertIn(words, self.page.text(selector))

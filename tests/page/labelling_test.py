@@ -1,7 +1,6 @@
 """Labelling one image after another, and keeping the classes in order."""
 
 import os
-import time
 import unittest
 from pathlib import Path
 
@@ -57,6 +56,22 @@ class Labelling(PageCase):
         self.expect(self.stored, self.taught)
         self.assertEqual(list(self.page.label(self.truth, 4)), [*names, waiting])
 
+    def test_an_undo_that_overtakes_the_saving_still_brings_the_image_back(self):
+        self.start_on_shapes(3)
+        (first,) = self.page.label(self.truth, 1)
+        second = self.page.image()
+        self.page.strike("xuu")
+        self.expect(lambda: self.page.requests("api/undo"), 2)
+        self.assertEqual(list(self.page.label(self.truth, 2)), [first, second])
+
+    def test_two_keys_struck_together_label_one_image(self):
+        self.start_on_shapes(3)
+        name = self.page.image()
+        until(lambda: self.page.requests("size=1280") >= 3)
+        self.page.strike("12")
+        given = self.page.label(dict.fromkeys(self.truth, CROSSED), 1)
+        self.expect(self.stored, self.taught | {name: ROUND} | given)
+
     def test_the_image_stays_through_a_new_ranking_and_a_held_key(self):
         self.start_on_shapes(3)
         first = self.page.image()
@@ -66,9 +81,12 @@ class Labelling(PageCase):
             self.page.key_down(key="2", code="Digit2", autoRepeat=True)
         self.meniscus("teach", self.pool, "-", stdin='file,label\n"{}",other\n'.format(second.replace('"', '""')))
         self.expect_text("#classes", "other")
-        time.sleep(1)
+        self.page.forget_requests()
+        self.meniscus("teach", self.pool, "--rename", "other", "another")
+        until(lambda: self.page.requests("api/queue"))
+        self.expect_text("#classes", "another")
         self.assertEqual(self.page.image(), second)
-        self.assertEqual(self.stored(), self.taught | {first: LONG, second: "other"})
+        self.assertEqual(self.stored(), self.taught | {first: LONG, second: "another"})
 
     def test_keys_of_many_classes_on_any_layout(self):
         labels = {name: f"class {number:02}" for number, name in enumerate(list(pools.shapes(self.pool))[:12], 1)}
@@ -91,6 +109,8 @@ class Labelling(PageCase):
             self.page.resize(1280, height)
             self.expect(lambda: len(self.page.texts(".examples .loaded")), 14)
             self.expect(lambda: self.page.each("#class-room", "element.scrollHeight - element.clientHeight"), [0])
+            self.page.await_frame()
+        self.assertEqual(self.page.text("#toasts"), "")
 
     def test_renaming_and_merging_keep_the_keys(self):
         self.start_on_shapes(6)
@@ -99,7 +119,8 @@ class Labelling(PageCase):
         until(lambda: self.page.text("dialog .problem"))
         self.page.press("ctrl+a")
         self.page.write("<u>rod")
-        self.expect(self.page.keys, {ROUND: "1", "<u>rod": "2", CROSSED: "3"})
+        self.expect(lambda: self.page.texts("dialog"), [])
+        self.assertEqual(self.page.keys(), {ROUND: "1", "<u>rod": "2", CROSSED: "3"})
 
         self.page.press("m", Keys.TAB, Keys.TAB, Keys.DOWN)
         self.expect_text("dialog", "Its 2 labels will become “<u>rod”")
@@ -108,6 +129,25 @@ class Labelling(PageCase):
         self.page.open(self.server.address)
         self.expect(self.page.keys, {"<u>rod": "2", CROSSED: "3"})
         self.assertEqual(list(self.stored().values()).count("<u>rod"), 4)
+
+    def test_a_guess_follows_a_merge_and_the_old_name_is_free_again(self):
+        self.start_on_shapes(6)
+        until(lambda: self.page.text("#outlook strong") != "Getting ready")
+        self.page.open(self.server.address)
+        name, guess = self.page.image(), self.page.text(".prompt .tag")
+        other = ROUND if guess != ROUND else LONG
+        self.meniscus("teach", self.pool, "--merge", guess, other)
+        self.expect(lambda: self.page.text(".prompt .tag"), other)
+        self.page.answer(guess)
+        self.assertEqual(self.stored()[name], guess)
+
+    def test_keys_outlast_changes_that_were_made_while_the_page_was_closed(self):
+        self.start_on_shapes(3)
+        self.page.driver.get("about:blank")
+        self.meniscus("teach", self.pool, "--merge", ROUND, CROSSED)
+        self.meniscus("teach", self.pool, "--rename", LONG, "rod")
+        self.page.open(self.server.address)
+        self.assertEqual(self.page.keys(), {"rod": "2", CROSSED: "3"})
 
     def test_a_key_labels_the_neighbouring_frame_that_is_shown(self):
         self.start_on_shapes(3)

@@ -1,6 +1,7 @@
 """The tools for looking at an image."""
 
 import pools
+from browser import until
 from case import PageCase
 from selenium.webdriver import ActionChains, Keys
 
@@ -12,6 +13,7 @@ class Looking(PageCase):
         self.page.image()
 
     def box(self):
+        self.page.await_frame()
         return self.page.each(".plane", "element.getBoundingClientRect().toJSON()")[0]
 
     def corners(self):
@@ -72,9 +74,19 @@ class Looking(PageCase):
         self.page.image()
         self.page.press("e")
         self.expect(lambda: len(self.page.texts(".legend .tag")), 1)
-        self.assertEqual(self.page.each(".heat", "element.getBoundingClientRect().toJSON()"), [self.box()])
+        self.assertEqual([self.box()], self.page.each(".heat", "element.getBoundingClientRect().toJSON()"))
         self.page.press("e")
         self.assertEqual(self.page.texts(".heat, .legend"), [])
+
+    def test_evidence_can_be_turned_off_while_it_is_awaited(self):
+        self.start_on_shapes(3)
+        self.page.image()
+        self.page.press("v")
+        until(lambda: self.page.requests("as=model") > 1)
+        self.page.strike("ee")
+        until(lambda: self.page.requests("api/evidence"))
+        self.expect(self.stored, self.taught | self.page.label(self.truth, 1))
+        self.assertEqual(self.page.text("#toasts"), "")
 
     def test_a_region_by_keyboard_and_by_mouse(self):
         self.start_on(100, 50, lambda x, y: x + y)

@@ -18,9 +18,9 @@ def write_image(path, width, height, level, white=255):
     path.write_bytes(b"P5 %d %d %d\n" % (width, height, white) + pixels)
 
 
-def shapes(folder, each=20):
+def shapes(folder, each=20, seed=1):
     """Three kinds of shape, whose names and whose files' names are full of markup and quotes."""
-    generator, truth = random.Random(1), {}
+    generator, truth = random.Random(seed), {}
     for number in range(each * len(SHAPES)):
         kind, inside = list(SHAPES.items())[number % len(SHAPES)]
         # No two are copies, which would count as one image.

@@ -12,8 +12,7 @@ class Saving(PageCase):
         """Kills the server; then labels an image, takes that back, and labels three."""
         self.start_on_shapes(3)
         self.page.image()
-        loaded = "return performance.getEntries().filter((entry) => entry.name.includes('size=1280')).length"
-        until(lambda: self.page.driver.execute_script(loaded) >= 5)
+        until(lambda: self.page.requests("size=1280") >= 5)
         self.server.kill()
         self.expect_text("#outage", "not answering")
         self.page.press("x", "u")
@@ -32,7 +31,8 @@ class Saving(PageCase):
         self.page.open(self.server.address)
         for tab in [driver.current_window_handle, first] * 2:
             driver.switch_to.window(tab)
-            until(lambda: self.page.image() not in given)
+            self.expect_text("#progress", f"{len(given)} of 60")
+            until(lambda given=given: self.page.image() not in given)
             given |= self.page.label(self.truth, 3)
         self.assertEqual(len(given), 15)
         self.expect(self.stored, given)
@@ -42,12 +42,31 @@ class Saving(PageCase):
         self.start_on_shapes(3)
         name = self.page.image()
         self.page.driver.set_network_conditions(offline=True, latency=0, throughput=0)
-        self.page.press("x", "u", "2")
+        self.page.press("x", "u")
+        self.page.label({name: LONG}, 1)
         self.expect_text("#saving", "3 answers not saved")
         self.page.driver.delete_network_conditions()
         self.expect_text("#saving", "Saved")
         self.assertEqual(self.stored(), self.taught | {name: LONG})
         self.assertEqual(self.page.text("#outage"), "")
+
+    def test_labels_are_saved_though_the_browser_stores_nothing(self):
+        refusals = {
+            "full": "Storage.prototype.setItem = () => { throw new DOMException('full', 'QuotaExceededError') }",
+            "off": "Object.defineProperty(window, 'localStorage', { get() { throw new DOMException('denied') } })",
+        }
+        self.start_on_shapes(3)
+        given = self.taught
+        for name, script in refusals.items():
+            with self.subTest(name), self.page.running_first(script):
+                self.page.open(self.server.address)
+                self.page.image()
+                self.page.driver.set_network_conditions(offline=True, latency=0, throughput=0)
+                given |= self.page.label(self.truth, 1)
+                self.expect_text("#outage", "in this tab, which must stay open")
+                self.page.driver.delete_network_conditions()
+                self.expect_text("#saving", "Saved")
+                self.assertEqual(self.stored(), given)
 
     def test_labels_wait_out_a_full_disk(self):
         self.start_on_shapes(3)
@@ -67,7 +86,7 @@ class Saving(PageCase):
 
     def test_labels_outlast_the_page_and_reach_the_next_server(self):
         given = self.label_while_away()
-        self.serve(self.server.port)
+        self.serve(port=self.server.port)
         self.expect_text("#outage", "new address")
         self.page.open(self.server.address)
         self.expect(self.stored, given)

@@ -1,7 +1,6 @@
-"""The views beside the first: confirming, reviewing, unfamiliar images, the map and the audit."""
+"""The views beside the first: confirming, reviewing, unfamiliar images and the map."""
 
-import hashlib
-import shlex
+import json
 
 import pools
 from browser import until
@@ -10,12 +9,15 @@ from pools import CROSSED, LONG, ROUND
 from selenium.webdriver import ActionChains, Keys
 
 
+def replace_text(path, text):
+    """At one stroke, so that no reader finds half of it."""
+    path.with_suffix(".draft").write_text(text)
+    path.with_suffix(".draft").replace(path)
+
+
 class Views(PageCase):
     def tiles(self):
         return self.page.each(".tile", "element.title")
-
-    def downloaded(self, ending):
-        return until(lambda: list(self.folder.glob(f"*-{ending}")))[0]
 
     def test_a_sheet_is_confirmed_but_for_its_exceptions(self):
         self.start_on_shapes(9, each=45)
@@ -23,11 +25,13 @@ class Views(PageCase):
         shown = until(self.tiles)
         self.assertLess(len(shown), 42)
         self.expect_text(".primary", f"Confirm {len(shown)}")
+
+        # Offline, the next sheet comes from the same predictions, however quick the worker is.
+        self.page.driver.set_network_conditions(offline=True, latency=0, throughput=0)
         self.page.press(Keys.SPACE, Keys.RIGHT, "3")
         self.expect_text(".primary", f"Confirm {len(shown) - 2}")
 
         # The second press meets a new sheet, whose images cannot have appeared.
-        self.page.driver.set_network_conditions(offline=True, latency=0, throughput=0)
         self.page.press(Keys.ENTER)
         until(lambda: set(self.tiles()) - set(shown))
         self.page.press(Keys.ENTER)
@@ -35,11 +39,20 @@ class Views(PageCase):
         corrected = self.taught | {shown[1]: CROSSED}
         self.expect(self.stored, corrected | dict.fromkeys(shown[2:], ROUND))
         self.assertFalse(set(until(self.tiles)) & set(shown))
+        self.expect(lambda: len(self.page.texts(".tile.seen")), len(self.tiles()))
         self.page.press(Keys.PAGE_DOWN)
         self.expect(lambda: {self.truth[name] for name in self.tiles()}, {LONG})
         self.page.press("u")
         self.expect(self.tiles, shown[2:])
         self.expect(self.stored, corrected)
+
+    def test_a_sheet_stays_through_a_renaming_of_its_class(self):
+        self.start_on_shapes(9)
+        self.page.press("shift+c", Keys.PAGE_DOWN)
+        shown = until(self.tiles)
+        self.meniscus("teach", self.pool, "--rename", LONG, "rod")
+        self.expect_text(".choices", "rod")
+        self.assertEqual((self.page.text(".choice[aria-pressed=true]"), self.tiles()), ("rod", shown))
 
     def test_review_brings_up_a_wrong_label(self):
         truth = pools.shapes(self.pool)
@@ -58,9 +71,33 @@ class Views(PageCase):
         self.page.press("shift+u")
         group = until(self.tiles)
         self.expect(lambda: len(self.page.texts(".tile.seen")), len(group))
+        self.expect_text(".finding", "Unlike the known classes")
         self.page.press(Keys.ENTER)
         self.page.write(CROSSED)
         self.expect(self.stored, known | dict.fromkeys(group, CROSSED))
+
+    def test_a_group_with_few_flags_is_not_called_unlike_the_known_classes(self):
+        truth = pools.shapes(self.pool)
+        crosses = [name for name, kind in truth.items() if kind == CROSSED]
+        for name in crosses[4:]:
+            (self.pool / name).unlink()
+        self.start({name: kind for name, kind in truth.items() if kind != CROSSED})
+        self.page.press("shift+u")
+        self.expect_text(".finding", "Only the least covered")
+        self.assertEqual(self.page.texts(".choice .badge"), [])
+
+    def test_the_map_grows_with_the_ranked_part_of_the_pool(self):
+        self.start_on_shapes(3)
+        self.page.press("shift+o")
+        self.expect(lambda: len(self.page.texts("circle")), 60)
+        # A ranker that starts again follows the encoder's note, while the page sees no change in the count.
+        note = self.pool / ".meniscus" / f"page-{self.server.port}" / "encoded"
+        finished = note.read_text()
+        replace_text(note, json.dumps({"count": 60, "first": 20}))
+        self.server.kill_worker("rank")
+        until(lambda: len(self.page.texts("circle")) <= 23)
+        replace_text(note, finished)
+        self.expect(lambda: len(self.page.texts("circle")), 60)
 
     def test_the_map_leads_to_an_image(self):
         self.start_on_shapes(6)
@@ -79,42 +116,6 @@ class Views(PageCase):
         name = until(lambda: self.page.text(".preview .name"))
         pointer.click().perform()
         self.assertEqual(self.page.image(), name)
-
-    def test_an_audit_is_blind_and_goes_stale(self):
-        self.start_on_shapes(12)
-        digests = {hashlib.sha256((self.pool / name).read_bytes()).hexdigest(): name for name in self.truth}
-        self.page.press("shift+s", Keys.TAB)
-        self.page.write("12")
-        for _ in range(12):
-            shown = self.page.image("data-id")
-            name = next(name for digest, name in digests.items() if digest.startswith(shown))
-            self.assertNotIn("onerror", self.page.each("main", "element.innerHTML")[0])
-            self.assertEqual(self.page.texts("main .tag"), [])
-            self.page.answer(self.truth[name])
-        self.expect_text(".headline strong", "100.0%")
-        self.expect_text("#outlook", "would put the audit out of date")
-        self.assertEqual(set(self.page.texts("tbody .tag")), set(pools.SHAPES))
-
-        self.page.download_to(self.folder)
-        self.page.press("r", "m", "c")
-        record, model, labels = (self.downloaded(end) for end in ("record.html", "model.safetensors", "labels.csv"))
-        self.assertIn(self.page.each(".card code", "element.title")[0], record.read_text())
-        self.assertEqual(labels.read_text(), self.meniscus("export", self.pool, "--labels", "-"))
-        self.meniscus("export", self.pool, self.folder / "exported.safetensors")
-        self.assertEqual(model.read_bytes(), (self.folder / "exported.safetensors").read_bytes())
-        self.assertEqual(shlex.split(self.page.texts(".command code")[0])[2], model.name)
-
-        self.page.press("shift+l")
-        self.page.label(self.truth, 1)
-        self.page.press("shift+s")
-        self.expect_text(".card", "Out of date")
-        self.page.press(Keys.ENTER)
-        self.expect_text(".prompt", "of 12")
-
-    def test_a_download_says_why_there_is_none(self):
-        self.start_on_shapes(each=2)
-        self.page.press("shift+s", "m")
-        self.expect_text(".download .problem", "Label images of two classes first")
 
     def test_a_poor_classifier_doubts_only_a_few_labels_and_classes(self):
         names = list(pools.shapes(self.pool))[:56]

@@ -1,7 +1,7 @@
 /** Gives answers, and takes them back from the last. */
-import { classTag } from "./classes.js";
+import { classTag, isClass, presentName } from "./classes.js";
 import { afterPaint, fill, make, part, redraw, warn } from "./dom.js";
-import { counted } from "./format.js";
+import { counted, lastPart } from "./format.js";
 import { control } from "./keys.js";
 import { go, view } from "./navigation.js";
 import { send } from "./outbox.js";
@@ -33,7 +33,7 @@ const rowsOf = ({ items, audit }, labelOf) => audit ? [] : items.map((item) => [
  * @param {Answer} answer
  */
 function report(verb, { items, label, audit }) {
-  const subject = items.length > 1 || audit ? counted(items.length, "image") : items[0].name.replace(/.*\//, "");
+  const subject = items.length > 1 || audit ? counted(items.length, "image") : lastPart(items[0].name);
   afterPaint(() => {
     fill(part("last"), verb, make("bdi", "name", subject), "as", classTag(label));
     redraw(part("undo"), given.length > 0, () => [given.length > 0 && control(undoing)]);
@@ -44,7 +44,8 @@ function report(verb, { items, label, audit }) {
 export function give(answer) {
   const { items, label, audit } = answer;
   const action = crypto.getRandomValues(new Uint32Array(4)).join("-"), answers = items.map(({ id }) => ({ id, label }));
-  send(audit ? "api/audit/answer" : "api/answer", { action, answers }, rowsOf(answer, () => label));
+  const body = { action, answers, new_class: !isClass(label) };
+  send({ route: audit ? "api/audit/answer" : "api/answer", body, rows: rowsOf(answer, () => label) });
   given.push({ ...answer, action, place: view.name });
   report("Labelled", answer);
   afterPaint(() => flashClass(label));
@@ -53,10 +54,11 @@ export function give(answer) {
 function undo() {
   const answer = given.pop();
   if (!answer) return warn("There is nothing to undo in this tab.");
-  send("api/undo", { action: answer.action }, rowsOf(answer, (item) => item.label ?? "no label"));
+  const rows = rowsOf(answer, (item) => item.label ?? "no label");
+  send({ route: "api/undo", body: { action: answer.action }, rows, restores: answer.items.map(({ id }) => id) });
   go(answer.place);
   answer.restore();
-  report("Took back", answer);
+  report("Took back", { ...answer, label: presentName(answer.label) });
 }
 
 /** @type {import("./keys.js").Command} */

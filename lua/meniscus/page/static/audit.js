@@ -1,105 +1,121 @@
 /** The view for signing off: a blind audit, its result, and what to take away. */
 import { post } from "./api.js";
-import { classTag, paint } from "./classes.js";
 import { createDesk } from "./desk.js";
 import { field } from "./dialogs.js";
 import { make, redraw } from "./dom.js";
-import { percent, sentence, whole } from "./format.js";
-import { keycap } from "./keys.js";
+import { lastPart, sentence, whole } from "./format.js";
+import { control, keycap } from "./keys.js";
+import { requeue } from "./label.js";
+import { untilSaved } from "./outbox.js";
 import { changed, follow } from "./project.js";
+import { drawResult } from "./result.js";
 import { takeaway } from "./takeaway.js";
 
 /** @typedef {import("./protocol.js").Audit} Audit */
-/** @typedef {import("./protocol.js").Estimate} Estimate */
+/** @typedef {import("./keys.js").Command} Command */
 
 /** @type {Audit | undefined} */
 let audit;
+let paused = false;
+
+function togglePause() {
+  paused = !paused;
+  changed();
+}
+
+/** @type {Record<string, Command>} */
+const { pausing, resuming, starting } = {
+  pausing: { keys: ["shift+p"], title: "Pause", run: togglePause },
+  resuming: { keys: ["shift+p"], title: "Go on with it", run: togglePause },
+  starting: { keys: ["enter"], title: "Start an audit", run: () => startForm.requestSubmit() },
+};
 
 const desk = createDesk({
   audit: true,
   prompt() {
-    const { answered = 0, asked = 1 } = audit?.summary ?? {};
+    const { answered = 0, asked = 1, source, stale } = audit?.summary ?? {};
     return [
-      make("span", "faint", "Blind audit"),
+      stale && make("span", { class: "badge", title: "The model has changed since it was drawn." }, "Out of date"),
+      make("span", "faint name", "Blind audit", source && make("bdi", { title: source }, ` of ${lastPart(source)}`)),
       make("progress", { value: answered, max: asked, "aria-label": "Audit" }),
       `${whole(answered)} of ${whole(asked)}`,
+      control(pausing),
     ];
   },
 });
 
-const updateAudit = follow(() => "api/audit", (/** @type {Audit} */ reply, askedAt) => {
+/**
+ * @param {Audit} reply
+ * @param {number} askedAt
+ */
+function receive(reply, askedAt) {
+  const another = reply.summary?.id !== audit?.summary?.id;
+  if (another || reply.summary?.asked !== audit?.summary?.asked) requeue();
   audit = reply;
-  desk.offer(reply.pending, askedAt, { title: "Adding up", busy: true });
+  paused &&= !another && reply.pending.length > 0;
+  if (another) desk.clear();
+  desk.offer(reply.pending, askedAt);
   changed();
-});
+}
+const updateAudit = follow(() => "api/audit", receive);
 
 const size = make("input", { type: "number", min: 10, max: 1000, value: 100, required: true });
+const origin = make("select"), originField = field("From", origin);
 
 /** @param {SubmitEvent} event */
 async function start(event) {
   event.preventDefault();
   if (audit?.drawing) return;
-  audit = await post("api/audit/start", { count: size.valueAsNumber });
+  await untilSaved(); // or the audit would be out of date at once
+  const askedAt = performance.now();
+  receive(await post("api/audit/start", { count: size.valueAsNumber, other_day: origin.value === "other" }), askedAt);
   updateAudit(true);
   size.blur();
-  changed();
 }
 
 const progress = make("p", { role: "status" }), result = make("section", "card");
-const startKey = keycap("enter"), startButton = make("button", {}, "Start an audit", startKey);
+const startKey = keycap("enter"), startButton = make("button", {}, starting.title, startKey);
 const startForm = make("form", { class: "row", submit: start },
-  field("Images to judge", size), startButton);
+  field("Images to judge", size), originField, startButton);
 const invitation = make("section", "card", make("h2", {}, "Measure the model with an audit"),
   make("p", "faint", "You judge a random sample without seeing the model's answers. Those images stay out of " +
-    "training, so the result tells how it does on images that it has not learnt from. More give a narrower range."),
+    "training, so the result tells how it does on images that it has not learnt from. More give a narrower range, " +
+    "and while the model stays the same, a larger number extends its audit."),
   startForm, progress);
 const page = make("div", "document", make("div", {}, result, invitation), takeaway.element);
 const element = make("div", "split");
 
-/** Whether the model has yet to be audited. */
-const due = () => result.hidden || audit?.summary?.stale === true;
+/** Whether the desk is shown, as it is while the first reply or the last answer is awaited: Enter starts nothing. */
+const asking = () => !paused && (!audit || audit.pending.length > 0 || desk.busy());
 
-/** @type {import("./keys.js").Command} */
-const starting = { keys: ["enter"], title: "Start an audit", run: () => startForm.requestSubmit() };
-
-/**
- * To a tenth of a percent, as in the report.
- * @param {number} share
- * @param {(value: number) => number} [round]
- */
-const figure = (share, round = Math.round) => (round(1000 * share) / 10).toFixed(1);
-
-/** @param {Estimate} estimate */
-const range = ({ low, high }) => `${figure(low, Math.floor)} to ${figure(high, Math.ceil)}%`;
-
-/** @param {{name: string, recall?: Estimate}} row */
-function recallRow({ name, recall }) {
-  const heading = make("th", { scope: "row" }, classTag(name));
-  if (!recall) return make("tr", {}, heading, make("td", { colspan: 3, class: "faint" }, "None in the sample"));
-  const span = make("span", "filled"), mark = make("span", "mark");
-  Object.assign(span.style, { left: percent(recall.low), width: percent(recall.high - recall.low) });
-  mark.style.left = percent(recall.value);
-  return make("tr", {}, heading, make("td", "interval", paint(make("span", "track", span, mark), name)),
-    make("td", {}, `${figure(recall.value)}%`), make("td", "faint", range(recall)));
+/** Whether the model has yet to be audited, on the other day's images if there are any. */
+function due() {
+  const { summary, other_day: otherDay } = audit ?? {};
+  return !summary || summary.stale === true || !paused && summary.source !== otherDay;
 }
 
 /** @param {import("./protocol.js").AuditSummary} summary */
-function drawResult({ accuracy, classes = [], answered, model, stale, scope, caveats }) {
-  if (!accuracy) return [make("h2", {}, "The audit has no result"), make("p", "faint", "No image was given a class.")];
-  return [
-    make("div", "row", make("h2", "grow", "Audit result"),
-      stale !== undefined && make("span", stale ? "badge" : "badge good", stale ? "Out of date" : "Current")),
-    stale && make("p", "caution", "The model has changed since. Start a new audit before you sign it off."),
-    make("p", "headline", make("strong", {}, `${figure(accuracy.value)}%`),
-      ` accuracy, with a 95% range of ${range(accuracy)}`),
-    make("table", {},
-      make("thead", {}, make("tr", {}, ...["Class", "How much of it is found", "Recall", "95% range"].map(
-        (heading) => make("th", { scope: "col" }, heading)))),
-      make("tbody", {}, ...classes.map(recallRow))),
-    make("p", {}, `${whole(answered)} answers judge the model `, make("code", { title: model }, model.slice(0, 12)),
-      ` on ${scope}.`),
-    make("ul", "caveats", ...caveats.map((caveat) => make("li", {}, caveat))),
-  ];
+const drawPaused = ({ answered, asked, stale }) => [
+  make("h2", {}, "An audit is under way"),
+  stale && make("p", "caution", "The model has changed since it was drawn, so its result will be out of date."),
+  make("div", "row", make("p", "grow faint", `${whole(answered)} of ${whole(asked)} images have an answer.`),
+    control(resuming, resuming.title, stale ? "" : "primary")),
+];
+
+function drawPage() {
+  const { summary, drawing, reason, other_day: otherDay } = audit ?? {};
+  result.hidden = !summary || !paused && summary.answered < summary.asked;
+  redraw(result, [summary, paused], () => summary ? (paused ? drawPaused : drawResult)(summary) : []);
+  originField.hidden = !otherDay;
+  redraw(origin, otherDay, () => [
+    otherDay && make("option", { value: "other" }, lastPart(otherDay)), make("option", { value: "pool" }, "The pool"),
+  ]);
+  startButton.classList.toggle("primary", due());
+  startKey.hidden = !due();
+  redraw(progress, [drawing, reason], () =>
+    [drawing ? make("span", "faint", sentence(reason ?? "drawing the sample. New images are read first…"))
+      : reason && make("span", "problem", sentence(reason))]);
+  takeaway.update();
 }
 
 /** @type {import("./navigation.js").View} */
@@ -108,20 +124,13 @@ export const auditView = {
   title: "Sign-off",
   key: "shift+s",
   element,
-  commands: () => desk.busy() ? desk.commands() : [...due() ? [starting] : [], ...takeaway.commands],
-  answerer: () => desk.busy() ? desk.answerer() : undefined,
+  commands: () => asking() ? [...desk.commands(), pausing]
+    : [...due() ? [starting] : [], ...paused ? [resuming] : [], ...takeaway.commands],
+  answerer: () => asking() ? desk.answerer() : undefined,
   update() {
     desk.update();
-    redraw(element, desk.busy(), () => [desk.busy() ? desk.element : page]);
-    const { summary, drawing, reason } = audit ?? {};
-    result.hidden = !summary || summary.answered < summary.asked;
-    startButton.classList.toggle("primary", due());
-    startKey.hidden = !due();
-    redraw(result, summary, () => summary ? drawResult(summary) : []);
-    redraw(progress, [drawing, reason], () =>
-      [drawing ? make("span", "faint", sentence(reason ?? "drawing the sample"))
-        : reason && make("span", "problem", sentence(reason))]);
-    takeaway.update();
+    redraw(element, asking(), () => [asking() ? desk.element : page]);
+    drawPage();
     updateAudit();
   },
 };

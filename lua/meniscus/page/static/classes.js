@@ -2,6 +2,7 @@
 import { make } from "./dom.js";
 import { CLASS_KEYS } from "./keys.js";
 import { state } from "./project.js";
+import { store, stored } from "./storage.js";
 
 export const CANT_TELL = "can't tell", BAD_IMAGE = "bad image";
 
@@ -11,21 +12,28 @@ const COLOURS = 10;
 /** @type {Map<string, number>} Each class's place among the keys and colours, in the server's order. */
 let places = new Map();
 
+/** @param {string} name */
+export const isClass = (name) => state.classes.some((each) => each.name === name);
+
+/** @param {string} name of a class that may have been renamed or merged since */
+export const presentName = (name) =>
+  isClass(name) ? name : state.renamed.filter(({ from }) => from === name).at(-1)?.to ?? name;
+
 /** Gives a place to each class that lacks one. The browser remembers them, so that tabs and sittings agree. */
 export function placeClasses() {
   const names = state.classes.map(({ name }) => name), key = `places ${state.project}`;
   if (JSON.stringify(names) === JSON.stringify([...places.keys()])) return;
   /** @type {[string, number][]} */
-  const before = JSON.parse(localStorage.getItem(key) ?? "[]");
-  const kept = new Map(before.filter(([name]) => names.includes(name))), taken = new Set(kept.values());
-  places = new Map(names.map((name, index) => {
-    // A new name where an old one has gone is a renaming.
-    let place = kept.get(name) ?? before[index]?.[1] ?? 0;
-    if (!kept.has(name) && taken.has(place)) for (place = 0; taken.has(place);) place++;
-    taken.add(place);
-    return [name, place];
+  const before = stored(key)[0] ?? [];
+  const placeOf = (/** @type {string} */ name) =>
+    (before.find(([old]) => old === name) ?? before.find(([old]) => presentName(old) === name))?.[1];
+  const taken = new Set(names.map(placeOf));
+  let free = 0;
+  places = new Map(names.map((name) => {
+    while (taken.has(free)) free++;
+    return [name, placeOf(name) ?? free++];
   }));
-  localStorage.setItem(key, JSON.stringify([...places]));
+  store(key, [...places]);
 }
 
 /** @returns {import("./protocol.js").Class[]} in the order of their keys */

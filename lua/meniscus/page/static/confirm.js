@@ -1,5 +1,5 @@
 /** The view that shows many images of one predicted class, to confirm at once. */
-import { classTag, orderedClasses } from "./classes.js";
+import { classTag, isClass, orderedClasses, presentName } from "./classes.js";
 import { make, redraw } from "./dom.js";
 import { counted, whole } from "./format.js";
 import { control } from "./keys.js";
@@ -31,7 +31,7 @@ function choose(name) {
 }
 
 /** @returns {() => void} returns to the present class */
-const bookmark = (name = chosen) => () => name === chosen || choose(name);
+const bookmark = (name = chosen) => () => presentName(name) === chosen || choose(presentName(name));
 
 /** @type {Command} */
 const confirming = {
@@ -77,7 +77,8 @@ export const confirmView = {
   answerer: () => (label) => sheet.answerOne(label, bookmark()),
   enter: () => choose(chosen),
   update() {
-    if (names().length > 0 && !names().includes(chosen)) choose(names()[0]);
+    chosen = presentName(chosen);
+    if (names().length > 0 && !isClass(chosen)) choose(names()[0]);
     draw();
     if (names().length > 1) updateGrid();
   },

@@ -1,7 +1,7 @@
 /** Says whether everything is saved. If the server is away, offers two other ways to get the labels to it. */
 import { button, make, part, redraw, saveFile, warn } from "./dom.js";
 import { counted } from "./format.js";
-import { discard, keep, obstacle, unsaved } from "./outbox.js";
+import { atRisk, discard, keep, obstacle, unsaved } from "./outbox.js";
 import { changed, outage, state } from "./project.js";
 
 const HANDOVER = "#unsaved=";
@@ -49,7 +49,7 @@ export function receiveHandover() {
 
 /** @param {BeforeUnloadEvent} event */
 function holdBack(event) {
-  if (obstacle && unsaved().length > 0) event.preventDefault();
+  if (atRisk() || obstacle && unsaved().length > 0) event.preventDefault();
 }
 window.addEventListener("beforeunload", holdBack);
 
@@ -65,9 +65,10 @@ part("outage").append(message, move, rescue);
  * @returns {[string, string]} what happened, and what to do
  */
 function describe({ status, message: reason }) {
-  if (status === 0) return [reason, "Run meniscus label again. Your labels wait in this browser until it is back."];
+  const where = atRisk() ? "in this tab, which must stay open," : "in this browser";
+  if (status === 0) return [reason, `Run meniscus label again. Your labels wait ${where} until it is back.`];
   if (status === 403) return ["Meniscus has a new address.", "Paste it here, and your labels go along."];
-  return ["Labels cannot be saved just now.", `They wait in this browser and are tried again. ${reason}`];
+  return ["Labels cannot be saved just now.", `They wait ${where} and are tried again. ${reason}`];
 }
 
 export function drawConnection() {

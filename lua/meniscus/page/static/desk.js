@@ -1,6 +1,6 @@
 /** Asks about one image after another: for labelling, for review and for an audit. */
 import { give } from "./answers.js";
-import { BAD_IMAGE } from "./classes.js";
+import { BAD_IMAGE, presentName } from "./classes.js";
 import { make, redraw, warn } from "./dom.js";
 import { createFrames } from "./frames.js";
 import { control, direction } from "./keys.js";
@@ -18,12 +18,18 @@ import { createStage } from "./stage.js";
  * @property {boolean} [audit] whether the answers are blind, and judge the model
  */
 
+/** @type {import("./dom.js").Notice} */
+const LOADING = { title: "Loading", busy: true };
+
+/** @param {Item} item from a list that may be older than a renaming */
+const withPresentNames = ({ label, predicted, ...item }) =>
+  ({ ...item, label: label && presentName(label), predicted: predicted && presentName(predicted) });
+
 /** @param {Question} question */
 export function createDesk({ prompt, agree, audit = false }) {
   const lineup = createLineup(), stage = createStage(audit), frames = createFrames(update, audit);
   const promptWords = make("span", "row");
-  /** @type {import("./dom.js").Notice} */
-  let empty = { title: "Loading", busy: true };
+  let empty = LOADING;
 
   const onScreen = () => frames.neighbour() ?? lineup.current();
 
@@ -32,7 +38,7 @@ export function createDesk({ prompt, agree, audit = false }) {
     if (!lineup.current()) lineup.advance();
     const item = onScreen();
     stage.show(item, empty);
-    const words = item ? prompt(item) : [];
+    const words = item ? prompt(withPresentNames(item)) : [];
     redraw(promptWords, words.map((word) => word instanceof Node ? word.textContent : word), () => words);
     agreeButton.hidden = !(item && agree?.label(item));
   }
@@ -75,7 +81,7 @@ export function createDesk({ prompt, agree, audit = false }) {
     keys: ["enter"],
     title: agree?.title ?? "",
     run() {
-      const item = onScreen(), label = item && agree?.label(item);
+      const item = onScreen(), label = item && agree?.label(withPresentNames(item));
       if (label) answer(label);
     },
   };
@@ -105,15 +111,21 @@ export function createDesk({ prompt, agree, audit = false }) {
     update,
     open,
 
+    /** Forgets every image, until the next offer. */
+    clear() {
+      empty = LOADING;
+      turn(lineup.clear);
+    },
+
     /**
      * Replaces the images that wait. The one on the screen stays.
      * @param {Item[]} items
      * @param {number} askedAt
-     * @param {import("./dom.js").Notice} notice for when they run out
+     * @param {import("./dom.js").Notice} [notice] for when they run out
      */
-    offer(items, askedAt, notice) {
+    offer(items, askedAt, notice = LOADING) {
       lineup.offer(items, askedAt);
-      empty = items.length > 0 ? { title: "Loading", busy: true } : notice;
+      empty = items.length > 0 ? LOADING : notice;
       update();
     },
   };

@@ -20,7 +20,7 @@ export function createEvidence(plane) {
   /** @type {Map<string, Reply>} The latest reply, by its image. */
   let replies = new Map();
 
-  const update = follow(() => `api/evidence/${id}`, (/** @type {Reply} */ reply) => {
+  const update = follow(() => id && `api/evidence/${id}`, (/** @type {Reply} */ reply) => {
     replies = new Map([[id, reply]]);
     draw();
   });
@@ -44,7 +44,7 @@ export function createEvidence(plane) {
   function show(item) {
     id = item?.id ?? "";
     draw();
-    if (item) update();
+    update();
   }
   return { legend, show };
 }

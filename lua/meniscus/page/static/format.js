@@ -19,6 +19,9 @@ export const percent = (share) => `${whole(100 * share)}%`;
  */
 export const counted = (count, noun) => `${whole(count)} ${noun}${count === 1 ? "" : "s"}`;
 
+/** @param {string} path */
+export const lastPart = (path) => path.replace(/\/+$/, "").replace(/.*\//s, "") || path;
+
 /** @param {string} phrase of the server's, which writes as for a terminal */
 export const sentence = (phrase) =>
   phrase.replace(/^[a-z](?=[a-z]* )/, (first) => first.toUpperCase()).replace(/[^.…?]$/, "$&.");

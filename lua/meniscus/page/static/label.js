@@ -33,6 +33,12 @@ const updateQueue = follow(() => "api/queue", (/** @type {import("./protocol.js"
     text: "Look for slips under Review, or download the model under Sign-off.",
   }));
 
+/** An audit keeps its images out of training, so none that was lined up before it may be asked about. */
+export function requeue() {
+  desk.clear();
+  updateQueue(true);
+}
+
 /** @type {import("./navigation.js").View} */
 export const labelView = {
   ...desk,

@@ -38,7 +38,7 @@ export function createLineup() {
   return {
     prepare,
 
-    /** The image whose turn it is. Only `advance` and `interpose` change it. */
+    /** The image whose turn it is. Only `advance`, `interpose` and `clear` change it. */
     current: () => current?.item,
 
     /** Whether it has been answered in another view. */
@@ -58,6 +58,10 @@ export function createLineup() {
     advance() {
       [displaced, offered] = [open(displaced), open(offered)];
       current = displaced.shift() ?? offered.find(({ item }) => isReady(item)) ?? offered[0];
+    },
+
+    clear() {
+      [offered, displaced, current] = [[], [], undefined];
     },
 
     /** @param {Item} item takes the turn now */

@@ -4,13 +4,15 @@
  */
 import { post } from "./api.js";
 import { afterPaint, warn } from "./dom.js";
-import { changed, refreshAfterSaving, state } from "./project.js";
+import { changed, pause, refreshAfterSaving, state } from "./project.js";
+import { isFleeting, remove, store, stored } from "./storage.js";
 
 /**
  * @typedef {object} Letter
  * @property {number} time orders the letters
  * @property {string} route
- * @property {{action: string, answers?: {id: string, label: string}[]}} body
+ * @property {{action: string, answers?: {id: string, label: string}[], new_class?: boolean}} body
+ * @property {string[]} [restores] the images that an undo asks about again
  * @property {[string, string][]} rows the files and labels that would tell `meniscus teach` the same
  */
 
@@ -30,16 +32,19 @@ const keyOf = (letter) => `${prefix()}${letter.route} ${letter.body.action}`;
 const idsOf = (letter) => letter.body.answers?.map((answer) => answer.id) ?? [];
 
 /** @returns {Letter[]} the oldest first */
-export function unsaved() {
-  return Object.entries(localStorage)
-    .filter(([key]) => key.startsWith(prefix()))
-    .map(([, text]) => JSON.parse(text))
-    .sort((a, b) => a.time - b.time);
+export const unsaved = () => stored(prefix()).sort((a, b) => a.time - b.time);
+
+/** Whether closing the page would lose some, since the browser did not store them. */
+export const atRisk = () => isFleeting(prefix());
+
+export async function untilSaved() {
+  while (unsaved().length > 0) await pause();
 }
 
 /** @param {Letter} letter */
 function noteSaved(letter) {
   for (const id of idsOf(letter)) savedAt.set(id, performance.now());
+  for (const id of letter.restores ?? []) savedAt.delete(id);
 }
 
 /** @param {(ids: string[]) => void} listener told at once of the images that another tab answers */
@@ -53,14 +58,10 @@ export function onOtherTabsAnswer(listener) {
 }
 
 /** @param {Letter} letter */
-export function keep(letter) {
-  localStorage.setItem(keyOf(letter), JSON.stringify(letter));
-}
+export const keep = (letter) => store(keyOf(letter), letter);
 
 /** @param {Letter} letter */
-export function discard(letter) {
-  localStorage.removeItem(keyOf(letter));
-}
+export const discard = (letter) => remove(keyOf(letter));
 
 /** Sends letters until none is left or one cannot be delivered now. */
 export async function flush() {
@@ -80,13 +81,9 @@ export async function flush() {
   if (sent) await refreshAfterSaving();
 }
 
-/**
- * @param {Letter["route"]} route
- * @param {Letter["body"]} body
- * @param {Letter["rows"]} rows
- */
-export function send(route, body, rows) {
-  keep({ time: Math.max(Date.now(), (unsaved().at(-1)?.time ?? 0) + 1), route, body, rows });
+/** @param {Omit<Letter, "time">} letter */
+export function send(letter) {
+  keep({ ...letter, time: Math.max(Date.now(), (unsaved().at(-1)?.time ?? 0) + 1) });
   afterPaint(() => {
     flush();
     changed();
@@ -95,9 +92,11 @@ export function send(route, body, rows) {
 
 /**
  * A list from the server cannot know of answers that reached it later, or have yet to.
- * @returns {(id: string, askedAt: number) => boolean} whether an image has such an answer
+ * @returns {(id: string, askedAt: number) => boolean} whether an image has such an answer, which was not taken back
  */
 export function lateAnswers() {
-  const waiting = new Set(unsaved().flatMap(idsOf));
-  return (id, askedAt) => waiting.has(id) || (savedAt.get(id) ?? 0) > askedAt;
+  /** @type {Map<string, boolean>} */
+  const waiting = new Map();
+  for (const letter of unsaved()) for (const id of letter.restores ?? idsOf(letter)) waiting.set(id, !letter.restores);
+  return (id, askedAt) => waiting.get(id) ?? (savedAt.get(id) ?? 0) > askedAt;
 }

@@ -63,10 +63,11 @@ export function drawPanel() {
   for (const each of classes) rows.get(each.name)?.update(each);
 }
 
+// The outer box, since the inner one changes with a scroll bar that drawing may itself take away.
 new ResizeObserver(([{ contentRect }]) => {
   room = contentRect.height || room;
   if (view) drawPanel();
-}).observe(part("class-room"));
+}).observe(part("class-room"), { box: "border-box" });
 
 /**
  * Shows which class a key stood for.

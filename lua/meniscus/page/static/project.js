@@ -1,6 +1,6 @@
 /** The project as the server last described it. */
 import { get } from "./api.js";
-import { sentence } from "./format.js";
+import { lastPart, sentence } from "./format.js";
 
 const POLL_MS = 500;
 
@@ -21,7 +21,7 @@ export function onChange(listener) {
   listeners.push(listener);
 }
 
-export const poolName = () => state.pool.replace(/\/+$/, "").replace(/.*\//, "") || state.pool;
+export const poolName = () => lastPart(state.pool);
 
 export function changed() {
   for (const listener of listeners) listener();
@@ -44,7 +44,7 @@ export function refreshAfterSaving() {
 /**
  * Follows something that changes with the project.
  * @template Reply
- * @param {() => string} route
+ * @param {() => string} route empty while there is nothing to ask
  * @param {(reply: Reply, askedAt: number) => void} receive
  * @returns {(anew?: boolean) => Promise<void>} asks again if the project has moved on, if the last reply was not yet
  *   fresh, or if told to start anew
@@ -56,8 +56,8 @@ export function follow(route, receive) {
   async function update(anew = false) {
     if (anew) starts++;
     const subject = question(), askedAt = performance.now();
-    const version = [subject, saves, state.revision, state.ranked, state.encoded, state.view].join();
-    if (busy || outage || version === known && askedAt < knownUntil) return;
+    const version = [subject, saves, state.revision, state.ranked, state.ranked_images, state.view].join();
+    if (busy || outage || !route() || version === known && askedAt < knownUntil) return;
     busy = true;
     const reply = await get(route()).finally(() => busy = false);
     if (subject !== question()) return update();

@@ -17,6 +17,7 @@
  *   500  a fault in the server; show the message
  *   503  the project cannot be written or read now, as on a full disk; nothing was saved, so keep it and retry
  *
+ * An ID is that of an image in the pool, or in the folder that the latest audit is of. No request holds a path.
  * Images load over the same six connections as answers, so keep at most four loading at a time.
  *
  *   GET  api/state                              State       poll about twice a second
@@ -33,10 +34,10 @@
  *   GET  api/grid?class=NAME                    Computed<Grid>
  *   GET  api/map                                Computed<PoolMap>
  *   GET  api/review                             Computed<Review>
- *   GET  api/unfamiliar                          Computed<Unfamiliar>
+ *   GET  api/unfamiliar                         Computed<Unfamiliar>
  *   GET  api/evidence/ID                        Computed<Evidence>
  *   GET  api/audit                              Audit
- *   POST api/audit/start    {count}             Audit       the worker draws it; poll while `drawing`
+ *   POST api/audit/start    AuditRequest        Audit       the worker draws it; poll while `drawing`
  *   POST api/audit/answer   AnswerRequest       Saved       undone by api/undo like any other
  *   POST api/download       {kind}              Errand      the worker writes the "model", "record" or "labels" anew
  *   GET  api/download?kind=KIND                 Errand      poll while `busy`
@@ -51,6 +52,7 @@
  * @property {string} name its path in the pool
  * @property {string} [predicted] its likeliest class, once there is a classifier
  * @property {number} [confidence] of that class, from 0 to 1
+ * @property {boolean} [unfamiliar] whether the model flags it, as `meniscus predict` would
  * @property {string} [label] its present answer: a class, "can't tell" or "bad image"
  */
 
@@ -67,15 +69,16 @@
  * @property {string} pool its path
  * @property {string} arguments what names the pool and its project in a command, quoted for a shell
  * @property {string} project the same for every server of this project: a key for what the page keeps unsaved
- * @property {string} author
  * @property {number} revision rises with each answer and each change of class, from any tab or process
  * @property {number} ranked the revision that the queue reflects; -1 before the first ranking
+ * @property {number} ranked_images how many of the images it reflects, as does all else that the worker computes
  * @property {number} images
  * @property {number} encoded how many of them the worker has been through
  * @property {number} labelled
  * @property {number} cant_tell
  * @property {number} bad_images
  * @property {Class[]} classes in the order in which they were made, which is that of their keys; a rename keeps a place
+ * @property {{from: string, to: string}[]} renamed each name that was given up, in order, and its class's present one
  * @property {number[]} [region] the view's left, top, width and height, in pixels of the file
  * @property {string} view changes when the view does; add it to an image's query as `v`, since images are cached
  * @property {string} [trouble] why the worker stopped; it is being started again, and answers are still saved
@@ -95,7 +98,6 @@
  * @typedef {object} Queue The best images to label next. It is never empty while some image has no answer: before the
  * first ranking, or if the worker falls behind, it is filled with random ones.
  * @property {Item[]} items up to 24, the best first, none of which had an answer when the reply was made
- * @property {number} ranked as in State; fetch the queue again when that or `encoded` changes
  */
 
 /**
@@ -104,6 +106,7 @@
  *   and hyphens. Sending an action again changes nothing, even to a server that was started again.
  * @property {{id: string, label: string}[]} answers at most 1,000. A label is a class (a new name makes one, and a
  *   former name means the class that it became), "can't tell", "bad image", or "no label" to withdraw one.
+ * @property {boolean} [new_class] whether the first label is meant as a new class even if it is a former name
  */
 
 /** @typedef {{revision: number}} Saved */
@@ -176,7 +179,7 @@
  * @property {Item[]} items
  */
 
-/** @typedef {{groups: {items: Item[], size: number}[]}} Unfamiliar Groups like no known class, with some of each. */
+/** @typedef {{groups: Item[][]}} Unfamiliar Groups of images that are like each other, and least like the labelled. */
 
 /**
  * @typedef {object} Evidence Where in an image the evidence for its predicted class lies. It covers the image as the
@@ -189,6 +192,8 @@
  * @typedef {{value: number, low: number, high: number}} Estimate A share from 0 to 1, with its 95% interval.
  *
  * @typedef {object} AuditSummary
+ * @property {number} id
+ * @property {string} [source] the folder that it was drawn from, unless that is the pool
  * @property {number} asked
  * @property {number} answered
  * @property {string} model the hash of the model that it judges
@@ -205,4 +210,7 @@
  * @property {string} [reason] why it could not, or what it is waiting for
  * @property {Item[]} pending the images still to answer, with `id` and `name` only, so that answers are blind
  * @property {AuditSummary} [summary]
+ * @property {string} [other_day] a folder to draw from instead: that of `--audit`, or else the latest audit's
  */
+
+/** @typedef {{count: number, other_day?: boolean}} AuditRequest It draws from the pool, or from that other folder. */

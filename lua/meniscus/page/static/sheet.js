@@ -86,7 +86,10 @@ export function createSheet(title) {
       const attributes = { class: "tile", role: "option", "aria-label": item.name, title: item.name, click };
       /** @type {Tile} */
       const tile = { item, element: make("div", attributes, image, make("span", "verdict")) };
-      image.addEventListener("load", () => setTimeout(() => tile.element.classList.add("seen"), GLANCE_MS));
+      image.addEventListener("load", () => setTimeout(() => {
+        tile.element.classList.add("seen");
+        changed();
+      }, GLANCE_MS));
       mark(tile);
       return tile;
     });
@@ -117,6 +120,7 @@ export function createSheet(title) {
     included,
     controls: commands.slice(0, 2).map((command) => control(command)),
     clear: () => lay([]),
+    items: () => tiles.map(({ item }) => item),
     isEmpty: () => tiles.length === 0,
 
     /** Whether every image on it is an exception. */
@@ -143,7 +147,7 @@ export function createSheet(title) {
      */
     answerOne(label, reopen) {
       const tile = tiles[cursor];
-      if (!tile || !isSeen(tile)) return false;
+      if (!tile || !isSeen(tile) || closeUp.querySelector(":not(.loaded)")) return false;
       const before = tile.label;
       give({ items: [{ ...tile.item, label: before }], label, restore() {
         reopen?.();

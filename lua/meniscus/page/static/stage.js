@@ -1,5 +1,5 @@
 /** One image, large, with the tools for looking at it. */
-import { assign, button, fill, make, redraw, showNotice } from "./dom.js";
+import { afterPaint, assign, button, fill, make, redraw, showNotice } from "./dom.js";
 import { createEvidence } from "./evidence.js";
 import { percent, whole } from "./format.js";
 import { control } from "./keys.js";
@@ -46,9 +46,15 @@ export function createStage(blind) {
 
   /** @param {Picture} [next] */
   function draw(next) {
+    const id = next?.facts.id, { classList } = viewer.canvas;
+    if (id !== picture?.facts.id) {
+      // Of two keys that are struck together, the second must not label the image that the first brings up.
+      classList.remove("seen");
+      if (id) afterPaint(() => id === picture?.facts.id && classList.add("seen"));
+    }
     picture = next;
     viewer.plane.hidden = !next;
-    assign(viewer.canvas, { "data-id": next?.facts.id, "aria-label": blind ? "The image to judge" : next?.facts.name });
+    assign(viewer.canvas, { "data-id": id, "aria-label": blind ? "The image to judge" : next?.facts.name });
     if (!next) return fill(caption);
     const { bitmap, facts } = next, [, folder, file] = /^(.*\/)?(.*)$/s.exec(facts.name) ?? [];
     const size = look.model ? [bitmap.width, bitmap.height] : [facts.width, facts.height];
@@ -87,12 +93,12 @@ export function createStage(blind) {
 
   /**
    * @param {Partial<typeof look>} changes
-   * @param {() => void} [then]
+   * @param {() => void} [then] once the image is shown that way
    */
   function setLook(changes, then) {
     Object.assign(look, changes);
     changed();
-    if (then) loading?.done.then(then);
+    if (then) loading?.done.then(() => picture && then());
   }
 
   // The evidence is laid over what the model sees; the window and the region belong to the file.
@@ -122,7 +128,7 @@ export function createStage(blind) {
     show,
     fit: viewer.fit,
     drawing: region.drawing,
-    visible: () => Boolean(picture),
+    visible: () => viewer.canvas.classList.contains("seen"),
     unreadable: () => Boolean(loading?.failure && !loading.failure.passing),
     commands: () => [...region.drawing() ? region.commands : tools, ...Object.values(viewer.commands)],
   };

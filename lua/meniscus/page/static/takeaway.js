@@ -3,7 +3,7 @@ import { get, post, request } from "./api.js";
 import { button, fill, make, redraw, saveFile } from "./dom.js";
 import { sentence } from "./format.js";
 import { control } from "./keys.js";
-import { unsaved } from "./outbox.js";
+import { untilSaved } from "./outbox.js";
 import { pause, poolName, state } from "./project.js";
 
 /** The words of the pool's name, which no browser will alter and no shell needs quoted. */
@@ -16,7 +16,7 @@ const stem = () => poolName().match(/[\p{L}\p{M}\p{N}_]+/gu)?.join("-") ?? "pool
  */
 async function fetchFile(kind, tell) {
   tell("Preparing…");
-  while (unsaved().length > 0) await pause();
+  await untilSaved();
   /** @type {import("./protocol.js").Errand} */
   let errand = await post("api/download", { kind });
   for (; errand.busy; errand = await get(`api/download?kind=${kind}`)) {
@@ -74,7 +74,7 @@ export const takeaway = {
     make("h2", {}, "Then, in a terminal"),
     commandLine("Classify images as a camera writes them",
       `meniscus predict ${stem()}-model.safetensors camera/ --watch`),
-    commandLine("Audit another day's images, which is the stricter test",
-      `meniscus audit ${state.arguments} tomorrow/ >audit.csv`),
+    commandLine("Audit another day's images on this page, which is the stricter test",
+      `meniscus label ${state.arguments} --audit tomorrow/`),
   ]),
 };

@@ -1,7 +1,7 @@
 /** Small pictures. Few load at a time, which leaves connections free for answers and for the next large image. */
 import { make } from "./dom.js";
 import { address } from "./pictures.js";
-import { onChange, outage } from "./project.js";
+import { onChange, outage, pause } from "./project.js";
 
 const AT_ONCE = 2, ATTEMPTS = 3, MOST_POSTPONED = 200;
 
@@ -30,7 +30,8 @@ async function load(job) {
     image.classList.toggle("crisp", image.clientWidth > 3 * Math.max(image.naturalWidth, image.naturalHeight));
     image.classList.add("loaded");
   } catch {
-    if (++job.attempts < ATTEMPTS) postponed.push(job);
+    // By then a lost connection has been noticed, and costs no more attempts.
+    if (++job.attempts < ATTEMPTS) pause().then(() => postponed.push(job));
   }
   loading--;
   advance();

@@ -15,7 +15,7 @@ const MOST_FITTED = 32, MOST_ZOOMED = 64, CRISP_FROM = 5;
 export function createViewer(placed) {
   const canvas = make("canvas", { role: "img" });
   /** As large as the image on the screen, so that overlays can be placed in percent. */
-  const plane = make("div", "plane", canvas);
+  const plane = make("div", { class: "plane", hidden: true }, canvas);
   const element = make("div", { class: "viewer", wheel, pointerdown: grab, pointermove: drag, dblclick: fit }, plane);
   let size = [1, 1], room = [1, 1], centre = [0.5, 0.5], zoom = 1, shown = [1, 1];
 
