@@ -33,10 +33,6 @@ execute_process(COMMAND ${CMAKE_C_COMPILER} -print-file-name=libclang_rt.fuzzer_
 target_link_libraries(meniscus_fuzzing PRIVATE runtime core ${libfuzzer})
 target_link_options(meniscus_fuzzing PRIVATE LINKER:--wrap=luaL_openlibs)
 
-# Each spec starts with an empty cache and data folder of its own, and leaves the user's alone.
-add_test(NAME clear_homes COMMAND ${CMAKE_COMMAND} -E rm -rf ${CMAKE_CURRENT_BINARY_DIR}/homes)
-set_property(TEST clear_homes PROPERTY FIXTURES_SETUP homes)
-
 # Each NAME_spec.lua runs in busted, inside our own program.
 file(GLOB_RECURSE specs CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *_spec.lua)
 if(MENISCUS_SANITIZE)
@@ -53,12 +49,13 @@ foreach(spec IN LISTS specs)
   endif()
   add_test(NAME ${spec} COMMAND ${program} run tests/runner.lua tests/${spec}
            WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
-  set(home ${CMAKE_CURRENT_BINARY_DIR}/homes/${spec})
-  set_property(TEST ${spec} PROPERTY FIXTURES_REQUIRED homes)
-  set_property(TEST ${spec} APPEND PROPERTY ENVIRONMENT
-               MENISCUS_BUILD=${PROJECT_BINARY_DIR} MENISCUS_CACHE=${home}/cache XDG_DATA_HOME=${home}
-               MENISCUS_MODELS=${PROJECT_SOURCE_DIR}/build/models)
+  set_property(TEST ${spec} PROPERTY ENVIRONMENT
+               MENISCUS_BUILD=${PROJECT_BINARY_DIR} MENISCUS_MODELS=${PROJECT_SOURCE_DIR}/build/models)
 endforeach()
+
+# The page's tests start with an empty cache, and leave the user's alone.
+add_test(NAME clear_homes COMMAND ${CMAKE_COMMAND} -E rm -rf ${CMAKE_CURRENT_BINARY_DIR}/homes)
+set_property(TEST clear_homes PROPERTY FIXTURES_SETUP homes)
 
 # The page, in headless Chromium. Debian's selenium is only there for Debian's own Python.
 if(NOT MENISCUS_SANITIZE)
