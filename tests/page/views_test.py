@@ -28,6 +28,7 @@ class Views(PageCase):
 
         # Offline, the next sheet comes from the same predictions, however quick the worker is.
         self.page.driver.set_network_conditions(offline=True, latency=0, throughput=0)
+        self.page.strike("z2z")  # labels nothing, since the enlarged image is not there yet
         self.page.press(Keys.SPACE, Keys.RIGHT, "3")
         self.expect_text(".primary", f"Confirm {len(shown) - 2}")
 

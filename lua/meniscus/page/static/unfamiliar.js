@@ -58,7 +58,7 @@ function judge(items) {
   if (!items[0]?.predicted) return ["Too early to tell.", "The model can flag images once two classes have labels."];
   return count >= TELLING_FLAGS
     ? ["Unlike the known classes.", `${flagged}: a new class, or a new look of a known one.`]
-    : ["Only the least covered.", `${flagged}, too few to point to a new class. Any pool has such groups.`];
+    : ["Only the least covered.", `${flagged}, too few to point to a new class. Most pools have such groups.`];
 }
 
 function draw() {
