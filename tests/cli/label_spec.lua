@@ -90,7 +90,7 @@ describe("the page's server", function()
       { "answer 2 is about no image", "api/answer", { action = "a", answers = { good, { id = 3, label = "a" } } } },
       { "second for its image", "api/answer", { action = "a", answers = { good, good } } },
       { "a control character", "api/answer", { action = "a", answers = { { id = id, label = "a\0" } } } },
-      { "control character", "api/answer", { action = "a", answers = { { id = id, label = ("a"):rep(201) } } } },
+      { "not text of up to", "api/answer", { action = "a", answers = { { id = id, label = ("a"):rep(201) } } } },
       { "cannot be a class", "api/class/add", { name = "Bad Image" } },
       { "there is no class", "api/class/rename", { from = "a", to = "b" } },
       { "a region is", "api/region", { region = "all" } },
