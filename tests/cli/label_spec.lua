@@ -255,10 +255,8 @@ describe("the page's workers", function()
   end)
 
   it("map a pool with no labels, and say what needs some", function()
-    local items = Server.await(function() -- the first map may be of the part that was encoded first
-      local items = server:computed("api/map").items
-      return #items == 60 and items
-    end)
+    local items = server:computed("api/map").items
+    assert.equal(60, #items)
     for _, item in ipairs(items) do
       assert.is_true(item.x >= 0 and item.x <= 1 and item.y >= 0 and item.y <= 1)
     end
