@@ -4,6 +4,7 @@
 
 #include <cblas.h>
 #include <sched.h>
+#include <stdlib.h>
 #include <sys/resource.h>
 
 static const rlim_t BYTES_A_THREAD = 512 << 20;
@@ -29,6 +30,9 @@ __attribute__((section(".preinit_array"), used)) static void (*const EARLY)(void
 int fit_address_space(void) {
     if (threads > 0) {
         sched_setaffinity(0, sizeof cores, &cores);
+        /* For ffmpeg, which loads OpenBLAS too, and would take a 64 MB heap for each thread. */
+        setenv("OPENBLAS_NUM_THREADS", "1", 1);
+        setenv("MALLOC_ARENA_MAX", "1", 1);
         /* The first product reserves this thread's buffer, which later might not fit. */
         float factor = 0;
         float product = 0;
