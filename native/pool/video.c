@@ -88,6 +88,7 @@ int mn_video_open(const char *path, int first, mn_video **out, mn_error *error) 
     /* clang-format off */
     char *words[] = {
         "ffmpeg", "-nostdin", "-xerror", READING(input), "-map", "0:v:0", "-vf", filters,
+        "-filter_threads", "1", /* one for each core may not fit under a limit on memory */
         "-fps_mode", "passthrough", "-codec:v", "pam", "-f", "image2pipe", "pipe:1", NULL};
     /* clang-format on */
     MN_TRY(start(path, words, out, error));
