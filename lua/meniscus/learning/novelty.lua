@@ -4,7 +4,7 @@ local tensor = require "meniscus.tensor"
 
 local novelty = {}
 
-local SAME, FALSE_ALARMS = 1e-4, 0.01
+local SAME, FALSE_ALARMS, UNUSUAL_LABELS = 1e-4, 0.01, 2
 
 -- Frames of a still scene are so alike that any change at all would pass a threshold set by them alone.
 local LEAST = 0.5
@@ -35,9 +35,16 @@ function novelty.threshold(support, probes)
   if #probes[1].positions > 0 then
     local held_out = raw_novelty(support, probes[1])
     of_pool = #of_pool * FALSE_ALARMS < 2 and tensor.concat { of_pool, held_out } or of_pool
-    limit = held_out:quantile(math.max(1 - 2 / #held_out, 0.75))
+    limit = held_out:quantile(math.max(1 - UNUSUAL_LABELS / #held_out, 0.75))
   end
   return math.max(#of_pool > 0 and math.min(of_pool:quantile(1 - FALSE_ALARMS), limit) or 2, LEAST)
+end
+
+---The share of a pool that may be unfamiliar though every class has labels.
+---@param labels integer
+---@return number
+function novelty.chance(labels)
+  return math.max(FALSE_ALARMS, UNUSUAL_LABELS / labels)
 end
 
 return novelty

@@ -3,10 +3,12 @@
 ---Learning slows down. So if the second half of the labels changed few of the pool's answers, many more will not add
 ---much. That needs no test labels, and it is no estimate of accuracy.
 local Classifier = require "meniscus.learning.classifier"
+local novelty = require "meniscus.learning.novelty"
 local random = require "meniscus.random"
 local statistics = require "meniscus.statistics"
 local tensor = require "meniscus.tensor"
 local text = require "meniscus.text"
+local unfamiliar = require "meniscus.learning.unfamiliar"
 
 ---Whether to go on labelling. It is plain data, and holds no claim of accuracy, which only an audit can make.
 ---@class mn.Outlook
@@ -19,6 +21,8 @@ local WEAK_F1 = 0.8
 
 -- Images that are truly in between change sides however many labels there are, so more change is allowed with more.
 local SETTLED_PER_ROOT, MOST_SETTLED = 0.005, 0.12
+
+local FEWEST_MISSED = 5
 
 ---The classifier of the first half of each class's labels.
 ---@param learner mn.Learner
@@ -52,6 +56,16 @@ local function weak_classes(classifier, counts)
   return weak
 end
 
+---A class with no label shows as one group that has more unfamiliar images than chance gives the whole pool.
+---@param learner mn.Learner
+---@param answers mn.Answers
+---@param situation mn.Situation
+---@return boolean
+local function misses_a_class(learner, answers, situation)
+  local _, flagged = unfamiliar(learner, learner.shortlisted(answers), situation)
+  return flagged > math.max(novelty.chance(#situation.labelled) * #situation.shortlist.items, FEWEST_MISSED)
+end
+
 ---@param learner mn.Learner
 ---@param answers mn.Answers
 ---@param situation? mn.Situation
@@ -76,6 +90,8 @@ local function outlook(learner, answers, situation)
   local words = excess > 2 and "More labels will help: recent ones changed many of the answers."
     or excess > 1 and "More labels should help a little: recent ones still changed some answers."
     or (labels < FEWEST_IN_ALL or lone) and "The answers are steady, but it is early. Label a few more."
+    or misses_a_class(learner, answers, situation)
+      and "A group of images looks like no labelled one, and may be a new class. Label a few more."
   if words then
     return { enough = false, weak = weak, words = words }
   end

@@ -12,9 +12,10 @@ local NEARLY = 0.85
 ---@param answers mn.Answers
 ---@param situation? mn.Situation
 ---@return mn.Indices[] groups of items, each with its most typical first; none without labels
+---@return number flagged how many of the shortlist's unfamiliar rows the fullest group has
 local function unfamiliar(learner, answers, situation)
   if not answers.items[1] then
-    return {}
+    return {}, 0
   end
   situation = situation or learner:situation(answers, random(0))
   local shortlist, classifier = situation.shortlist, Classifier.fit(learner, answers, situation)
@@ -22,7 +23,7 @@ local function unfamiliar(learner, answers, situation)
   local novelty = (nearest + 1 - classifier.backing) / classifier.novelty_threshold
   novelty[indices.concat { situation.labelled, situation.skipped, situation.withheld }] = 0
 
-  local rows, groups = novelty:gt(NEARLY):nonzero(), {}
+  local rows, groups, flagged = novelty:gt(NEARLY):nonzero(), {}, 0
   local distances = shortlist.distances:take(rows):take(rows, 2)
   local joins, seeds = distances:lt(NEARLY * nearest:take(rows)), novelty:take(rows):gt(1)
   while #groups < MOST_GROUPS and seeds:any() do
@@ -33,9 +34,10 @@ local function unfamiliar(learner, answers, situation)
     end
     local closest = distances[seed]:take(members):argsort():slice(1, math.min(#members, MOST_IN_GROUP))
     groups[#groups + 1] = shortlist.items:take(rows:take(members:take(closest)))
+    flagged = math.max(flagged, seeds:dot(joins[seed]))
     seeds, joins = seeds * (1 - joins[seed]), joins * (1 - joins[seed])
   end
-  return groups
+  return groups, flagged
 end
 
 return unfamiliar

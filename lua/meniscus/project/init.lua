@@ -266,7 +266,8 @@ end
 ---@return string[][] groups of names
 function Project:unfamiliar()
   local groups = {}
-  for index, items in ipairs(require "meniscus.learning.unfamiliar"(fitting.learner(self.store, self.pool))) do
+  local found = require "meniscus.learning.unfamiliar"(fitting.learner(self.store, self.pool))
+  for index, items in ipairs(found) do
     groups[index] = self.pool:names(items)
   end
   return groups

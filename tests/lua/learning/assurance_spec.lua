@@ -69,6 +69,17 @@ describe("a class with no label", function()
     return project, classes
   end
 
+  it("keeps the outlook from advising a stop", function()
+    local project, classes = without_c()
+    assert.matches("may be a new class", project:outlook().words)
+    local labels = {}
+    for row = 1, 90 do
+      labels[tostring(row)] = classes[row]
+    end
+    project:teach(labels)
+    assert.is_true(project:outlook().enough)
+  end)
+
   it("is the first unfamiliar group", function()
     local project, classes = without_c()
     local group = project:unfamiliar()[1]
