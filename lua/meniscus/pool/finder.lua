@@ -87,6 +87,9 @@ local function finder(pool)
   end
 
   return function(name, hinted)
+    if name:find("\0", 1, true) then
+      return nil, ("no name in %s holds a zero byte"):format(pool.path)
+    end
     local item = find_exactly(name)
       or find_within(name, root)
       or find_within(name, given)

@@ -60,6 +60,7 @@ describe("a pool", function()
     assert.same({ "stack.tif#1", "stack.tif#2", "stack.tif#3" }, all_names(pool))
     assert.equal(mn.image.read(folder .. "/stack.tif", 3):to_tensor(), pool:image("stack.tif#3"):to_tensor())
     assert.matches('did you mean "stack.tif#1"', select(2, pool:find("stack.tif")), 1, true)
+    assert.matches("zero byte", (select(2, pool:find("stack.tif#1\0"))))
   end)
 
   it("names and leaves out damaged images, and goes on knowing them", function()
