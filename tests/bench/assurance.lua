@@ -73,6 +73,8 @@ function measures.novelty(set, random, run)
     local model = episode.learner:classifier(episode.answers):model()
     result[name] = select(2, model:predict(set.pool:features(set.items:take(test)))):reshape(-1):totable()
   end
+  local late = spend(absent, 200).learner:classifier(absent.answers):model()
+  result.late = select(2, late:predict(set.pool:features(set.items:take(test)))):reshape(-1):totable()
   local group = unfamiliar(unlabelled.learner, unlabelled.answers)[1]
   result.purity = group and group:totensor():gt(#known):mean() or 0
   return result

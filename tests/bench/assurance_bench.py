@@ -33,16 +33,22 @@ def novelty(runs):
         new, scores = np.array(run["new"]) > 0, np.array(run[where])
         return [roc_auc_score(new, scores), np.mean(scores[new] > 1), np.mean(scores[~new] > 1)]
 
-    return means([[*figures(run, "absent"), *figures(run, "unlabelled"), run["purity"]] for run in runs])
+    return means(
+        [
+            [*figures(run, "absent"), *figures(run, "late")[1:], *figures(run, "unlabelled"), run["purity"]]
+            for run in runs
+        ]
+    )
 
 
+FLAGS = ["Flagged", "False alarms"]
 MEASURES = {
     "stop": (10, stop, ["Labels at the stop", "Macro-F1", "With three times as many", "Share within 3 points"]),
     "review": (8, means, ["Found among 100 chosen labels", "Among 200 random ones"]),
     "novelty": (
         -1,
         novelty,
-        ["Absent: AUROC", "Flagged", "False alarms", "Unlabelled: AUROC", "Flagged", "False alarms", "First group"],
+        ["Absent: AUROC", *FLAGS, "At 200 labels: flagged", "False alarms", "Unlabelled: AUROC", *FLAGS, "First group"],
     ),
     "rare": (-12, means, ["Labels until a class at 1% is met", "Random"]),
 }

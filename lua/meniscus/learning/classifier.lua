@@ -108,10 +108,8 @@ function fields.novelty_threshold(self)
   local shortlist, fitted = self.situation.shortlist, self.fitted
   local support = shortlist.focused:take(self.situation.labelled)
   local tested = self.testable:nonzero()
-  return novelty.threshold(support, {
-    { positions = fitted.positions:take(tested), backing = self.held_out:max(2):take(tested) },
-    { positions = shortlist.landmarks, backing = self.at_landmarks:max(2) },
-  })
+  local labels = { positions = fitted.positions:take(tested), backing = self.held_out:max(2):take(tested) }
+  return novelty.threshold(support, labels, { positions = shortlist.landmarks, backing = self.at_landmarks:max(2) })
 end
 
 local CLASSIFIER = { __index = lazy("a classifier", Classifier, fields) }

@@ -24,8 +24,8 @@ local function parts_of(shortlist, rows, weights, classes, ...)
     lists.merge(parts, source)
   end
   if not parts.novelty then
-    local landmarks = { positions = shortlist.landmarks, backing = 1 }
-    parts.novelty = tensor { 1, 0, 0 } / novelty.threshold(support, { { positions = support, backing = 1 }, landmarks })
+    local threshold = novelty.threshold(support, { positions = support }, { positions = shortlist.landmarks })
+    parts.novelty = tensor { 1, 0, 0 } / threshold
   end
   return parts
 end

@@ -1,5 +1,6 @@
 local fixtures = require "fixtures"
 local mn = require "meniscus"
+local novelty = require "meniscus.learning.novelty"
 local support = require "support"
 
 -- A project on three blobs, with these rows labelled truly.
@@ -105,6 +106,14 @@ describe("a class with no label", function()
     local later = fixtures.blobs(300, 8, 2)
     assert.is_true(model:predict(later).novelty:gt(1):mean() < 0.05)
     assert.equal(1, model:predict(later + mn.tensor { 0, 0, 0, 8, 0 }).novelty:gt(1):mean())
+  end)
+
+  it("is not seen everywhere once the oddest images have all been labelled", function()
+    -- A crowd lies within 0.4 of its label, and ten lone images are each 1 from the next.
+    local crowd, lone = mn.tensor.linspace(0, 0.4, 400), mn.tensor.range(10) + 2
+    local landmarks = { positions = mn.tensor.concat { crowd, lone }:reshape(-1, 1), backing = mn.tensor.ones(410) }
+    local support = mn.tensor.concat { { 0 }, lone }:reshape(-1, 1)
+    assert.near(2, novelty.threshold(support, { positions = mn.tensor.zeros(0, 1) }, landmarks), 1e-3)
   end)
 end)
 
