@@ -112,8 +112,8 @@ describe("a class with no label", function()
     -- A crowd lies within 0.4 of its label, and ten lone images are each 1 from the next.
     local crowd, lone = mn.tensor.linspace(0, 0.4, 400), mn.tensor.range(10) + 2
     local landmarks = { positions = mn.tensor.concat { crowd, lone }:reshape(-1, 1), backing = mn.tensor.ones(410) }
-    local support = mn.tensor.concat { { 0 }, lone }:reshape(-1, 1)
-    assert.near(2, novelty.threshold(support, { positions = mn.tensor.zeros(0, 1) }, landmarks), 1e-3)
+    local labelled = mn.tensor.concat { { 0 }, lone }:reshape(-1, 1)
+    assert.near(2, novelty.threshold(labelled, { positions = mn.tensor.zeros(0, 1) }, landmarks), 1e-3)
   end)
 end)
 
