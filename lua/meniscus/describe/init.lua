@@ -41,7 +41,8 @@ end
 local function add_seen(described, pool, path)
   local seen = pools.open(path, { encoder = not pool.table and language.encoder(described, pool) or nil })
   if layout_of(seen) ~= layout_of(pool) then
-    fail("%s must be %s, as the pool is", path, pool.table and "a table with the same columns" or "a folder of images")
+    local as_table = 'a table with the columns of the pool in their order, and its classes in one named "label"'
+    fail("%s must be %s", path, pool.table and as_table or "a folder of images, as the pool is")
   end
   local members, count = sort_examples(seen, described), 0
   for index, class in ipairs(described.classes) do
