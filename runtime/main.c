@@ -33,8 +33,21 @@ static void keep_freed_memory(void) {
     mallopt(M_TRIM_THRESHOLD, 128 << 20);
 }
 
+static sigset_t launched_with;
+
+/* The threads that OpenBLAS starts as it is loaded keep this mask. On one of them, libedit's
+ * handler for a closed terminal would race with the main thread, and crash. */
+static void hold_signals(void) {
+    sigset_t all;
+    sigfillset(&all);
+    sigprocmask(SIG_BLOCK, &all, &launched_with);
+}
+
+__attribute__((section(".preinit_array"), used)) static void (*const EARLY)(void) = hold_signals;
+
 int main(int count, char **words) {
     static runtime_state state;
+    sigprocmask(SIG_SETMASK, &launched_with, NULL);
     state.threads = fit_address_space();
     keep_freed_memory();
     signal(SIGCHLD, SIG_DFL); /* if the launcher ignores it, no child's ending can be told */

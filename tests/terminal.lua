@@ -21,7 +21,9 @@ function Terminal.open(folder, environment)
   return self
 end
 
+-- The REPL is ended first, since a hang-up's SIGCONT would leave LeakSanitizer waiting for ever.
 function Terminal:__close()
+  support.shell("pkill -KILL -P %s", self:tmux("display-message -p '#{pane_pid}'"):match("%d+"))
   self:tmux("kill-server")
 end
 
